@@ -1,0 +1,76 @@
+"""Finds what is in a page but is not its prose: leaked `<think>` blocks and HTML comments.
+
+This runs before the Markdown parser, since such a block may hold half a code fence.
+"""
+
+import re
+from dataclasses import dataclass
+
+_TOKEN = re.compile(
+    r"^[ \t>]*+(?:[-*+] +|[0-9]+[.)] +)?(?P<fence>`{3,}+(?=[^`\n]*+$)|~{3,}+)"
+    r"|\\.|(?P<ticks>`++)|<(?P<tag>think(?:ing)?)>|(?P<orphan>^</think>[ \t]*$)|(?P<comment><!--)",
+    re.MULTILINE | re.IGNORECASE,
+)
+_TICKS_OR_BREAK = re.compile(r"`+|\n[ \t]*\n|\n[ \t>]*(?:```|~~~|[-*+#] )")
+_LONGEST_CODE_SPAN = 2_000
+_FILLER = "\x1f"  # white space to Python, but not to Markdown
+
+
+@dataclass(frozen=True)
+class Aside:
+    start: int
+    end: int
+    reasoning: bool
+    closed: bool = True
+
+
+def find_asides(text: str, start: int) -> list[Aside]:
+    asides: list[Aside] = []
+    if "<" not in text:
+        return asides
+    never_closed: set[str] = set()
+    position = start
+    while match := _TOKEN.search(text, position):
+        position = match.end()
+        if fence := match["fence"]:
+            closing = re.compile(rf"^[ \t>]*+{fence[0]}{{{len(fence)},}}[ \t]*$", re.MULTILINE).search(text, position)
+            position = closing.end() if closing else len(text)
+        elif match["ticks"]:
+            position = _after_code_span(text, position, match["ticks"])
+        elif match["orphan"]:
+            # Some models are prompted with the opening tag, and write only the closing one.
+            if not any(aside.reasoning for aside in asides):
+                asides = [Aside(start, position, reasoning=True)]
+        elif match["tag"] or match["comment"]:
+            closer = f"</{match['tag'].lower()}>" if match["tag"] else "-->"
+            closing = None if closer in never_closed else re.compile(closer, re.IGNORECASE).search(text, position)
+            if closing:
+                position = closing.end()
+                asides.append(Aside(match.start(), position, reasoning=bool(match["tag"])))
+            elif match["tag"] and (match.start() == 0 or text[match.start() - 1] == "\n"):
+                return [*asides, Aside(match.start(), len(text), reasoning=True, closed=False)]
+            else:
+                never_closed.add(closer)
+    return asides
+
+
+def _after_code_span(text: str, position: int, ticks: str) -> int:
+    for match in _TICKS_OR_BREAK.finditer(text, position, position + _LONGEST_CODE_SPAN):
+        if match[0] == ticks:
+            return match.end()
+        if match[0][0] == "\n":
+            break
+    return position
+
+
+def blank_out(text: str, regions: list[tuple[int, int]]) -> str:
+    """Hides each region from the Markdown parser and keeps every offset."""
+    parts, position = [], 0
+    for start, end in regions:
+        lines = [" " * len(line) for line in text[start:end].split("\n")]
+        if lines[-1] and text[end : end + 1] not in ("", "\n") and (len(lines) > 1 or text[start - 1 : start] in "\n"):
+            # Spaces alone would turn the rest of this line into indented code.
+            lines[-1] = _FILLER * len(lines[-1])
+        parts += [text[position:start], "\n".join(lines)]
+        position = end
+    return "".join(parts) + text[position:]

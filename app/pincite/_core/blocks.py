@@ -1,0 +1,84 @@
+"""Markdown's block structure, as a tree whose text can be traced back to offsets in the page."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from pincite._core import limits
+from pincite._core.frontmatter import Unreadable
+from pincite._core.text import Text
+
+_DEEPEST = 2 * limits.NESTING  # a list and its item are a level each
+# With these two rules on, the parser would swallow lines that may hold claims and markers.
+_PARSER = MarkdownIt("commonmark", {"maxNesting": _DEEPEST + 4}).enable("table").disable(["html_block", "reference"])
+_KINDS = {"bullet_list": "list", "ordered_list": "list", "list_item": "item", "blockquote": "quote", "tr": "row"}
+_IGNORED = ("thead", "tbody", "th", "td")
+_CONTAINER_PREFIX = re.compile(r"[ \t>]*")
+
+
+@dataclass(eq=False)
+class Block:
+    """`kind` is paragraph, heading, code, list, item, quote, table, row or hr."""
+
+    kind: str
+    content: str = ""
+    level: int = 0
+    children: list["Block"] = field(default_factory=list)
+    _lines: list[tuple[int, int]] = field(default_factory=list)
+
+    def offset(self, position: int) -> int:
+        """The page offset of a position in `content`."""
+        content_start, page_start = self._lines[bisect_right(self._lines, position, key=lambda line: line[0]) - 1]
+        return page_start + position - content_start
+
+    def walk(self) -> Iterator["Block"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+    def _fill(self, content: str, text: Text, first_line: int) -> None:
+        self.content = content
+        position = 0
+        for number, line in enumerate(content.split("\n"), first_line):
+            source = text.lines(number, number)
+            found = max(0, text[source].rfind(line.strip()))
+            self._lines.append((position, source.start + found - (len(line) - len(line.lstrip()))))
+            position += len(line) + 1
+
+
+def parse_blocks(text: Text) -> list[Block]:
+    """`text` must end its lines in LF."""
+    tokens: list[Token] = []
+    _PARSER.block.parse(text.value, _PARSER, {}, tokens)
+    stack = [Block("page")]
+    for token in tokens:
+        name = token.type.removesuffix("_open").removesuffix("_close")
+        line = token.map[0] + 1 if token.map else 1
+        if token.level > _DEEPEST:
+            message = f"Lists and quotes are nested too deeply: the limit is {limits.NESTING} levels."
+            raise Unreadable(message, text.line_start(line))
+        if name in _IGNORED:
+            continue
+        if token.nesting < 0:
+            stack.pop()
+        elif name == "inline":
+            if stack[-1].kind != "row":
+                stack[-1]._fill(token.content, text, line)
+        else:
+            block = Block("code" if name in ("fence", "code_block") else _KINDS.get(name, name))
+            stack[-1].children.append(block)
+            if block.kind == "heading":
+                block.level = int(token.tag[1])
+            elif block.kind == "code" and token.content.strip():
+                block._fill(token.content.rstrip("\n"), text, line + (name == "fence"))
+            elif block.kind == "row":
+                # The raw line, because the parser drops cells past the header's width, and a marker often is one.
+                raw = text[text.lines(line, line)]
+                block._fill(_CONTAINER_PREFIX.sub("", raw, count=1), text, line)
+            if token.nesting > 0:
+                stack.append(block)
+    return stack[0].children

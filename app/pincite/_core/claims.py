@@ -1,0 +1,250 @@
+"""From blocks to claims: which text is a claim, and which markers cover it."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable
+
+from pincite._core import limits
+from pincite._core.blocks import Block
+from pincite._core.draft import Claim, Marker, Place
+from pincite._core.errors import TooLarge
+from pincite._core.inline import MARK, Found, Inline, scan
+from pincite._core.names import shorten
+from pincite._core.sentences import split_sentences
+from pincite._core.text import Text
+
+_NAVIGATION_WORDS = (
+    r"related(?: (?:concepts?|pages?|topics?|articles?|links?|notes?|entries|resources))?|see also|sources?"
+    r"|references?|further reading|(?:external |back)?links|(?:table of )?contents|bibliography|citations|footnotes"
+    r"|相关(?:概念|页面|链接)?|参见|另见|(?:资料)?来源|参考(?:资料|文献)?"
+    r"|関連(?:項目)?|出典|관련(?: ?(?:개념|문서|항목))?|출처"
+    r"|siehe auch|quellen|voir aussi|véase también|fuentes|см\. также|источники"
+)
+_NAVIGATION = re.compile(rf"[\W\d_]*+(?:{_NAVIGATION_WORDS})[\W_]*+", re.IGNORECASE)
+_LINK = re.compile(r"\[\[X*+\]\]|!?\[[^\[\]]*+\]\([^()\s]*+(?:\([^()]*+\))?[^()]*+\)|<?https?://\S++|</?[a-z][^<>]*+>")
+_LINK_DEFINITION = re.compile(r"(?:\[[^\^\]][^\]]*+\]: *+\S++(?: ++[\"(][^\n]*+)?(?:\n|$))++")
+_BOLD_LINE = re.compile(r"(\*\*|__)[^*_.!?。\n]{1,80}\1:?")
+_WORD = re.compile(r"[^\W_]")
+_CALLOUT_TAG = re.compile(r"\[![A-Za-z]+\][+-]?\s*")
+_COVERABLE = ("list", "table", "code", "quote")
+
+
+class ClaimReader:
+    """Reads one page. Offsets come from `parsed`, whose lines end in LF, and are reported in terms of `original`."""
+
+    def __init__(self, parsed: Text, original: Text) -> None:
+        self._parsed, self._original = parsed, original
+        self.markers: list[Marker] = []
+        self.wikilinks: list[tuple[str, Place]] = []
+        self.first_heading: str | None = None
+        self._heading: str | None = None
+        self._claims: dict[Block, list[Claim]] = {}
+        self._own: dict[Block, list[Marker]] = {}
+        self._code: dict[Block, Claim] = {}
+        self._claim_count = self._citation_count = 0
+
+    def read(self, blocks: list[Block]) -> list[Claim]:
+        prose: list[Block] = []
+        navigation_level = 0
+        for position, block in enumerate(blocks):
+            if block.kind == "heading" and (not navigation_level or block.level <= navigation_level):
+                is_title = position == 0 and block.level == 1
+                navigation_level = block.level if not is_title and _NAVIGATION.fullmatch(block.content) else 0
+            if not navigation_level:
+                prose.append(block)
+                continue
+            for inner in block.walk():
+                if inner.kind != "code":
+                    self._scan(inner)
+            prose.append(Block("hr"))
+        self._read_siblings(prose, in_item=False)
+        claims = [claim for block in prose for claim in self._within(block)]
+        uncited_code = {id(claim) for claim in self._code.values() if not claim.markers}
+        return [claim for claim in claims if id(claim) not in uncited_code]
+
+    def _read_siblings(self, blocks: list[Block], in_item: bool) -> None:
+        above: Block | None = None
+        lead_in: list[Marker] = []
+        for position, block in enumerate(blocks):
+            if block.kind == "paragraph":
+                inline = self._scan(block)
+                if _is_marker_alone(inline.masked):
+                    if above:
+                        self._cover(above, self._own[block], only_uncited=above.kind in ("paragraph", "quote"))
+                    continue
+                introduces = position + 1 < len(blocks) and blocks[position + 1].kind in _COVERABLE
+                lead_in = self._read_paragraph(block, inline, in_item, introduces)
+            else:
+                self._read_structure(block)
+                self._cover(block, lead_in)
+                lead_in = []
+            above = block
+
+    def _read_structure(self, block: Block) -> None:
+        if block.kind == "heading":
+            self._heading = shorten(_plain(block.content, self._scan(block).markers, 0, len(block.content)), 300)
+            if block.level == 1 and self.first_heading is None:
+                self.first_heading = self._heading
+        elif block.kind == "code" and block.content:
+            self._code[block] = self._add(block, block.content, 0, len(block.content), [])
+        elif block.kind == "quote":
+            self._read_siblings(block.children, in_item=False)
+        elif block.kind == "table":
+            self._read_table(block)
+        elif block.kind == "list":
+            for item in block.children:
+                self._read_siblings(item.children, in_item=True)
+            *earlier, last = block.children
+            if not any(self._own.get(inner) for item in earlier for inner in item.walk()):
+                paragraphs = [child for child in last.children if child.kind == "paragraph"]
+                claims = [claim for paragraph in paragraphs for claim in self._within(paragraph)]
+                # A marker that leads into a nested list speaks for that list alone.
+                if claims and not claims[-1].text.endswith((":", "：")):
+                    markers = list(claims[-1].markers)
+                    for item in earlier:
+                        self._cover(item, markers)
+
+    def _read_table(self, table: Block) -> None:
+        for_all: list[Marker] = []
+        for position, row in enumerate(table.children):
+            inline = self._scan(row)
+            if position == 0 or _is_marker_alone(inline.masked):
+                for_all += self._own[row]
+            elif _asserts(inline.masked):
+                text = _plain(row.content, inline.markers, 0, len(row.content)).strip("| ")
+                self._add(row, text, 0, len(row.content), self._own[row])
+        self._cover(table, for_all)
+
+    def _read_paragraph(self, block: Block, inline: Inline, in_item: bool, introduces: bool) -> list[Marker]:
+        """Returns the markers of its lead-in, which also cover the block below."""
+        masked, markers = inline.masked, self._own[block]
+        if not markers and (_LINK_DEFINITION.fullmatch(masked) or (not in_item and _BOLD_LINE.fullmatch(masked))):
+            return []
+        starts = [found.start for found in inline.markers]
+        tag = _CALLOUT_TAG.match(masked)
+        skip = tag.end() if tag else 0
+        pieces = [(start + skip, end + skip) for start, end in split_sentences(masked[skip:])]
+        if in_item:
+            pieces = _join_until_marker(pieces, masked)
+        waiting: list[Claim] = []
+        for start, end in pieces:
+            sentence = masked[start:end]
+            # A marker in front of the first sentence has nothing before it to cover.
+            opening = end - len(sentence.lstrip(MARK + " \n,;")) if start == pieces[0][0] else start
+            first, last = bisect_left(starts, opening), bisect_left(starts, end)
+            own = markers[first:last]
+            leads_in = introduces and end == pieces[-1][1] and sentence.rstrip(MARK + " \n*_").endswith((":", "："))
+            if own:
+                adjacent = _adjacent(inline.markers[first:last], masked)
+                self._attach(waiting, own[:adjacent])
+                waiting = []
+            if _asserts(sentence) and (own or not leads_in):
+                text = _plain(block.content, inline.markers[bisect_left(starts, start) : last], start, end)
+                claim = self._add(block, text, start, end, own)
+                if not own:
+                    waiting.append(claim)
+            if leads_in:
+                return own
+        return []
+
+    def _scan(self, block: Block) -> Inline:
+        inline = scan(block.content)
+        if len(self.markers) + len(inline.markers) > limits.CITATIONS:
+            raise TooLarge("The page", limits.CITATIONS, "citations")
+        if len(self.wikilinks) + len(inline.wikilinks) > limits.WIKILINKS:
+            raise TooLarge("The page", limits.WIKILINKS, "wikilinks")
+        self._own[block] = [
+            Marker("marker" if found.closed else "unclosed", found.content, self._place(block, found.start))
+            for found in inline.markers
+        ]
+        self.markers += self._own[block]
+        self.wikilinks += [(found.content, self._place(block, found.start)) for found in inline.wikilinks]
+        return inline
+
+    def _add(self, block: Block, text: str, start: int, end: int, markers: list[Marker]) -> Claim:
+        self._claim_count += 1
+        if self._claim_count > limits.CLAIMS:
+            raise TooLarge("The page", limits.CLAIMS, "claims")
+        place = self._place(block, start)
+        span = self._offset(place), self._offset(self._place(block, end - 1)) + 1
+        claim = Claim(text, [], place, span, self._heading)
+        self._attach([claim], markers)
+        self._claims.setdefault(block, []).append(claim)
+        return claim
+
+    def _cover(self, block: Block, markers: list[Marker], only_uncited: bool = False) -> None:
+        if markers:
+            self._attach([claim for claim in self._within(block) if not (only_uncited and claim.markers)], markers)
+
+    def _attach(self, claims: Iterable[Claim], markers: list[Marker]) -> None:
+        for claim in claims:
+            self._citation_count += len(markers)
+            if self._citation_count > limits.CITATIONS:
+                raise TooLarge("The page", limits.CITATIONS, "citations")
+            claim.markers += markers
+
+    def _within(self, block: Block) -> list[Claim]:
+        return [claim for inner in block.walk() for claim in self._claims.get(inner, ())]
+
+    def _place(self, block: Block, position: int) -> Place:
+        return self._parsed.place(block.offset(position))
+
+    def _offset(self, place: Place) -> int:
+        return self._original.line_start(place[0]) + place[1] - 1
+
+
+def _is_marker_alone(masked: str) -> bool:
+    """Also true of `Source: ^[a.md]`."""
+    if MARK not in masked:
+        return False
+    rest = masked.replace(MARK, "")
+    return not _WORD.search(rest) or bool(_NAVIGATION.fullmatch(rest))
+
+
+def _asserts(masked: str) -> bool:
+    """False for punctuation, for links alone, and for `See also:` with links."""
+    if "[" not in masked and "<" not in masked and "://" not in masked:
+        return bool(_WORD.search(masked))
+    rest, links = _LINK.subn(" ", masked)
+    if links:
+        rest = re.sub(r"\b(?:and|or)\b|^\W*+[Ss]ee\b(?! also)", " ", rest)
+    return bool(_WORD.search(rest)) and not (links and _NAVIGATION.fullmatch(rest))
+
+
+def _join_until_marker(sentences: list[tuple[int, int]], masked: str) -> list[tuple[int, int]]:
+    """A list item is one claim, unless a marker divides it or it ends in a lead-in."""
+    joined: list[tuple[int, int]] = []
+    open_ended = False
+    for start, end in sentences:
+        if open_ended and not masked.endswith((":", "："), start, end):
+            joined[-1] = joined[-1][0], end
+        else:
+            joined.append((start, end))
+        open_ended = MARK not in masked[start:end]
+    return joined
+
+
+def _adjacent(found: list[Found], masked: str) -> int:
+    """How many markers stand together with the first."""
+    count = 1
+    while count < len(found) and not _WORD.search(masked, found[count - 1].end, found[count].start):
+        count += 1
+    return count
+
+
+def _plain(content: str, markers: list[Found], start: int, end: int) -> str:
+    """The text without its markers, on one line."""
+    parts: list[str] = []
+    for found in markers:
+        between = content[start : found.start].rstrip()
+        if not parts or between.strip(",; "):
+            parts.append(between)
+        start = found.end
+        if content[start : start + 1].isalnum() and content[found.start - 1 : found.start] == " ":
+            parts.append(" ")
+    before, after = "".join(parts), content[start:end]
+    if markers and before.endswith("(") and after.startswith(")"):
+        before, after = before[:-1].rstrip(), after[1:]
+    if markers and before.endswith(".") and after == ".":
+        after = ""
+    return " ".join((before + after).split())

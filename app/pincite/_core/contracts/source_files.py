@@ -1,0 +1,25 @@
+"""A stored source, and optionally its lines: llmwiki's format."""
+
+from pincite._core import rules
+from pincite._core.contracts.base import Contract
+from pincite._core.draft import Draft, Fault, Marker
+from pincite._core.frontmatter import Frontmatter, body_start
+from pincite._core.text import Text
+
+
+class SourceFiles(Contract):
+    name = "source-files"
+    tolerates_short_sources = True
+
+    def read_pins(self, frontmatter: Frontmatter, page: Text, draft: Draft) -> None:
+        for entry in (*frontmatter.entries("sources"), *frontmatter.entries("source_paths")):
+            named = entry.text or next(filter(None, map(entry.fields.get, ("path", "file", "id"))), None)
+            if named:
+                draft.pins.append(Marker("marker", named, page.place(entry.offset)))
+            elif entry.text is None:
+                message = "This entry names no source. Write the source's id, such as `- policy.md`."
+                draft.faults.append(Fault(rules.CITATION_MALFORMED, message, page.place(entry.offset)))
+
+    def substance(self, text: str) -> str:
+        # llmwiki rewrites a timestamp in the frontmatter each time it ingests a source.
+        return text[body_start(text) :]

@@ -1,0 +1,88 @@
+"""All that the rules may know about a wiki. A folder and an open transaction each provide it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+from pincite._core.findings import Status
+from pincite._core.headings import Headings
+from pincite._core.quotes import QuoteFinder
+from pincite._core.text import Span, Text
+
+
+@dataclass
+class Version:
+    source: str
+    number: int
+    text: Text
+    retraction: str | None = None
+    """If it is retracted: a sentence that says when and why."""
+
+    @cached_property
+    def headings(self) -> Headings:
+        return Headings(self.text)
+
+    @cached_property
+    def quotes(self) -> QuoteFinder:
+        return QuoteFinder(self.text)
+
+
+@dataclass(frozen=True, slots=True)
+class Binding:
+    """The version and span that a locator resolved to."""
+
+    source: str
+    version: int
+    span: Span | None
+    whole: bool = False
+    quote: str | None = None
+    reason: str | None = None
+    """The rule for which it proves nothing, if any."""
+    status: Status = "verified"
+    retraction: str | None = None
+    anchor: tuple[int, Span] | None = None
+    """For a new citation of an old version: the current version, and where the text stands in it."""
+
+    @property
+    def target(self) -> tuple[str, int, Span | None, bool]:
+        return self.source, self.version, self.span, self.whole
+
+    @property
+    def holds(self) -> bool:
+        return self.status not in ("stale", "retracted")
+
+
+@dataclass(frozen=True, slots=True)
+class Earlier:
+    """A citation of the page's last revision."""
+
+    marker: int
+    key: str
+    claim_text: str | None
+    binding: Binding
+
+
+@dataclass(frozen=True)
+class LiveClaim:
+    reason: str | None
+    bindings: list[Binding]
+
+
+class Evidence(Protocol):
+    def has_source(self, source: str) -> bool:
+        """Archived or not."""
+
+    def is_archived(self, source: str) -> bool: ...
+
+    def version(self, source: str, number: int | None = None) -> Version | None:
+        """The current one, if no number is given."""
+
+    def source_ids(self) -> Sequence[str]:
+        """Every live source, for suggestions."""
+
+    def has_page(self, link_key: str) -> bool: ...
+
+    def claim(self, claim_id: str) -> LiveClaim | None: ...
+
+    def earlier(self) -> Sequence[Earlier]: ...

@@ -1,0 +1,62 @@
+"""Finds markers and wikilinks in one block's text, and leaves inline code alone."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+MARK = "\0"
+"""Stands for a marker in the masked text. No page holds this character."""
+
+_TOKEN = re.compile(
+    r"\\[!-~]|(?P<ticks>`++)"
+    r"|\^\[(?P<marker>(?:[^\[\]]++|\[[^\[\]]*+\])*+)\]|(?P<unclosed>\^\[[^\s\[]*+)"
+    r"|(?P<embed>!)?\[\[(?P<link>[^\[\]]++)\]\]"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    start: int
+    end: int
+    content: str
+    closed: bool = True
+
+
+@dataclass
+class Inline:
+    masked: str
+    """As long as the text, with markers as MARK, and code and wikilinks as letters, so that no sentence ends there."""
+    markers: list[Found] = field(default_factory=list)
+    wikilinks: list[Found] = field(default_factory=list)
+
+
+def scan(text: str) -> Inline:
+    runs: dict[int, list[int]] = defaultdict(list)
+    for run in re.finditer("`+", text):
+        runs[len(run[0])].append(run.start())
+    inline = Inline("")
+    parts, copied, position = [], 0, 0
+    while match := _TOKEN.search(text, position):
+        start, position = match.span()
+        if ticks := match["ticks"]:
+            same = runs[len(ticks)]
+            following = bisect_left(same, position)
+            if following == len(same):
+                continue
+            position = same[following] + len(ticks)
+            mask = "X" * (position - start)
+        elif match["link"]:
+            if not match["embed"]:
+                inline.wikilinks.append(Found(start, position, match["link"]))
+            mask = "[[" + "X" * (position - start - 4) + "]]"
+        elif match[0][0] == "^":
+            closed = match["unclosed"] is None
+            inline.markers.append(Found(start, position, match["marker"] if closed else match[0][2:], closed))
+            mask = MARK * (position - start)
+        else:
+            continue
+        parts += [text[copied:start], mask]
+        copied = position
+    inline.masked = "".join(parts) + text[copied:]
+    return inline

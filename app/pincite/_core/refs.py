@@ -1,0 +1,90 @@
+"""Locators, and their one written form: `doc://id?v=3#L10-18`."""
+
+import re
+from dataclasses import dataclass, replace
+from urllib.parse import quote, unquote
+
+from pincite._core.errors import InvalidInput
+from pincite._core.names import nfc, shorten
+
+SCHEME = "doc://"
+_NUMBER = "([0-9]{1,15})"
+_RANGE = re.compile(rf"(?:lines? ?|L)?{_NUMBER}(?: ?[-‐‑‒–—−~] ?L?{_NUMBER})?", re.IGNORECASE)
+_REF = re.compile(rf"{SCHEME}([^?#]+)(?:\?v={_NUMBER})?(?:#(.+))?", re.DOTALL)
+_CHARS = re.compile(rf"char={_NUMBER}, ?{_NUMBER}")
+_PAGE = re.compile(rf"page={_NUMBER}")
+_MEANT_AS_RANGE = re.compile(r"char=|page=|L[0-9]+(?:$|[-–—,:])|L(?:START|-)|L$", re.IGNORECASE)
+
+
+class Malformed(InvalidInput):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Locator:
+    """What a marker or ref asks for. With no part named, it asks for the whole source."""
+
+    source: str
+    version: int | None = None
+    lines: tuple[int, int] | None = None
+    chars: tuple[int, int] | None = None
+    page: int | None = None
+    heading: str | None = None
+    quote: str | None = None
+
+    @property
+    def ref(self) -> str:
+        ref = SCHEME + quote(self.source) + (f"?v={self.version}" if self.version is not None else "")
+        if self.lines:
+            return f"{ref}#L{format_lines(*self.lines)}"
+        if self.chars:
+            return f"{ref}#char={self.chars[0]},{self.chars[1]}"
+        if self.page is not None:
+            return f"{ref}#page={self.page}"
+        return f"{ref}#{quote(self.heading)}" if self.heading else ref
+
+    @property
+    def key(self) -> str:
+        """Equal for two spellings of the same request."""
+        return self.ref if self.quote is None else f"{self.ref} {self.quote}"
+
+
+def format_lines(first: int, last: int) -> str:
+    return str(first) if first == last else f"{first}-{last}"
+
+
+def read_lines(text: str) -> tuple[int, int] | None:
+    match = _RANGE.fullmatch(text.strip())
+    return (int(match[1]), int(match[2] or match[1])) if match else None
+
+
+def with_fragment(locator: Locator, fragment: str) -> Locator:
+    """Reads what follows a `#`."""
+    fragment = fragment.strip()
+    if fragment[:1] in "Ll" and (lines := read_lines(fragment)):
+        return replace(locator, lines=lines)
+    if match := _CHARS.fullmatch(fragment):
+        return replace(locator, chars=(int(match[1]), int(match[2])))
+    if match := _PAGE.fullmatch(fragment):
+        return replace(locator, page=int(match[1]))
+    if not fragment or _MEANT_AS_RANGE.match(fragment):
+        raise Malformed(f'"#{shorten(fragment)}" is not a range. Write #L10-18, #char=120,480 or #a-heading.')
+    return replace(locator, heading=_unquote(fragment))
+
+
+def read_ref(ref: str) -> Locator:
+    match = _REF.fullmatch(ref.strip())
+    if not match:
+        raise Malformed(f'"{shorten(ref)}" is not a ref. Write doc://ID, doc://ID#L10-18 or doc://ID?v=3#char=120,480.')
+    locator = Locator(nfc(_unquote(match[1])), int(match[2]) if match[2] else None)
+    return with_fragment(locator, match[3]) if match[3] else locator
+
+
+def _unquote(text: str) -> str:
+    try:
+        plain = unquote(text, errors="strict")
+    except UnicodeDecodeError:
+        raise Malformed(f'"{shorten(text)}" is not percent-encoded UTF-8.') from None
+    if "\0" in plain:
+        raise Malformed(f'"{shorten(text)}" holds a NUL character.')
+    return plain

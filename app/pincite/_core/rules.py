@@ -1,0 +1,221 @@
+"""The rule catalogue. `pincite rules` and docs/rules.md print it, and the tests send each example through each door.
+
+The examples are written against the wiki that tests/test_rules.py builds and docs/rules.md describes.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pincite._core.findings import Severity
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    severity: Severity
+    explanation: str
+    failing: str
+    passing: str
+    example: Literal["page", "answer claim", "situation"] = "page"
+    reads_meaning: bool = False
+    """Such a rule can be wrong, so a policy may lower it."""
+
+    def as_markdown(self) -> str:
+        examples = [
+            f"{label}: {text}" if self.example == "situation" else f"{label} ({self.example}):\n\n```\n{text}\n```"
+            for label, text in (("Fails", self.failing), ("Passes", self.passing))
+        ]
+        return "\n\n".join([f"## {self.name}", f"Default: {self.severity}. {self.explanation}", *examples]) + "\n"
+
+
+RULES: dict[str, Rule] = {}
+
+
+def _add(rule: Rule) -> Rule:
+    RULES[rule.name] = rule
+    return rule
+
+
+_GOOD = "Refunds take 30 days. ^[policy.md:3]"
+
+SOURCE_MISSING = _add(
+    Rule(
+        "source-missing",
+        "error",
+        "The source or its version is not in this wiki, is archived, or the path leaves the wiki. "
+        "Ids are case-sensitive. A near name is suggested.",
+        "Refunds take 30 days. ^[Policy.md:3]",
+        _GOOD,
+    )
+)
+CITATION_MALFORMED = _add(
+    Rule(
+        "citation-malformed",
+        "error",
+        "The marker or ref cannot be read, or names a heading or page that the source does not have.",
+        "Refunds take 30 days. ^[policy.md:START-END]",
+        _GOOD,
+    )
+)
+RANGE_IMPOSSIBLE = _add(
+    Rule(
+        "range-impossible",
+        "error",
+        "The range starts at line 0, or ends before it starts.",
+        "Refunds take 30 days. ^[policy.md:4-3]",
+        "Refunds take 30 days. ^[policy.md:3-4]",
+    )
+)
+RANGE_OUT_OF_BOUNDS = _add(
+    Rule(
+        "range-out-of-bounds",
+        "error",
+        "The range runs past the end of the source. On a `source-files` page it is a warning, since the source may "
+        "have been cut short before import: the citation lands with no span, and its claim is `unverified`.",
+        "Refunds take 30 days. ^[policy.md:3-90]",
+        _GOOD,
+    )
+)
+SOURCE_RETRACTED = _add(
+    Rule(
+        "source-retracted",
+        "error",
+        "The source is retracted, or has the same bytes as one that is.",
+        '{"text": "Refunds take 90 days.", "support": {"chunks": ["doc://memo.md#L1"]}}',
+        '{"text": "Refunds take 30 days.", "support": {"chunks": ["doc://policy.md#L3"]}}',
+        example="answer claim",
+    )
+)
+CITATION_STALE = _add(
+    Rule(
+        "citation-stale",
+        "error",
+        "The cited text is no longer in the source's current version. It is a warning where the citation is carried "
+        "over from the page's last revision, so that it does not block other edits.",
+        '{"text": "Delivery costs $5.", "support": {"chunks": ["doc://prices.md?v=1#L1"]}}',
+        '{"text": "Delivery costs $6.", "support": {"chunks": ["doc://prices.md?v=2#L1"]}}',
+        example="answer claim",
+    )
+)
+SPAN_BLANK = _add(
+    Rule(
+        "span-blank",
+        "warning",
+        "The span holds no text. Its claim is `unverified`.",
+        "Refunds take 30 days. ^[policy.md:2]",
+        _GOOD,
+    )
+)
+PAGE_UNCITED = _add(
+    Rule(
+        "page-uncited",
+        "error",
+        "The page has claims and no citation or pin at all. Hubs and indexes are exempt.",
+        "Refunds take 30 days.",
+        _GOOD,
+    )
+)
+CLAIM_UNCITED = _add(
+    Rule(
+        "claim-uncited",
+        "warning",
+        "A claim has no citation, so it is `unverified`. In an answer it is an error, unless the claim declares "
+        '`"unverified": true`.',
+        f"{_GOOD} Most arrive sooner.",
+        _GOOD,
+    )
+)
+CLAIM_MISSING = _add(
+    Rule(
+        "claim-missing",
+        "error",
+        "The claim cited does not exist, or is not in the current revision of a live page or answer.",
+        '{"text": "Refunds take 30 days.", "support": {"claims": ["c_0000"]}}',
+        '{"text": "Refunds take 30 days.", "support": {"chunks": ["doc://policy.md#L3"]}}',
+        example="answer claim",
+    )
+)
+EDGE_MISSING = _add(
+    Rule(
+        "edge-missing",
+        "error",
+        "The edge cited does not exist. pincite stores no edges yet, so this holds for any edge.",
+        '{"text": "Refunds take 30 days.", "support": {"graph_edges": ["Refund-takes-30days"]}}',
+        '{"text": "Refunds take 30 days.", "support": {"chunks": ["doc://policy.md#L3"]}}',
+        example="answer claim",
+    )
+)
+QUOTE_MISMATCH = _add(
+    Rule(
+        "quote-mismatch",
+        "error",
+        "The `quote` given with a ref is not in the source. It is a warning if the words are elsewhere in the source. "
+        "Whitespace, curly quotes, dashes, ligatures and Markdown emphasis do not count.",
+        '{"text": "Refunds are quick.", "support": {"chunks": [{"ref": "doc://policy.md", "quote": "take 3 days"}]}}',
+        '{"text": "Refunds are quick.", "support": {"chunks": [{"ref": "doc://policy.md", "quote": "take 30 days"}]}}',
+        example="answer claim",
+        reads_meaning=True,
+    )
+)
+WIKILINK_BROKEN = _add(
+    Rule(
+        "wikilink-broken",
+        "warning",
+        "`[[Target]]` or `[[Target|label]]` names no page, by slug, slugified title or alias.",
+        "[[Rebates]] take 30 days. ^[policy.md:3]",
+        "[[Refunds]] take 30 days. ^[policy.md:3]",
+    )
+)
+REASONING_LEAKED = _add(
+    Rule(
+        "reasoning-leaked",
+        "warning",
+        "A model's `<think>` block was left in the page. It is kept, but makes no claims and its markers are text.",
+        f"<think>\nThe user wants a page on refunds.\n</think>\n\n{_GOOD}",
+        _GOOD,
+    )
+)
+PAGE_UNREADABLE = _add(
+    Rule(
+        "page-unreadable",
+        "error",
+        "The file or its frontmatter cannot be read, or is past a limit. The message says where and why.",
+        f"---\ntitle: Refunds: the rules\n---\n{_GOOD}",
+        f'---\ntitle: "Refunds: the rules"\n---\n{_GOOD}',
+    )
+)
+SOURCE_UNREADABLE = _add(
+    Rule(
+        "source-unreadable",
+        "warning",
+        "A file in a folder's `sources/` cannot be a source. Import leaves it out and exits with status 1, "
+        "and a page that cites it fails `source-missing`.",
+        "`sources/logo.png`, or a text file saved as UTF-16.",
+        "any UTF-8 text file.",
+        example="situation",
+    )
+)
+PAGE_CONFLICT = _add(
+    Rule(
+        "page-conflict",
+        "error",
+        "Import would overwrite a page that was edited or archived in the store since the last import.",
+        "import a folder, edit one page over REST, and import the folder again.",
+        "the same with `--overwrite`.",
+        example="situation",
+    )
+)
+
+RESERVED = {
+    "answer-uncovered": True,
+    "figure-unsupported": True,
+    "span-unrelated": True,
+    "claim-unsupported": True,
+    "enumeration-count": False,
+    "pin-missing": False,
+    "pin-mismatch": False,
+    "locator-missing": False,
+    "query-unresolved": False,
+    "index-count": False,
+}
+"""Names that a policy may hold although no such rule runs, and whether the policy may lower each."""

@@ -1,0 +1,52 @@
+"""The terms of the keyword index. Changing them needs a migration that rebuilds the index."""
+
+import threading
+import unicodedata
+from functools import lru_cache
+
+import regex
+import Stemmer
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}ー"
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"
+_TOKEN = regex.compile(rf"([{_UNSPACED}]++)|({_LETTER}++(?:[._-]++{_LETTER}++)*+)(?:['’]s\b)?", regex.V1)
+_PART = regex.compile(r"[._-]+|(?<=\p{Ll}{2})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{Ll})(?=\p{Lu}\p{Ll})")
+_ACCENTS = regex.compile(r"[\u0300-\u036f]+")
+_STOP_WORDS = frozenset(
+    "a an and are as at be but by for if in into is it no not of on or such that the their then there these they "  # noqa: SIM905
+    "this to was will with".split()
+)
+_LONGEST = 100
+
+_stemmer = Stemmer.Stemmer("english")
+_stemmer_lock = threading.Lock()
+
+
+def terms(text: str) -> list[str]:
+    found: list[str] = []
+    for unspaced, word in _TOKEN.findall(unicodedata.normalize("NFKC", text)):
+        if word:
+            found += _word_terms(word) if len(word) <= _LONGEST else _word_terms.__wrapped__(word)
+        else:
+            # These scripts do not set words apart, so each character and each pair is a term.
+            found += unspaced
+            found += map(str.__add__, unspaced, unspaced[1:])
+    return found
+
+
+@lru_cache(maxsize=100_000)
+def _word_terms(word: str) -> tuple[str, ...]:
+    """`getUserById` and `P-12` are found whole and by their parts; `long-term` by its parts alone."""
+    parts = [_fold(part) for part in _PART.split(word)]
+    with _stemmer_lock:
+        stems: list[str] = _stemmer.stemWords([part for part in parts if part and part not in _STOP_WORDS])
+    is_identifier = len(parts) > 1 and not ("-" in word and word.replace("-", "").isalpha())
+    if is_identifier:
+        # Stemmed like any word, so that it matches however the query is capitalised.
+        with _stemmer_lock:
+            stems.append(_stemmer.stemWord(_fold(word)))
+    return tuple(stems)
+
+
+def _fold(word: str) -> str:
+    return _ACCENTS.sub("", unicodedata.normalize("NFD", word.casefold()))[:_LONGEST]

@@ -1,0 +1,1 @@
+"""Wiki folders and other files on disk. Nothing here needs a database."""

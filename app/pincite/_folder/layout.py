@@ -1,0 +1,38 @@
+"""Where a wiki folder keeps its pages, and how a path and a slug map to each other."""
+
+from pathlib import PurePath
+
+from pincite._core.names import nfc
+
+CONFIG = "pincite.toml"
+SOURCES = "sources"
+PAGE_SUFFIXES = (".md", ".markdown")
+PAGE_FOLDERS = ("wiki", "pages", "hubs", "queries")
+COMPANIONS = ("index.md", "moc.md", "log.md", "schema.md")
+"""Files at the top of the folder or of `wiki/` that are kept and exported, but are not pages."""
+
+
+def slug_of(path: PurePath) -> str:
+    """`path` is relative to the wiki folder."""
+    parts = path.with_suffix("").parts if path.suffix.lower() in PAGE_SUFFIXES else path.parts
+    for prefix in (("wiki", "concepts"), ("wiki", "pages"), ("pages",), ("wiki",)):
+        if parts[: len(prefix)] == prefix and len(parts) > len(prefix):
+            return nfc("/".join(parts[len(prefix) :]))
+    return nfc("/".join(parts))
+
+
+def slug_of_loose_file(path: PurePath) -> str:
+    """For a file named on the command line: as in its wiki folder if it is in one, and else its name."""
+    parts = path.parts
+    for index in reversed(range(len(parts) - 1)):
+        llmwiki = parts[index] == "wiki" and parts[index + 1] in ("concepts", "queries")
+        if llmwiki or parts[index] in ("pages", "hubs"):
+            return slug_of(PurePath(*parts[index:]))
+    return slug_of(PurePath(path.name))
+
+
+def path_of(slug: str, flat: bool) -> str:
+    """Where a page that came from no folder is exported. `flat` is the layout with `pages/`."""
+    if slug.startswith(("hubs/", "queries/")):
+        return f"{slug}.md" if flat else f"wiki/{slug}.md"
+    return f"pages/{slug}.md" if flat else f"wiki/concepts/{slug}.md"
