@@ -1,0 +1,1 @@
+"""What the doors call: the gate, search and audit, on PostgreSQL."""

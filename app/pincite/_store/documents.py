@@ -1,0 +1,45 @@
+"""Reads a revision of a page or answer, with today's statuses."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from pincite._core.errors import NotFound
+from pincite._core.findings import worst
+from pincite._store import replies
+from pincite._store.rows import citation_of
+from pincite._store.server.database import Transaction
+from pincite._store.store import Store
+from pincite._store.wikis import Wiki
+
+
+@dataclass(frozen=True)
+class Revision:
+    fields: dict[str, Any]
+
+    def as_page(self) -> replies.Page:
+        return replies.Page(**self.fields, slug=self.fields["name"], markdown=self.fields["body"])
+
+    def as_answer(self) -> replies.Answer:
+        return replies.Answer(**self.fields, id=self.fields["name"], answer=self.fields["body"])
+
+
+def read(tx: Transaction, store: Store, wiki: Wiki, kind: str, name: str, number: int | None = None) -> Revision:
+    """The current revision unless one is named. An archived page is read only by naming one."""
+    row = tx.first("documents.revision", wiki=wiki.id, kind=kind, name=name, revision=number)
+    if row is None:
+        raise NotFound(f"There is no {kind} {name!r}" + (f" with a revision {number}." if number else "."))
+    if row.archived_at and number is None:
+        raise NotFound(f"The {kind} {name!r} is archived. Its last revision was {row.revision}.")
+    key = {"wiki": wiki.id, "document": row.document_id, "revision": row.revision}
+    citations: dict[int | None, list[replies.Citation]] = defaultdict(list)
+    for cited in tx.all("documents.citations", **key):
+        citations[cited.claim].append(citation_of(cited, store.sources_url(wiki.name)))
+    described = [
+        replies.Claim(**claim._asdict(), citations=citations[claim.claim])
+        for claim in tx.all("documents.claims", **key)
+    ]
+    pins = citations[None]
+    broken_pins = [pin.status for pin in pins if pin.status in ("stale", "retracted")]
+    status = worst([*(claim.status for claim in described), *broken_pins])
+    return Revision(row._asdict() | {"claims": described, "pins": pins, "status": status})

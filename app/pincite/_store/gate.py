@@ -1,0 +1,155 @@
+"""The gate. Every page and answer is written by `write`, which runs the rules inside the transaction."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from pincite._core.check import Verdict, check, claim_ids, needs, page_keys
+from pincite._core.contracts import Contract
+from pincite._core.draft import Draft
+from pincite._core.errors import Conflict
+from pincite._core.findings import Refused, has_errors
+from pincite._core.structured import as_markdown
+from pincite._store import documents, index, wikis
+from pincite._store.evidence import LockedEvidence
+from pincite._store.rows import anchor_columns, ref_of, span_columns
+from pincite._store.server.database import Record, Transaction, as_json
+from pincite._store.store import Store
+
+
+@dataclass
+class Write:
+    name: str
+    draft: Draft
+    contract: Contract | None = None
+    """The contract under which the draft was parsed, if one was needed."""
+    structured: bool = False
+    """The page came as JSON, so its Markdown is made here."""
+    precondition: Callable[[Record], None] | None = None
+    """Sees the locked document, and raises to stop the write."""
+    other_pages: set[str] = field(default_factory=set)
+    """Link keys of pages that are written along with this one."""
+    imported_from: str | None = None
+    question: str | None = None
+    metadata: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Landed:
+    revision: documents.Revision
+    created: bool
+    changed: bool
+
+
+def write(store: Store, wiki_name: str, request: Write, author: str, dry_run: bool = False) -> Landed:
+    """Raises `Refused`, with every finding, if any is an error."""
+    draft = request.draft
+    wanted = needs(draft)
+    try:
+        with store.database.write(author, keep=not dry_run) as tx:
+            wiki = wikis.enter(tx, wiki_name)
+            if request.contract not in (None, wiki.contract):
+                raise Conflict("The wiki's contract changed while the page was being read. Send it again.")
+            tx.run("gate.add_document", wiki=wiki.id, kind=draft.kind, name=request.name)
+            tx.run("gate.lock_document", wiki=wiki.id, kind=draft.kind, name=request.name)
+            document = tx.one("gate.document", wiki=wiki.id, kind=draft.kind, name=request.name)
+            if request.precondition:
+                request.precondition(document)
+            evidence = LockedEvidence(tx, wiki.id, wanted, document, request.other_pages)
+            verdict = check(draft, evidence, wiki.contract, wiki.policy)
+            if has_errors(verdict.findings):
+                raise Refused(verdict.findings)
+
+            body = _markdown(draft, verdict) if request.structured else draft.body
+            created = not document.current_revision or document.archived_at is not None
+            same_bindings = [e.binding.target for e in evidence.earlier()] == [
+                c.binding.target for c in verdict.citations
+            ]
+            changed = created or body != document.body or not same_bindings
+            number = document.current_revision + changed
+            key = {"wiki": wiki.id, "document": document.document_id, "revision": number}
+            if changed:
+                _store_revision(tx, key, request, body, verdict, claim_ids(wiki.name, request.name, draft, verdict))
+            if draft.kind == "page":
+                tx.run("gate.update_page", **key, link_keys=page_keys(draft), path=request.imported_from)
+            revision = documents.read(tx, store, wiki, draft.kind, request.name)
+    except Refused as refusal:
+        if not dry_run:
+            _log_refusal(store, wiki.id, request, refusal, author)
+        raise
+    revision.fields.update(findings=verdict.findings, notices=verdict.notices + wiki.policy.notices(), dry_run=dry_run)
+    return Landed(revision, created, changed)
+
+
+def _markdown(draft: Draft, verdict: Verdict) -> str:
+    refs: list[list[str]] = [[] for _ in draft.claims]
+    for citation in verdict.citations:
+        binding = citation.binding
+        # What proves nothing must not turn into proof when the Markdown is exported and read again.
+        if citation.claim is not None and citation.claim not in verdict.reasons and not binding.reason:
+            refs[citation.claim].append(ref_of(binding.source, binding.version, binding.span, binding.whole))
+    return as_markdown(draft.title or "", [(claim.text, own) for claim, own in zip(draft.claims, refs, strict=True)])
+
+
+def _store_revision(
+    tx: Transaction, key: dict[str, Any], request: Write, body: str, verdict: Verdict, ids: list[str]
+) -> None:
+    draft = request.draft
+    tx.run(
+        "gate.add_revision",
+        **key,
+        body=body,
+        title=draft.title,
+        question=request.question,
+        metadata=None if request.metadata is None else as_json(request.metadata),
+        findings=as_json([finding.as_json() for finding in verdict.findings]),
+        author=tx.author,
+    )
+    claims = [
+        {
+            "claim": position,
+            "claim_id": claim_id,
+            "text": claim.text,
+            "heading": claim.heading,
+            "line": claim.place and claim.place[0],
+            "body_start": claim.span and claim.span[0],
+            "body_end": claim.span and claim.span[1],
+            "reason": verdict.reasons.get(position),
+        }
+        for position, (claim, claim_id) in enumerate(zip(draft.claims, ids, strict=True))
+    ]
+    spans, anchors, citations = {}, {}, []
+    for position, citation in enumerate(verdict.citations):
+        binding = citation.binding
+        target = {"source_id": binding.source, "version": binding.version, "whole": binding.whole}
+        target |= span_columns(binding.span)
+        if binding.span:
+            spans[binding.target] = target | {"quote": binding.quote}
+        if binding.anchor:
+            anchors[binding.target] = target | anchor_columns(*binding.anchor)
+        how = {"marker": citation.marker, "locator": citation.key, "via_claim": citation.via_claim}
+        citations.append(target | how | {"citation": position, "claim": citation.claim, "reason": binding.reason})
+    tx.run("gate.add_claims", **key, rows=as_json(claims))
+    tx.run("gate.add_spans", **key, rows=as_json(list(spans.values())))
+    if anchors:
+        tx.run("gate.add_anchors", **key, rows=as_json(list(anchors.values())))
+    tx.run("gate.add_citations", **key, rows=as_json(citations))
+    if draft.kind == "page":
+        entries = index.claim_entries(key["document"], draft, ids)
+        index.replace(tx, key["wiki"], entries, document=key["document"])
+
+
+def _log_refusal(store: Store, wiki: int, request: Write, refusal: Refused, author: str) -> None:
+    draft = request.draft
+    with store.database.write(author) as tx:
+        tx.run(
+            "gate.add_refusal",
+            wiki=wiki,
+            kind=draft.kind,
+            name=draft.slug,
+            body=draft.body,
+            question=request.question,
+            refs=[marker.content for marker in draft.markers()],
+            findings=as_json([finding.as_json() for finding in refusal.findings]),
+            author=author,
+        )

@@ -1,0 +1,28 @@
+-- name: put_companion
+INSERT INTO companions VALUES (%(wiki)s, %(path)s, %(bytes)s)
+ON CONFLICT (wiki_id, path) DO UPDATE SET bytes = excluded.bytes WHERE companions.bytes <> excluded.bytes
+
+-- name: companions
+SELECT path, bytes FROM companions WHERE wiki_id = %(wiki)s ORDER BY path
+
+-- name: is_flat
+SELECT EXISTS (SELECT FROM documents WHERE wiki_id = %(wiki)s AND starts_with(path, 'pages/')) AS flat
+
+-- name: sources
+SELECT source_id AS name, 'sources/' || source_id AS path, (
+    SELECT bytes FROM versions v WHERE (v.wiki_id, v.source_id, v.version) = (s.wiki_id, s.source_id, s.current_version)
+) AS bytes
+FROM sources s
+WHERE wiki_id = %(wiki)s AND source_id > %(after)s::text AND archived_at IS NULL AND current_version > 0
+ORDER BY source_id
+LIMIT %(limit)s
+
+-- name: pages
+SELECT name, path, (
+    SELECT convert_to(body, 'UTF8') FROM revisions r
+    WHERE (r.wiki_id, r.document_id, r.revision) = (d.wiki_id, d.document_id, d.current_revision)
+) AS bytes
+FROM documents d
+WHERE wiki_id = %(wiki)s AND kind = 'page' AND name > %(after)s::text AND archived_at IS NULL AND current_revision > 0
+ORDER BY name
+LIMIT %(limit)s

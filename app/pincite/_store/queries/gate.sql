@@ -1,0 +1,69 @@
+-- name: add_document
+INSERT INTO documents (wiki_id, kind, name) VALUES (%(wiki)s, %(kind)s, %(name)s) ON CONFLICT DO NOTHING
+
+-- name: lock_document
+SELECT FROM documents WHERE (wiki_id, kind, name) = (%(wiki)s, %(kind)s, %(name)s) FOR NO KEY UPDATE
+
+-- name: document
+-- A statement of its own, so that it sees the revision of a writer that held the lock first.
+SELECT d.*, r.body
+FROM documents d
+LEFT JOIN revisions r ON (r.wiki_id, r.document_id, r.revision) = (d.wiki_id, d.document_id, d.current_revision)
+WHERE (d.wiki_id, d.kind, d.name) = (%(wiki)s, %(kind)s, %(name)s)
+
+-- name: add_revision
+INSERT INTO revisions (wiki_id, document_id, revision, body, title, question, metadata, findings, author)
+VALUES (%(wiki)s, %(document)s, %(revision)s, %(body)s, %(title)s, %(question)s, %(metadata)s::jsonb,
+        %(findings)s::jsonb, %(author)s)
+
+-- name: add_claims
+INSERT INTO claims (wiki_id, document_id, revision, claim, claim_id, text, heading, line, body_start, body_end, reason)
+SELECT %(wiki)s, %(document)s, %(revision)s, r.*
+FROM jsonb_to_recordset(%(rows)s::jsonb) r (
+    claim integer, claim_id text, text text, heading text, line integer, body_start integer, body_end integer, reason text
+)
+
+-- name: add_spans
+-- In key order, so that two writers who cite the same new spans cannot deadlock.
+INSERT INTO spans (wiki_id, source_id, version, span_start, span_end, whole, start_line, end_line, page, quote)
+SELECT %(wiki)s, r.*
+FROM jsonb_to_recordset(%(rows)s::jsonb) r (
+    source_id text, version integer, span_start integer, span_end integer, whole boolean,
+    start_line integer, end_line integer, page integer, quote text
+)
+ORDER BY source_id, version, span_start, span_end, whole
+ON CONFLICT DO NOTHING
+
+-- name: add_anchors
+INSERT INTO anchors (
+    wiki_id, source_id, version, span_start, span_end, whole,
+    to_version, to_start, to_end, to_start_line, to_end_line, to_page
+)
+SELECT %(wiki)s, r.*
+FROM jsonb_to_recordset(%(rows)s::jsonb) r (
+    source_id text, version integer, span_start integer, span_end integer, whole boolean,
+    to_version integer, to_start integer, to_end integer, to_start_line integer, to_end_line integer, to_page integer
+)
+ORDER BY source_id, version, span_start, span_end, whole
+ON CONFLICT DO NOTHING
+
+-- name: add_citations
+INSERT INTO citations (
+    wiki_id, document_id, revision, citation, claim, marker, locator, source_id, version, span_start, span_end, whole,
+    reason, via_claim
+)
+SELECT %(wiki)s, %(document)s, %(revision)s, r.*
+FROM jsonb_to_recordset(%(rows)s::jsonb) r (
+    citation integer, claim integer, marker integer, locator text, source_id text, version integer,
+    span_start integer, span_end integer, whole boolean, reason text, via_claim text
+)
+
+-- name: update_page
+UPDATE documents
+SET archived_at = NULL, link_keys = %(link_keys)s::text[], path = coalesce(%(path)s, path),
+    imported_revision = CASE WHEN %(path)s::text IS NULL THEN imported_revision ELSE %(revision)s END
+WHERE (wiki_id, document_id) = (%(wiki)s, %(document)s)
+
+-- name: add_refusal
+INSERT INTO refusals (wiki_id, kind, name, body, question, refs, findings, author)
+VALUES (%(wiki)s, %(kind)s, %(name)s, %(body)s, %(question)s, %(refs)s::text[], %(findings)s::jsonb, %(author)s)

@@ -1,0 +1,76 @@
+-- name: any_retracted
+SELECT EXISTS (
+    SELECT FROM standing_retractions WHERE wiki_id = %(wiki)s AND source_id = ANY (%(ids)s::text[]) AND covers_uploads
+) AS retracted
+
+-- name: add
+INSERT INTO sources (wiki_id, source_id)
+SELECT %(wiki)s, id FROM unnest(%(ids)s::text[]) id ORDER BY id COLLATE "C"
+ON CONFLICT DO NOTHING
+
+-- name: lock
+SELECT FROM sources WHERE wiki_id = %(wiki)s AND source_id = ANY (%(ids)s::text[]) ORDER BY source_id FOR NO KEY UPDATE
+
+-- name: current
+SELECT v.*
+FROM unnest(%(ids)s::text[]) id
+CROSS JOIN LATERAL (
+    SELECT source_id, version, sha256, media_type, title, url, doi, captured_at, published_at, metadata, archived_at,
+           retracted_at, retracted_source, retraction_reason
+    FROM version_status v
+    WHERE (v.wiki_id, v.source_id) = (%(wiki)s, id) ORDER BY version DESC LIMIT 1
+) v
+
+-- name: add_versions
+INSERT INTO versions (
+    wiki_id, author, source_id, version, git_blob_id, media_type, title, url, doi, captured_at, published_at, metadata,
+    reissue, bytes, text
+)
+SELECT %(wiki)s, %(author)s, r.*
+FROM ROWS FROM (
+    jsonb_to_recordset(%(rows)s::jsonb) AS (
+        source_id text, version integer, git_blob_id text, media_type text, title text, url text, doi text,
+        captured_at text, published_at text, metadata jsonb, reissue boolean
+    ),
+    unnest(%(bytes)b::bytea[]),
+    unnest(%(texts)b::text[])
+) r
+
+-- name: restore
+UPDATE sources SET archived_at = NULL
+WHERE wiki_id = %(wiki)s AND source_id = ANY (%(ids)s::text[]) AND archived_at IS NOT NULL
+
+-- name: archive
+UPDATE sources SET archived_at = coalesce(archived_at, statement_timestamp())
+WHERE (wiki_id, source_id) = (%(wiki)s, %(id)s)
+RETURNING source_id
+
+-- name: cited_spans
+SELECT source_id, version, span_start, span_end, whole, start_line, end_line, page
+FROM spans WHERE wiki_id = %(wiki)s AND source_id = ANY (%(ids)s::text[])
+ORDER BY source_id, version
+
+-- name: count_citations
+SELECT c.source_id, count(*) FILTER (WHERE c.status IN ('verified', 'unverified')) AS reanchored,
+       count(*) FILTER (WHERE c.status = 'stale') AS stale
+FROM citation_status c
+WHERE c.wiki_id = %(wiki)s AND c.source_id = ANY (%(ids)s::text[]) AND c.span_start IS NOT NULL
+  AND c.revision = (
+      SELECT current_revision FROM documents d
+      WHERE (d.wiki_id, d.document_id) = (c.wiki_id, c.document_id) AND d.archived_at IS NULL
+  )
+GROUP BY c.source_id
+
+-- name: version
+SELECT source_id, version, current_version, sha256, git_blob_id, media_type, title, url, doi, captured_at, published_at,
+       metadata, author, created_at, archived_at, retracted_at, retraction_reason,
+       CASE WHEN %(raw)s THEN bytes END AS bytes, CASE WHEN NOT %(raw)s THEN text END AS text
+FROM version_status
+WHERE (wiki_id, source_id) = (%(wiki)s, %(id)s) AND version = coalesce(%(version)s::integer, current_version)
+
+-- name: list
+SELECT source_id AS id, version, sha256, title, media_type, created_at, retracted_at
+FROM version_status
+WHERE wiki_id = %(wiki)s AND source_id > %(after)s::text AND version = current_version AND archived_at IS NULL
+ORDER BY source_id
+LIMIT %(limit)s

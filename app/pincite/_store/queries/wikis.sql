@@ -1,0 +1,29 @@
+-- name: find
+SELECT * FROM wikis WHERE name = %(name)s
+
+-- name: enter
+SELECT * FROM enter_wiki(%(name)s, %(alone)s)
+
+-- name: create
+INSERT INTO wikis (name, contract, reason, policy) VALUES (%(name)s, %(contract)s, %(reason)s, %(policy)s::jsonb)
+ON CONFLICT (name) DO NOTHING
+RETURNING wiki_id
+
+-- name: change
+UPDATE wikis
+SET contract = coalesce(%(contract)s, contract), reason = coalesce(%(reason)s, reason),
+    policy = coalesce(%(policy)s::jsonb, policy)
+WHERE wiki_id = %(wiki)s
+
+-- name: describe
+SELECT w.*,
+       (SELECT count(*) FROM sources WHERE wiki_id = %(wiki)s AND archived_at IS NULL) AS sources,
+       (SELECT count(*) FROM documents WHERE wiki_id = %(wiki)s AND kind = 'page' AND archived_at IS NULL) AS pages,
+       (SELECT count(*) FROM documents WHERE wiki_id = %(wiki)s AND kind = 'answer') AS answers,
+       (SELECT count(*) FROM entries WHERE wiki_id = %(wiki)s AND document_id IS NOT NULL) AS claims,
+       (SELECT count(*) FROM embedding_queue WHERE wiki_id = %(wiki)s) AS pending_embeddings
+FROM wikis w
+WHERE wiki_id = %(wiki)s
+
+-- name: list
+SELECT * FROM wikis WHERE name > %(after)s AND name = coalesce(%(only)s, name) ORDER BY name LIMIT %(limit)s

@@ -1,0 +1,209 @@
+"""What operations return. REST and `--format json` send these as they are."""
+
+import base64
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import Annotated, Any, Generic, Literal, TypeVar
+
+from pydantic import BaseModel, Field
+
+from pincite._core.errors import InvalidInput
+from pincite._core.findings import Finding, Status
+from pincite._core.policy import Policy
+from pincite._core.text import Span
+
+Notices = Annotated[list[str], Field(description="Whatever was guessed, skipped or changed along the way.")]
+_Item = TypeVar("_Item")
+
+
+class Anchor(BaseModel):
+    version: int
+    span: Span
+
+
+class Citation(BaseModel):
+    source_id: str
+    version: int
+    span: Span | None = Field(description="Null if the citation landed without resolving.")
+    quote: str | None = Field(description="The span's whole text. Null for a whole file.")
+    ref: str = Field(examples=["doc://policy.md?v=1#char=11,32"])
+    url: str
+    status: Status
+    current: Anchor | None = Field(description="Where the text stands now, if the source has a later version.")
+    edge_path: list[str] | None = None
+    via_claim: str | None = None
+    created_at: datetime
+
+
+class Claim(BaseModel):
+    claim_id: str
+    text: str
+    status: Status
+    reason: str | None = Field(description="The rule behind the status. Null when verified.")
+    line: int | None
+    citations: list[Citation]
+
+
+class Document(BaseModel):
+    status: Status
+    claims: list[Claim]
+    findings: list[Finding] = Field(description="The warnings that it landed with.")
+    author: str
+    created_at: datetime
+    dry_run: bool = False
+    notices: Notices = []
+
+
+class Page(Document):
+    slug: str
+    revision: int
+    title: str | None
+    markdown: str
+    pins: list[Citation] = Field(description="What the frontmatter names, and markers that cover no claim.")
+
+
+class Answer(Document):
+    id: str
+    question: str | None
+    answer: str
+    metadata: dict[str, Any] | None
+
+
+class DocumentSummary(BaseModel):
+    revision: int
+    author: str
+    created_at: datetime
+
+
+class PageSummary(DocumentSummary):
+    slug: str
+    title: str | None
+
+
+class AnswerSummary(DocumentSummary):
+    id: str
+    question: str | None
+
+
+class StoredSource(BaseModel):
+    id: str
+    version: int
+    sha256: str
+    changed: bool = Field(description="False if bytes and metadata equal the current version's.")
+    retracted: bool
+    reanchored: int = Field(default=0, description="Citations of current revisions that hold in the new version.")
+    stale: int = Field(default=0, description="Citations of current revisions that do not.")
+    notices: Notices = []
+
+
+class StoredSources(BaseModel):
+    sources: list[StoredSource]
+    dry_run: bool = False
+
+
+class SourceSummary(BaseModel):
+    id: str
+    version: int
+    sha256: str
+    title: str | None
+    media_type: str
+    created_at: datetime
+    retracted_at: datetime | None
+
+
+class Source(SourceSummary):
+    current_version: int
+    status: Literal["live", "superseded", "archived", "retracted"]
+    retraction_reason: str | None
+    git_blob_id: str
+    url: str | None
+    doi: str | None
+    captured_at: str | None
+    published_at: str | None
+    metadata: dict[str, Any]
+    author: str
+    line_count: int
+    span: Span = Field(description="The part of the version that `text` is.")
+    ref: str = Field(description="Cites exactly this text.")
+    text: str
+
+
+class WikiSummary(BaseModel):
+    name: str
+    contract: str
+    reason: str | None
+    policy: Policy
+    created_at: datetime
+
+
+class Counts(BaseModel):
+    sources: int
+    pages: int
+    answers: int
+    claims: int = Field(description="In the current revisions of live pages.")
+
+
+class Wiki(WikiSummary):
+    counts: Counts
+    embedder: str | None = Field(description="The model that made the wiki's vectors.")
+    pending_embeddings: int = Field(description="Entries that wait for a vector. 0 when the embedder is `none`.")
+    notices: Notices = []
+
+
+class Affected(BaseModel):
+    source: str
+    reason: str
+    author: str
+    created_at: datetime
+    sources: list[str] = Field(description="Every id that holds these bytes, in any version.")
+    pages: list[str] = Field(description="Slugs of live pages that cite them.")
+    answers: list[str]
+    edges: list[str]
+    dry_run: bool = False
+    notices: Notices = []
+
+
+class Scores(BaseModel):
+    bm25: float | None
+    dense: float | None
+
+
+class Hit(BaseModel):
+    kind: Literal["claim", "passage"]
+    text: str
+    score: float
+    scores: Scores = Field(description="BM25 and cosine. Null where that half did not rank it.")
+    status: Status
+    citations: list[Citation]
+    title: str | None
+    page: str | None = None
+    claim_id: str | None = None
+    heading: str | None = None
+
+
+class Results(BaseModel):
+    hits: list[Hit]
+    mode: Literal["hybrid", "bm25", "dense"] = Field(description="The mode that ran. `notices` says why if it differs.")
+    notices: Notices = []
+
+
+class Listing(BaseModel, Generic[_Item]):
+    items: list[_Item]
+    next_cursor: str | None = Field(description="Pass as `cursor` for the next items. Null at the end.")
+
+
+def after(cursor: str | None) -> str:
+    """The key after which a list goes on."""
+    try:
+        key = base64.b64decode(cursor or "", altchars=b"-_", validate=True).decode()
+    except ValueError:
+        key = "\0"
+    if "\0" in key:
+        raise InvalidInput("The cursor is not one that pincite gave out. Pass `next_cursor` unchanged.")
+    return key
+
+
+def listing(items: Sequence[_Item], limit: int, key: Callable[[_Item], str]) -> Listing[_Item]:
+    """`items` was fetched with one more than `limit`, to learn whether more follow."""
+    cursor = base64.urlsafe_b64encode(key(items[limit - 1]).encode()).decode() if len(items) > limit else None
+    return Listing(items=list(items[:limit]), next_cursor=cursor)

@@ -1,0 +1,73 @@
+"""Between rows of `citation_status` or `spans` and the objects that stand for them."""
+
+from typing import Any
+from urllib.parse import quote
+
+from pincite._core.evidence import Binding
+from pincite._core.names import shorten
+from pincite._core.refs import Locator, format_lines
+from pincite._core.text import Span
+from pincite._store import replies
+from pincite._store.server.database import Record
+
+
+def span_of(row: Record) -> Span | None:
+    return (
+        None if row.span_start is None else Span(row.span_start, row.span_end, row.start_line, row.end_line, row.page)
+    )
+
+
+def span_columns(span: Span | None) -> dict[str, Any]:
+    if span is None:
+        return {}
+    lines = {"start_line": span.start_line, "end_line": span.end_line, "page": span.page}
+    return {"span_start": span.start, "span_end": span.end, **lines}
+
+
+def anchor_columns(version: int, span: Span) -> dict[str, Any]:
+    return {"to_version": version} | {f"to_{name.removeprefix('span_')}": v for name, v in span_columns(span).items()}
+
+
+def retraction_of(row: Record) -> str | None:
+    if row.retracted_at is None:
+        return None
+    twin = "" if row.retracted_source == row.source_id else f"has the same bytes as {row.retracted_source}, which "
+    return f'{twin}was retracted on {row.retracted_at:%Y-%m-%d}: "{shorten(row.retraction_reason, 200)}".'
+
+
+def binding_of(row: Record) -> Binding:
+    return Binding(
+        row.source_id, row.version, span_of(row), row.whole, row.quote, row.reason, row.status, retraction_of(row)
+    )
+
+
+def ref_of(source: str, version: int, span: Span | None, whole: bool) -> str:
+    return Locator(source, version, chars=(span.start, span.end) if span and not whole else None).ref
+
+
+def citation_of(row: Record, sources_url: str) -> replies.Citation:
+    span = span_of(row)
+    url = f"{sources_url}/{quote(row.source_id)}?v={row.version}"
+    if span and not row.whole:
+        url += f"&lines={format_lines(span.start_line, span.end_line)}"
+    current = None
+    if row.to_version is not None and row.status in ("verified", "unverified"):
+        moved = Span(row.to_start, row.to_end, row.to_start_line, row.to_end_line, row.to_page)
+        current = replies.Anchor(version=row.to_version, span=moved)
+    ref = ref_of(row.source_id, row.version, span, row.whole)
+    if span is None and "#" in row.locator:
+        # Without what was asked for, the ref would cite the whole file, and verify.
+        ref += "#" + row.locator.partition("#")[2].partition(" ")[0]
+    return replies.Citation(
+        source_id=row.source_id,
+        version=row.version,
+        span=span,
+        quote=row.quote,
+        ref=ref,
+        url=url,
+        status=row.status,
+        current=current,
+        edge_path=row.edge_path,
+        via_claim=row.via_claim,
+        created_at=row.created_at,
+    )

@@ -1,0 +1,1 @@
+"""Reaching PostgreSQL: the embedded server, the schema and connections."""

@@ -1,0 +1,182 @@
+"""Connections and transactions. Statements live in `queries/*.sql`, each under a `-- name:` line."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlencode
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+from sqlalchemy import Connection, CursorResult, Engine, Row, create_engine, exc
+
+from pincite._core.errors import Conflict, SetupError
+from pincite._store.server import schema
+from pincite._store.server.embedded import OWNER, Embedded
+from pincite._store.settings import Settings
+
+Record = Row[Any]
+
+# Local to the transaction, so that they also hold behind a pooler.
+_BEGIN = """
+SELECT set_config('role', %s, true), set_config('search_path', %s, true), set_config('pincite.author', %s, true),
+       set_config('jit', 'off', true), set_config('timezone', 'UTC', true)
+"""
+_CONFLICTS = ("contract_is_fixed", "source_is_not_retracted")
+
+
+@cache
+def _queries() -> dict[str, str]:
+    named: dict[str, str] = {}
+    for path in (Path(__file__).parents[1] / "queries").glob("*.sql"):
+        parts = re.split(r"^-- name: (\w+)\n", path.read_text(encoding="utf-8"), flags=re.MULTILINE)
+        named |= {f"{path.stem}.{name}": text for name, text in zip(parts[1::2], parts[2::2], strict=True)}
+    return named
+
+
+def as_json(value: object) -> str:
+    """Many rows travel as one JSON parameter, so that a write's statements do not grow with its size."""
+    return json.dumps(value, ensure_ascii=False)
+
+
+class Transaction:
+    def __init__(self, connection: Connection, author: str) -> None:
+        self._connection, self.author = connection, author
+
+    def run(self, query: str, /, **parameters: object) -> CursorResult[Any]:
+        return self._connection.exec_driver_sql(_queries()[query], parameters)
+
+    def all(self, query: str, /, **parameters: object) -> Sequence[Record]:
+        return self.run(query, **parameters).all()
+
+    def first(self, query: str, /, **parameters: object) -> Record | None:
+        return self.run(query, **parameters).first()
+
+    def one(self, query: str, /, **parameters: object) -> Record:
+        return self.run(query, **parameters).one()
+
+
+def libpq_url(url: str) -> str:
+    """Also takes SQLAlchemy's spelling, `postgresql+psycopg://`."""
+    url = re.sub(r"^postgres(?:ql)?\+\w+://", "postgresql://", url)
+    try:
+        conninfo_to_dict(url)
+    except psycopg.Error:
+        # libpq's own message may repeat the password.
+        raise SetupError("PINCITE_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST:5432/DATABASE.") from None
+    return url
+
+
+def make_engine(url: str) -> Engine:
+    options: dict[str, Any] = {"connect_timeout": 10, "application_name": "pincite"} | conninfo_to_dict(url)
+    options["client_encoding"] = "UTF8"
+    connect = partial(psycopg.connect, prepare_threshold=None, **options)
+    return create_engine(
+        "postgresql+psycopg://",
+        creator=connect,
+        isolation_level="READ COMMITTED",
+        pool_size=10,
+        max_overflow=35,
+        pool_pre_ping=True,
+        use_native_hstore=False,
+    )
+
+
+@contextmanager
+def _translated() -> Iterator[None]:
+    try:
+        yield
+    except exc.TimeoutError:
+        raise SetupError("The database is busy: no connection came free. Try again.") from None
+    except exc.DBAPIError as error:
+        cause = error.orig
+        if isinstance(cause, psycopg.Error) and cause.diag.constraint_name in _CONFLICTS:
+            raise Conflict(cause.diag.message_primary) from None
+        if isinstance(cause, psycopg.OperationalError | psycopg.errors.ReadOnlySqlTransaction):
+            raise SetupError(f"The database is not available: {cause}") from None
+        if isinstance(cause, psycopg.errors.InsufficientPrivilege):
+            raise SetupError(
+                f"The database user lacks a right: {cause}. Grant it pincite's application role."
+            ) from None
+        raise
+
+
+@contextmanager
+def _owner_engine(url: str) -> Iterator[Engine]:
+    engine = make_engine(url)
+    try:
+        with _translated():
+            yield engine
+    finally:
+        engine.dispose()
+
+
+def inspect(url: str) -> schema.State:
+    with _owner_engine(url) as engine, engine.connect() as connection:
+        return schema.inspect(connection)
+
+
+def upgrade(url: str) -> schema.State:
+    with _owner_engine(url) as engine:
+        return schema.upgrade(engine)
+
+
+def locate(settings: Settings, as_owner: bool = False) -> str:
+    """The database's URL. The embedded server is started and upgraded if need be; another is never touched."""
+    if settings.database_url:
+        return libpq_url(settings.database_url)
+    server = Embedded(settings)
+    with server.started():
+        state = inspect(server.url(OWNER))
+        if state.problem and not state.is_newer:
+            server.prepare_roles()
+            upgrade(server.url(OWNER))
+    return server.url(OWNER) if as_owner else server.url()
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        self.url = url
+        self.engine = make_engine(url)
+        try:
+            with _translated(), self.engine.connect() as connection:
+                state = schema.inspect(connection)
+                if state.problem:
+                    raise SetupError(state.problem)
+                self._roles = {row.purpose: row for row in connection.exec_driver_sql("SELECT * FROM pincite.roles")}
+        except SetupError:
+            self.engine.dispose()
+            raise
+        self._search_path = state.search_path
+
+    @property
+    def auditor_url(self) -> str:
+        auditor = self._roles["auditor"]
+        options = {name: str(value) for name, value in conninfo_to_dict(self.url).items()}
+        user = options.pop("user", "")
+        options.pop("password", None)
+        login = f"{quote(auditor.name, safe='')}:{auditor.password}"
+        database = quote(options.pop("dbname", user), safe="")
+        return f"postgresql://{login}@/{database}?{urlencode(options, quote_via=quote)}".rstrip("?")
+
+    @contextmanager
+    def write(self, author: str, keep: bool = True) -> Iterator[Transaction]:
+        """Commits if the block ends without an error, unless `keep` is false."""
+        with _translated(), self.engine.connect() as connection:
+            yield self._begin(connection, author)
+            if keep:
+                connection.commit()
+
+    @contextmanager
+    def read(self) -> Iterator[Transaction]:
+        """Every statement sees the same moment."""
+        with _translated(), self.engine.connect() as connection:
+            connection.execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)
+            yield self._begin(connection, "")
+
+    def _begin(self, connection: Connection, author: str) -> Transaction:
+        connection.exec_driver_sql(_BEGIN, (self._roles["app"].name, self._search_path, author))
+        return Transaction(connection, author)

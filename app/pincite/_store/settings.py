@@ -1,0 +1,38 @@
+"""The `PINCITE_*` variables."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
+DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8000
+
+
+@dataclass(frozen=True)
+class Settings:
+    home: Path
+    programs: Path
+    """Where the embedded PostgreSQL is installed. All of one user's homes share it."""
+    database_url: str | None = None
+    base_url: str | None = None
+    embedder: str | None = DEFAULT_EMBEDDER
+
+    @classmethod
+    def from_environment(cls) -> "Settings":
+        def get(name: str) -> str | None:
+            return os.environ.get(f"PINCITE_{name}", "").strip() or None
+
+        # PostgreSQL will not run as root, and its stand-in cannot enter root's home.
+        as_root = hasattr(os, "geteuid") and os.geteuid() == 0
+        home = get("HOME") or ("/var/lib/pincite" if as_root else platformdirs.user_data_dir("pincite"))
+        programs = get("PROGRAMS") or ("/var/cache/pincite" if as_root else platformdirs.user_cache_dir("pincite"))
+        embedder = get("EMBEDDER") or DEFAULT_EMBEDDER
+        return cls(
+            home=Path(home).expanduser().resolve(),
+            programs=Path(programs).expanduser().resolve(),
+            database_url=get("DATABASE_URL"),
+            base_url=(get("BASE_URL") or "").rstrip("/") or None,
+            embedder=None if embedder.lower() == "none" else embedder,
+        )

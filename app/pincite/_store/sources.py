@@ -1,0 +1,191 @@
+"""Storing, reading and archiving sources."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+from pincite._core import limits
+from pincite._core.anchors import Change
+from pincite._core.errors import Conflict, InvalidInput, NotFound
+from pincite._core.names import path_name
+from pincite._core.refs import read_lines
+from pincite._core.sources import Upload
+from pincite._core.text import Text
+from pincite._store import index, replies, wikis
+from pincite._store.rows import anchor_columns, ref_of, retraction_of, span_columns, span_of
+from pincite._store.server.database import Record, Transaction, as_json
+from pincite._store.store import Store
+from pincite._store.wikis import Wiki
+
+_BATCH_BYTES = 8 * limits.MIB
+
+
+def batches(uploads: Iterable[Upload]) -> Iterator[list[Upload]]:
+    """Small enough that no transaction holds its locks for long."""
+    batch: list[Upload] = []
+    size = 0
+    for upload in uploads:
+        if batch and (len(batch) == limits.SOURCES_PER_BATCH // 2 or size + len(upload.data) > _BATCH_BYTES):
+            yield batch
+            batch, size = [], 0
+        batch.append(upload)
+        size += len(upload.data)
+    if batch:
+        yield batch
+
+
+def put(
+    store: Store,
+    wiki_name: str,
+    uploads: Sequence[Upload],
+    author: str,
+    *,
+    reissue: bool = False,
+    restore: bool = True,
+    from_files: bool = False,
+    dry_run: bool = False,
+) -> list[replies.StoredSource]:
+    """All or none. A file carries no DOI or URL, so `from_files` keeps those that the source already has."""
+    ids = [upload.id for upload in uploads]
+    if repeated := [source for source, count in Counter(ids).items() if count > 1]:
+        raise InvalidInput(f"The id {repeated[0]!r} is given more than once.")
+    with store.database.write(author, keep=not dry_run) as tx:
+        # A new version of a retracted source is retracted too, which needs the lock of a retraction.
+        alone = tx.one("sources.any_retracted", wiki=wikis.find(tx, wiki_name).id, ids=ids).retracted
+        wiki = wikis.enter(tx, wiki_name, alone)
+        tx.run("sources.add", wiki=wiki.id, ids=ids)
+        tx.run("sources.lock", wiki=wiki.id, ids=ids)
+        before = {row.source_id: row for row in tx.all("sources.current", wiki=wiki.id, ids=ids)}
+
+        versions: dict[str, dict[str, Any]] = {}
+        indexed: list[Upload] = []
+        for upload in uploads:
+            old = before.get(upload.id)
+            fields = _fields(upload, old if from_files else None)
+            same = old and old.sha256 == upload.sha256 and all(getattr(old, k) == v for k, v in fields.items())
+            if not same:
+                number = old.version + 1 if old else 1
+                lifts = bool(reissue and old and old.retracted_at)
+                versions[upload.id] = fields | {"source_id": upload.id, "version": number, "reissue": lifts}
+            if not same or (restore and old and old.archived_at):
+                indexed.append(upload)
+        fresh = [upload for upload in uploads if upload.id in versions]
+        tx.run(
+            "sources.add_versions",
+            wiki=wiki.id,
+            rows=as_json([versions[upload.id] | {"git_blob_id": upload.git_blob_id} for upload in fresh]),
+            bytes=[upload.data for upload in fresh],
+            texts=[upload.text for upload in fresh],
+            author=author,
+        )
+        tx.run("sources.restore", wiki=wiki.id, ids=[upload.id for upload in indexed])
+        now = {row.source_id: row for row in tx.all("sources.current", wiki=wiki.id, ids=ids)}
+        if reissue and (same_bytes := [row for row in now.values() if row.retracted_at]):
+            raise Conflict(
+                f"{same_bytes[0].source_id} cannot be reissued with bytes that are retracted. "
+                "Send the corrected text, or reinstate the source."
+            )
+        updated = {upload.id: upload for upload in fresh if upload.id in before}
+        counts = _reanchor(tx, wiki, updated, now) if updated else {}
+        entries = (entry for upload in indexed for entry in index.passage_entries(upload, now[upload.id]))
+        index.replace(tx, wiki.id, entries, sources=[upload.id for upload in indexed if upload.id in before])
+    return [_stored(now[source], before.get(source), source in versions, counts.get(source, {})) for source in ids]
+
+
+def _fields(upload: Upload, inherited: Record | None) -> dict[str, Any]:
+    fields = upload.details.model_dump(include={"url", "doi", "captured_at", "published_at"})
+    fields |= {"title": upload.title, "metadata": upload.metadata, "media_type": upload.media_type}
+    if inherited is None:
+        return fields
+    if inherited.sha256 == upload.sha256:
+        fields |= {"title": upload.details.title, "media_type": None}
+    return {name: value or getattr(inherited, name) for name, value in fields.items()}
+
+
+def _stored(row: Record, old: Record | None, changed: bool, counts: dict[str, int]) -> replies.StoredSource:
+    notices = []
+    if retraction := retraction_of(row):
+        notices.append(f"{row.source_id} {retraction} Uploading does not lift that; a corrected text needs reissue.")
+    if old and old.archived_at:
+        state = "stays archived" if row.archived_at else "was archived, and is live again"
+        notices.append(f"{row.source_id} {state}.")
+    return replies.StoredSource(
+        id=row.source_id,
+        version=row.version,
+        sha256=row.sha256,
+        changed=changed,
+        retracted=row.retracted_at is not None,
+        notices=notices,
+        **counts,
+    )
+
+
+def _reanchor(
+    tx: Transaction, wiki: Wiki, updated: dict[str, Upload], now: dict[str, Record]
+) -> dict[str, dict[str, int]]:
+    """Looks for each distinct cited span in the new version, starting from the version that was cited."""
+    anchors = []
+    cited = tx.all("sources.cited_spans", wiki=wiki.id, ids=list(updated))
+    for (source, version), rows in groupby(cited, lambda row: (row.source_id, row.version)):
+        old = tx.one("sources.version", wiki=wiki.id, id=source, version=version, raw=False)
+        change = Change(Text(old.text), Text(updated[source].text), wiki.contract, wiki.policy)
+        for row in rows:
+            span = span_of(row)
+            if span and (moved := change.anchor(span, row.whole)):
+                target = {"source_id": source, "version": version, "whole": row.whole} | span_columns(span)
+                anchors.append(target | anchor_columns(now[source].version, moved))
+    tx.run("gate.add_anchors", wiki=wiki.id, rows=as_json(anchors))
+    counted = tx.all("sources.count_citations", wiki=wiki.id, ids=list(updated))
+    return {row.source_id: {"reanchored": row.reanchored, "stale": row.stale} for row in counted}
+
+
+def _version(store: Store, wiki: str, source_id: str, number: int | None, raw: bool) -> Record:
+    source_id = path_name(source_id, "source id")
+    with store.database.read() as tx:
+        row = tx.first("sources.version", wiki=wikis.find(tx, wiki).id, id=source_id, version=number, raw=raw)
+    if row is None:
+        raise NotFound(f"There is no source {source_id!r}" + (f" with a version {number}." if number else "."))
+    if row.archived_at and number is None:
+        raise NotFound(f"The source {source_id!r} is archived. Name a version to read it: ?v={row.version}.")
+    return row
+
+
+def get(
+    store: Store, wiki: str, source_id: str, version: int | None = None, lines: str | None = None
+) -> replies.Source:
+    row = _version(store, wiki, source_id, version, raw=False)
+    text = Text(row.text)
+    span = text.whole()
+    if lines is not None:
+        asked = read_lines(lines)
+        if not asked or not 1 <= asked[0] <= asked[1] <= text.line_count:
+            raise InvalidInput(
+                f"lines must be a line or a range within 1-{text.line_count}, such as 1-{text.line_count}."
+            )
+        span = text.lines(*asked)
+    state = "superseded" if row.version != row.current_version else "live"
+    status = "retracted" if row.retracted_at else "archived" if row.archived_at else state
+    ref = ref_of(row.source_id, row.version, span, whole=lines is None)
+    shown = {"id": row.source_id, "text": text[span], "span": span, "ref": ref, "line_count": text.line_count}
+    return replies.Source.model_validate(row._asdict() | shown | {"status": status})
+
+
+def get_bytes(store: Store, wiki: str, source_id: str, version: int | None = None) -> tuple[bytes, str]:
+    row = _version(store, wiki, source_id, version, raw=True)
+    return row.bytes, row.media_type
+
+
+def list_sources(store: Store, wiki: str, cursor: str | None, limit: int) -> replies.Listing[replies.SourceSummary]:
+    with store.database.read() as tx:
+        rows = tx.all("sources.list", wiki=wikis.find(tx, wiki).id, after=replies.after(cursor), limit=limit + 1)
+    return replies.listing([replies.SourceSummary(**row._asdict()) for row in rows], limit, lambda source: source.id)
+
+
+def archive(store: Store, wiki_name: str, source_id: str, author: str) -> None:
+    source_id = path_name(source_id, "source id")
+    with store.database.write(author) as tx:
+        wiki = wikis.enter(tx, wiki_name)
+        if not tx.first("sources.archive", wiki=wiki.id, id=source_id):
+            raise NotFound(f"There is no source {source_id!r}.")
+        index.replace(tx, wiki.id, [], sources=[source_id])

@@ -1,0 +1,24 @@
+"""What every operation needs: the database, the embedder and the address for links."""
+
+from types import TracebackType
+from urllib.parse import quote
+
+from pincite._store.embedder import LazyEmbedder
+from pincite._store.server.database import Database, locate
+from pincite._store.settings import DEFAULT_HOST, DEFAULT_PORT, Settings
+
+
+class Store:
+    def __init__(self, settings: Settings) -> None:
+        self.database = Database(locate(settings))
+        self.embedder = LazyEmbedder(settings.embedder)
+        self.base_url = settings.base_url or f"http://{DEFAULT_HOST}:{DEFAULT_PORT}"
+
+    def sources_url(self, wiki: str) -> str:
+        return f"{self.base_url}/v1/wikis/{quote(wiki)}/sources"
+
+    def __enter__(self) -> "Store":
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, error: object, traceback: TracebackType | None) -> None:
+        self.database.engine.dispose()

@@ -1,0 +1,86 @@
+-- The public audit views. A column is never removed, renamed or moved: new ones go last.
+
+CREATE SCHEMA IF NOT EXISTS audit;
+
+CREATE OR REPLACE VIEW audit.claims AS
+SELECT r.wiki, r.kind AS document_kind, r.name::text AS document_id, r.revision, r.is_current, c.claim_id, c.text,
+       c.status, c.reason, r.author, r.created_at, c.claim AS position, c.line
+FROM claim_status c
+JOIN revision_status r USING (wiki_id, document_id, revision);
+
+CREATE OR REPLACE VIEW audit.citations AS
+SELECT r.wiki, r.kind AS document_kind, r.name::text AS document_id, r.revision, r.is_current, cl.claim_id,
+       c.source_id::text, c.version AS source_version,
+       CASE WHEN c.span_start IS NOT NULL THEN int4range(c.span_start, c.span_end) END AS span,
+       c.start_line, c.end_line, c.quote, c.edge_path, c.status, r.created_at, c.page, c.via_claim, c.locator,
+       c.retracted_at
+FROM citation_status c
+JOIN revision_status r USING (wiki_id, document_id, revision)
+LEFT JOIN claims cl USING (wiki_id, document_id, revision, claim);
+
+CREATE OR REPLACE VIEW audit.sources AS
+SELECT w.name AS wiki, v.source_id::text, v.version, v.version = v.current_version AND v.archived_at IS NULL AS is_current,
+       v.sha256, v.text, v.doi, v.created_at, v.retracted_at, v.title, v.url, v.media_type, v.git_blob_id,
+       v.captured_at, v.published_at, v.metadata, v.author, v.archived_at
+FROM version_status v
+JOIN wikis w USING (wiki_id);
+
+CREATE OR REPLACE VIEW audit.answers_citing_retracted AS
+SELECT DISTINCT ON (wiki, name, claim, retracted_citations.source_id)
+       wiki, name::text AS answer_id, question, claim_id, claim_text, source_id::text, created_at AS answered_at,
+       retracted_at, retraction_reason AS reason, author
+FROM retracted_citations
+WHERE kind = 'answer'
+ORDER BY wiki, name, claim, retracted_citations.source_id, retracted_at;
+
+CREATE OR REPLACE VIEW audit.pages_citing_retracted AS
+SELECT DISTINCT ON (wiki, name, revision, claim, retracted_citations.source_id)
+       wiki, name::text AS slug, revision, is_current, claim_id, claim_text, source_id::text, created_at AS written_at,
+       retracted_at, retraction_reason AS reason, author
+FROM retracted_citations
+WHERE kind = 'page'
+ORDER BY wiki, name, revision, claim, retracted_citations.source_id, retracted_at;
+
+CREATE OR REPLACE VIEW audit.stale_claims AS
+SELECT r.wiki, r.kind AS document_kind, r.name::text AS document_id, r.revision, cl.claim_id, cl.text AS claim_text,
+       c.source_id::text, c.version AS source_version, c.start_line, c.end_line, c.quote,
+       CASE WHEN c.source_archived_at IS NULL THEN 'changed' ELSE 'archived' END AS cause
+FROM citation_status c
+JOIN revision_status r USING (wiki_id, document_id, revision)
+LEFT JOIN claims cl USING (wiki_id, document_id, revision, claim)
+WHERE r.is_current AND c.status = 'stale';
+
+CREATE OR REPLACE VIEW audit.retractions AS
+SELECT w.name AS wiki, r.source_id::text, r.reason, r.author, r.created_at AS retracted_at,
+       i.created_at AS reinstated_at, i.reason AS reinstatement_reason, i.author AS reinstated_by
+FROM retractions r
+JOIN wikis w USING (wiki_id)
+LEFT JOIN reinstatements i USING (wiki_id, retraction_id);
+
+CREATE OR REPLACE VIEW audit.refusals AS
+SELECT w.name AS wiki, r.kind AS document_kind, r.name AS document_id, r.body AS text, r.question, r.refs, r.findings,
+       r.author, r.created_at
+FROM refusals r
+JOIN wikis w USING (wiki_id);
+
+CREATE OR REPLACE VIEW audit.events AS
+SELECT w.name AS wiki, e.event, e.subject, e.detail, e.author, e.created_at
+FROM (
+    SELECT wiki_id, event, subject COLLATE "C", detail, author, created_at FROM changes
+    UNION ALL
+    SELECT wiki_id, 'source-stored', source_id,
+           jsonb_build_object('version', version, 'sha256', sha256, 'reissue', reissue), author, created_at
+    FROM versions
+    UNION ALL
+    SELECT wiki_id, kind || '-written', name, jsonb_build_object('revision', revision), author, created_at
+    FROM revision_status
+    UNION ALL
+    SELECT wiki_id, kind || '-refused', name COLLATE "C", '{}', author, created_at FROM refusals
+    UNION ALL
+    SELECT wiki_id, 'source-retracted', source_id, jsonb_build_object('reason', reason), author, created_at
+    FROM retractions
+    UNION ALL
+    SELECT wiki_id, 'source-reinstated', r.source_id, jsonb_build_object('reason', i.reason), i.author, i.created_at
+    FROM reinstatements i JOIN retractions r USING (wiki_id, retraction_id)
+) e
+JOIN wikis w USING (wiki_id);

@@ -1,0 +1,4 @@
+-- Which claims and pins cite text that has changed or been archived?
+SELECT wiki, document_kind, document_id, claim_id, claim_text, source_id, source_version, quote, cause
+FROM audit.stale_claims
+ORDER BY wiki, document_kind, document_id, claim_id

@@ -1,0 +1,83 @@
+-- What \d+ shows for the audit views. A column means the same in every view, unless a line for that view says otherwise.
+
+COMMENT ON SCHEMA audit IS 'Read-only views of everything that pincite has stored or refused. Times are the server''s.';
+COMMENT ON VIEW audit.claims IS 'Every claim of every revision, with its status today.';
+COMMENT ON VIEW audit.citations IS 'Every citation and pin of every revision, with its status today.';
+COMMENT ON VIEW audit.sources IS 'Every version of every source.';
+COMMENT ON VIEW audit.answers_citing_retracted IS 'One row for each answer, claim and source that is retracted now.';
+COMMENT ON VIEW audit.pages_citing_retracted IS 'One row for each revision, claim or pin, and source that is retracted now.';
+COMMENT ON VIEW audit.stale_claims IS 'Each stale citation or pin of a current revision.';
+COMMENT ON VIEW audit.retractions IS 'Every retraction, and the reinstatement that undid it, if any.';
+COMMENT ON VIEW audit.refusals IS 'Every write that the gate refused. Dry runs are not logged.';
+COMMENT ON VIEW audit.events IS 'Everything that happened in a wiki.';
+
+DO $$
+DECLARE
+    target record;
+BEGIN
+    FOR target IN
+        WITH meanings (name, meaning) AS (VALUES
+            ('answer_id', 'The id returned when the answer was recorded.'),
+            ('answered_at', 'When the answer was recorded.'),
+            ('archived_at', 'When the source was archived; null while it is live.'),
+            ('author', 'Who did it: token:ID, with the token''s name if it has one, cli:USER or sql:ROLE.'),
+            ('captured_at', 'When the source was captured, as ISO 8601 text.'),
+            ('cause', 'changed or archived.'),
+            ('claim_id', 'The claim''s id. Null for a page-level pin.'),
+            ('claim_text', 'The claim, without its markers. Null for a page-level pin.'),
+            ('claims.reason', 'The rule behind the status. Null when verified.'),
+            ('claims.text', 'The claim, without its markers.'),
+            ('created_at', 'When the row was written.'),
+            ('detail', 'What else is known of the event.'),
+            ('document_id', 'The page''s slug, or the id of the answer or edge. Null for a refused answer.'),
+            ('document_kind', 'page, answer or edge.'),
+            ('doi', 'The source''s DOI, as given.'),
+            ('edge_path', 'The edges that the support came through, in order; null if none.'),
+            ('end_line', 'The last line of the span, counted from 1.'),
+            ('event', 'wiki-created or -changed; source-stored, -archived, -restored, -retracted or -reinstated; page- or answer-written or -refused; page-archived or -restored.'),
+            ('findings', 'Every finding, as the writer received it.'),
+            ('git_blob_id', 'The git blob id of the source.'),
+            ('is_current', 'Whether this is the latest revision or version, and is not archived.'),
+            ('line', 'The line of the page on which the claim starts. Null for a claim sent as JSON.'),
+            ('locator', 'What the writer asked for, as a ref.'),
+            ('media_type', 'The media type of the original bytes.'),
+            ('metadata', 'What the uploader attached.'),
+            ('page', 'The page of a PDF on which the span starts.'),
+            ('position', 'The claim''s place in its document, counted from 0.'),
+            ('published_at', 'When the source was published, as ISO 8601 text.'),
+            ('question', 'The question that the answer replied to, if it was given.'),
+            ('quote', 'The whole text of the span. Null for a whole file, or where there is no span.'),
+            ('reason', 'Why the source was retracted.'),
+            ('refs', 'The markers, refs and ids that the write cited, as written.'),
+            ('refusals.text', 'The page or answer as it was sent.'),
+            ('reinstated_at', 'When the retraction was undone; null while it stands.'),
+            ('reinstated_by', 'Who undid it.'),
+            ('reinstatement_reason', 'Why it was undone.'),
+            ('retracted_at', 'When these bytes were retracted; null unless they are retracted now.'),
+            ('retractions.retracted_at', 'When the retraction was recorded.'),
+            ('revision', 'The revision of the document, counted from 1.'),
+            ('sha256', 'The SHA-256 of the original bytes, in hex.'),
+            ('slug', 'The page''s slug.'),
+            ('source_id', 'The source''s id.'),
+            ('source_version', 'The version that was cited. It never changes.'),
+            ('sources.text', 'The text that spans count into.'),
+            ('span', 'Code points into the version''s text, from 0, end exclusive. Null if the citation did not resolve.'),
+            ('start_line', 'The first line of the span, counted from 1.'),
+            ('status', 'Today: retracted, else stale, else unverified, else verified.'),
+            ('subject', 'The wiki, source or document that it happened to.'),
+            ('title', 'The source''s title.'),
+            ('url', 'Where the source came from.'),
+            ('version', 'The version of the source, counted from 1.'),
+            ('via_claim', 'The claim that the support came through; null if it was cited directly.'),
+            ('wiki', 'The wiki''s name.'),
+            ('written_at', 'When the revision was written.')
+        )
+        SELECT c.table_name, c.column_name, coalesce(own.meaning, shared.meaning) AS meaning
+        FROM information_schema.columns c
+        LEFT JOIN meanings own ON own.name = c.table_name || '.' || c.column_name
+        LEFT JOIN meanings shared ON shared.name = c.column_name
+        WHERE c.table_schema = 'audit' AND coalesce(own.meaning, shared.meaning) IS NOT NULL
+    LOOP
+        EXECUTE format('COMMENT ON COLUMN audit.%I.%I IS %L', target.table_name, target.column_name, target.meaning);
+    END LOOP;
+END $$;

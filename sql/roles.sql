@@ -1,0 +1,64 @@
+-- Two roles. pincite does all its work as the first, which can add history but not change it. The second can log
+-- in, and can read the audit views and nothing else.
+--
+-- Roles belong to the whole server, so their names carry the database's: one store's auditor cannot read another.
+
+DO $$
+DECLARE
+    stem text := CASE current_database()
+        WHEN 'pincite' THEN 'pincite'
+        ELSE 'pincite_' || CASE WHEN octet_length(current_database()) <= 47 THEN current_database() ELSE md5(current_database()) END
+    END;
+    app text := stem || '_app';
+    auditor text := stem || '_auditor';
+    secret text := coalesce(
+        (SELECT password FROM roles WHERE name = auditor), replace(gen_random_uuid()::text || gen_random_uuid(), '-', '')
+    );
+    vector_schema text := (SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'vector');
+    target record;
+BEGIN
+    IF NOT EXISTS (SELECT FROM pg_roles WHERE rolname = app) THEN
+        EXECUTE format('CREATE ROLE %I', app);
+        EXECUTE format('GRANT %I TO %I', app, current_user);
+    END IF;
+    IF NOT EXISTS (SELECT FROM pg_roles WHERE rolname = auditor) THEN
+        EXECUTE format('CREATE ROLE %I LOGIN PASSWORD %L', auditor, secret);
+        EXECUTE format('ALTER ROLE %I SET default_transaction_read_only = on', auditor);
+    ELSIF NOT EXISTS (SELECT FROM roles WHERE name = auditor) THEN
+        EXECUTE format('ALTER ROLE %I LOGIN PASSWORD %L', auditor, secret);
+    END IF;
+    DELETE FROM roles;
+    INSERT INTO roles VALUES ('app', app, NULL), ('auditor', auditor, secret);
+
+    EXECUTE format('GRANT CONNECT ON DATABASE %I TO %I, %I', current_database(), app, auditor);
+    EXECUTE format('GRANT USAGE ON SCHEMA audit TO %I, %I', app, auditor);
+    EXECUTE format('GRANT SELECT ON ALL TABLES IN SCHEMA audit TO %I, %I', app, auditor);
+
+    IF NOT has_schema_privilege(app, vector_schema::regnamespace, 'USAGE') THEN
+        EXECUTE format('GRANT USAGE ON SCHEMA %s TO %I', vector_schema, app);
+    END IF;
+    REVOKE ALL ON ALL FUNCTIONS IN SCHEMA pincite FROM PUBLIC;
+    EXECUTE format('GRANT USAGE ON SCHEMA pincite TO %I', app);
+    EXECUTE format('GRANT SELECT ON ALL TABLES IN SCHEMA pincite TO %I', app);
+    EXECUTE format('GRANT EXECUTE ON FUNCTION lock_wiki, enter_wiki, check_quotes, characters_at TO %I', app);
+
+    -- It may add rows to these, but the server sets their times and which of them is current.
+    FOR target IN
+        SELECT table_name, string_agg(quote_ident(column_name), ', ') AS columns
+        FROM information_schema.columns
+        WHERE table_schema = 'pincite'
+          AND table_name IN ('wikis', 'tokens', 'sources', 'versions', 'retractions', 'reinstatements', 'spans', 'anchors',
+                             'documents', 'revisions', 'claims', 'citations', 'refusals')
+          AND column_name NOT IN ('created_at', 'began_at', 'current_version', 'current_revision')
+        GROUP BY table_name
+    LOOP
+        EXECUTE format('GRANT INSERT (%s) ON %I TO %I', target.columns, target.table_name, app);
+    END LOOP;
+    EXECUTE format('GRANT UPDATE (contract, reason, policy, embedder, embedder_sha256) ON wikis TO %I', app);
+    EXECUTE format('GRANT UPDATE (revoked_at) ON tokens TO %I', app);
+    EXECUTE format('GRANT UPDATE (archived_at) ON sources TO %I', app);
+    EXECUTE format('GRANT UPDATE (archived_at, link_keys, path, imported_revision) ON documents TO %I', app);
+    EXECUTE format('GRANT INSERT, UPDATE, DELETE ON companions, embedding_queue TO %I', app);
+    EXECUTE format('GRANT INSERT, DELETE ON entries, postings, vectors TO %I', app);
+    EXECUTE format('GRANT USAGE ON SEQUENCE entries_entry_id_seq TO %I', app);
+END $$;

@@ -1,0 +1,124 @@
+-- Status is derived here from live rows, and nowhere else. Replies, search and the audit views all read these.
+
+-- Retractions that no reinstatement has undone.
+CREATE OR REPLACE VIEW standing_retractions AS
+SELECT r.*,
+       -- Until a corrected text is issued, the retraction also covers each new version.
+       NOT EXISTS (
+           SELECT FROM versions v
+           WHERE (v.wiki_id, v.source_id) = (r.wiki_id, r.source_id) AND v.version > r.version AND v.reissue
+       ) AS covers_uploads
+FROM retractions r
+WHERE NOT EXISTS (SELECT FROM reinstatements i WHERE (i.wiki_id, i.retraction_id) = (r.wiki_id, r.retraction_id));
+
+-- One row for each set of bytes that is retracted now, with the first retraction that covers it.
+CREATE OR REPLACE VIEW retracted AS
+SELECT DISTINCT ON (b.wiki_id, b.sha256)
+       b.wiki_id, b.sha256, r.retraction_id, r.source_id AS retracted_source, r.reason AS retraction_reason,
+       b.created_at AS retracted_at
+FROM retracted_bytes b
+JOIN standing_retractions r USING (wiki_id, retraction_id)
+ORDER BY b.wiki_id, b.sha256, b.retraction_id;
+
+CREATE OR REPLACE VIEW version_status AS
+SELECT v.*, s.current_version, s.archived_at, x.retraction_id, x.retracted_source, x.retraction_reason, x.retracted_at
+FROM versions v
+JOIN sources s USING (wiki_id, source_id)
+LEFT JOIN LATERAL (SELECT * FROM retracted x WHERE (x.wiki_id, x.sha256) = (v.wiki_id, v.sha256) LIMIT 1) x ON true;
+
+CREATE OR REPLACE VIEW citation_status AS
+SELECT c.*, sp.start_line, sp.end_line, sp.page, sp.quote,
+       v.archived_at AS source_archived_at, v.retracted_source, v.retraction_reason, v.retracted_at,
+       a.to_version, a.to_start, a.to_end, a.to_start_line, a.to_end_line, a.to_page,
+       CASE
+           WHEN v.retracted_at IS NOT NULL THEN 'retracted'
+           WHEN v.archived_at IS NOT NULL THEN 'stale'
+           WHEN c.span_start IS NOT NULL AND c.version <> v.current_version AND (
+               a.to_version IS NULL
+               OR EXISTS (
+                   SELECT FROM version_status now
+                   WHERE (now.wiki_id, now.source_id, now.version) = (c.wiki_id, c.source_id, v.current_version)
+                     AND now.retracted_at IS NOT NULL
+               )
+           ) THEN 'stale'
+           WHEN c.reason IS NOT NULL THEN 'unverified'
+           ELSE 'verified'
+       END AS status
+FROM citations c
+-- LIMIT 1 keeps each of these a look-up by key, however old the planner's statistics are.
+CROSS JOIN LATERAL (
+    SELECT v.current_version, v.archived_at, v.retracted_source, v.retraction_reason, v.retracted_at
+    FROM version_status v
+    WHERE (v.wiki_id, v.source_id, v.version) = (c.wiki_id, c.source_id, c.version) LIMIT 1
+) v
+LEFT JOIN LATERAL (
+    SELECT * FROM spans sp
+    WHERE (sp.wiki_id, sp.source_id, sp.version, sp.span_start, sp.span_end, sp.whole)
+        = (c.wiki_id, c.source_id, c.version, c.span_start, c.span_end, c.whole) LIMIT 1
+) sp ON true
+LEFT JOIN LATERAL (
+    SELECT * FROM anchors a
+    WHERE (a.wiki_id, a.source_id, a.version, a.span_start, a.span_end, a.whole, a.to_version)
+        = (c.wiki_id, c.source_id, c.version, c.span_start, c.span_end, c.whole, v.current_version) LIMIT 1
+) a ON true;
+
+CREATE OR REPLACE VIEW claim_status AS
+SELECT cl.wiki_id, cl.document_id, cl.revision, cl.claim, cl.claim_id, cl.text, cl.heading, cl.line,
+       cl.body_start, cl.body_end, cl.reason AS own_reason,
+       CASE
+           WHEN c.retracted THEN 'retracted'
+           WHEN c.stale THEN 'stale'
+           WHEN c.count = 0 OR coalesce(cl.reason, c.reason) IS NOT NULL THEN 'unverified'
+           ELSE 'verified'
+       END AS status,
+       CASE
+           WHEN c.retracted THEN 'source-retracted'
+           WHEN c.stale THEN 'citation-stale'
+           ELSE coalesce(cl.reason, c.reason, CASE WHEN c.count = 0 THEN 'claim-uncited' END)
+       END AS reason
+FROM claims cl
+CROSS JOIN LATERAL (
+    SELECT count(*), bool_or(status = 'retracted') AS retracted, bool_or(status = 'stale') AS stale,
+           min(reason) AS reason
+    FROM citation_status c
+    WHERE (c.wiki_id, c.document_id, c.revision, c.claim) = (cl.wiki_id, cl.document_id, cl.revision, cl.claim)
+) c;
+
+CREATE OR REPLACE VIEW revision_status AS
+SELECT r.*, w.name AS wiki, d.kind, d.name, d.archived_at,
+       r.revision = d.current_revision AND d.archived_at IS NULL AS is_current
+FROM revisions r
+JOIN documents d USING (wiki_id, document_id)
+JOIN wikis w USING (wiki_id);
+
+-- Every citation of something that is retracted now. It starts from the retractions, so its cost follows the result.
+CREATE OR REPLACE VIEW retracted_citations AS
+SELECT r.wiki, r.kind, r.name, r.is_current, r.question, r.author, r.created_at, c.*, cl.claim_id,
+       cl.text AS claim_text, x.sha256, x.retraction_id, x.retracted_source, x.retraction_reason, x.retracted_at
+FROM retracted x
+JOIN versions v USING (wiki_id, sha256)
+JOIN citations c USING (wiki_id, source_id, version)
+JOIN revision_status r USING (wiki_id, document_id, revision)
+LEFT JOIN claims cl USING (wiki_id, document_id, revision, claim);
+
+-- What search may serve, and under which status. An entry that is not here is never served.
+CREATE OR REPLACE VIEW entry_status AS
+SELECT e.wiki_id, e.entry_id, e.kind, s.status
+FROM entries e
+CROSS JOIN LATERAL (
+    SELECT 'verified' AS status FROM version_status v
+    WHERE e.kind = 'passage' AND (v.wiki_id, v.source_id, v.version) = (e.wiki_id, e.source_id, e.version)
+      AND v.version = v.current_version AND v.archived_at IS NULL AND v.retracted_at IS NULL
+    UNION ALL
+    SELECT c.status FROM documents d
+    JOIN claim_status c ON (c.claim_id, c.wiki_id, c.revision) = (e.claim_id, d.wiki_id, d.current_revision)
+    WHERE e.kind = 'claim' AND (d.wiki_id, d.document_id) = (e.wiki_id, e.document_id) AND d.archived_at IS NULL
+      AND c.status <> 'retracted'
+      -- A sentence with no citation of its own may well come from what its page pins.
+      AND NOT (c.reason IS NOT DISTINCT FROM 'claim-uncited' AND EXISTS (
+          SELECT FROM citation_status p
+          WHERE (p.wiki_id, p.document_id, p.revision) = (d.wiki_id, d.document_id, d.current_revision)
+            AND p.claim IS NULL AND p.status = 'retracted'
+      ))
+    LIMIT 1
+) s;

@@ -1,0 +1,261 @@
+-- The last line of defence. These hold for hand-written SQL too.
+
+-- History does not change ---------------------------------------------------------------------------------------
+
+CREATE OR REPLACE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    RAISE EXCEPTION '% on pincite.% is refused: history does not change', TG_OP, TG_TABLE_NAME
+        USING ERRCODE = 'restrict_violation', CONSTRAINT = 'history_does_not_change';
+END $$;
+
+DO $$
+DECLARE
+    name text;
+BEGIN
+    FOREACH name IN ARRAY ARRAY[
+        'versions', 'retractions', 'reinstatements', 'retracted_bytes', 'spans', 'anchors', 'revisions', 'claims',
+        'citations', 'refusals', 'changes'
+    ] LOOP
+        EXECUTE format('CREATE OR REPLACE TRIGGER history_does_not_change BEFORE UPDATE OR DELETE OR TRUNCATE ON %I
+                        FOR EACH STATEMENT EXECUTE FUNCTION refuse_change()', name);
+    END LOOP;
+    FOREACH name IN ARRAY ARRAY['wikis', 'sources', 'documents'] LOOP
+        EXECUTE format('CREATE OR REPLACE TRIGGER history_does_not_change BEFORE DELETE OR TRUNCATE ON %I
+                        FOR EACH STATEMENT EXECUTE FUNCTION refuse_change()', name);
+    END LOOP;
+END $$;
+
+CREATE OR REPLACE TRIGGER source_keeps_its_history BEFORE UPDATE ON sources FOR EACH ROW
+WHEN (NEW.source_id <> OLD.source_id OR NEW.wiki_id <> OLD.wiki_id OR NEW.current_version < OLD.current_version)
+EXECUTE FUNCTION refuse_change();
+
+CREATE OR REPLACE TRIGGER document_keeps_its_history BEFORE UPDATE ON documents FOR EACH ROW
+WHEN ((NEW.wiki_id, NEW.kind, NEW.name) <> (OLD.wiki_id, OLD.kind, OLD.name) OR NEW.current_revision < OLD.current_revision)
+EXECUTE FUNCTION refuse_change();
+
+CREATE OR REPLACE FUNCTION refuse_late_rows() RETURNS trigger
+LANGUAGE plpgsql SET search_path = pincite, pg_temp AS $$
+BEGIN
+    IF EXISTS (
+        SELECT FROM (SELECT DISTINCT wiki_id, document_id, revision FROM added) a
+        WHERE transaction_timestamp() <> (
+            SELECT began_at FROM revisions r
+            WHERE (r.wiki_id, r.document_id, r.revision) = (a.wiki_id, a.document_id, a.revision)
+        )
+    ) THEN
+        RAISE EXCEPTION '% cannot be added to a revision that is already written', TG_TABLE_NAME
+            USING ERRCODE = 'restrict_violation', CONSTRAINT = 'history_does_not_change';
+    END IF;
+    RETURN NULL;
+END $$;
+
+CREATE OR REPLACE TRIGGER revision_is_closed AFTER INSERT ON claims REFERENCING NEW TABLE AS added
+FOR EACH STATEMENT EXECUTE FUNCTION refuse_late_rows();
+CREATE OR REPLACE TRIGGER revision_is_closed AFTER INSERT ON citations REFERENCING NEW TABLE AS added
+FOR EACH STATEMENT EXECUTE FUNCTION refuse_late_rows();
+
+-- What may change is logged -------------------------------------------------------------------------------------
+
+CREATE OR REPLACE FUNCTION log_change() RETURNS trigger
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pincite, pg_temp AS $$
+DECLARE
+    author text := coalesce(nullif(current_setting('pincite.author', true), ''), 'sql:' || session_user);
+    fields jsonb := to_jsonb(NEW);
+BEGIN
+    IF TG_TABLE_NAME <> 'wikis' THEN
+        INSERT INTO changes (wiki_id, event, subject, detail, author)
+        VALUES (NEW.wiki_id,
+                coalesce(fields ->> 'kind', 'source') || CASE WHEN NEW.archived_at IS NULL THEN '-restored' ELSE '-archived' END,
+                coalesce(fields ->> 'name', fields ->> 'source_id'), '{}', author);
+        RETURN NULL;
+    END IF;
+    IF TG_OP = 'UPDATE' AND NEW.contract <> OLD.contract
+       AND EXISTS (SELECT FROM documents WHERE wiki_id = NEW.wiki_id AND kind = 'page') THEN
+        RAISE EXCEPTION 'The contract of % cannot change, because it has pages.', NEW.name
+            USING ERRCODE = 'check_violation', CONSTRAINT = 'contract_is_fixed';
+    END IF;
+    INSERT INTO changes (wiki_id, event, subject, detail, author)
+    VALUES (NEW.wiki_id, CASE TG_OP WHEN 'INSERT' THEN 'wiki-created' ELSE 'wiki-changed' END, NEW.name,
+            fields - ARRAY['wiki_id', 'name', 'created_at', 'embedder', 'embedder_sha256'], author);
+    RETURN NULL;
+END $$;
+
+CREATE OR REPLACE TRIGGER log_creation AFTER INSERT ON wikis FOR EACH ROW EXECUTE FUNCTION log_change();
+CREATE OR REPLACE TRIGGER log_change AFTER UPDATE ON wikis FOR EACH ROW
+WHEN ((NEW.contract, NEW.reason, NEW.policy) IS DISTINCT FROM (OLD.contract, OLD.reason, OLD.policy))
+EXECUTE FUNCTION log_change();
+CREATE OR REPLACE TRIGGER log_change AFTER UPDATE ON sources FOR EACH ROW
+WHEN (NEW.archived_at IS DISTINCT FROM OLD.archived_at) EXECUTE FUNCTION log_change();
+CREATE OR REPLACE TRIGGER log_change AFTER UPDATE ON documents FOR EACH ROW
+WHEN (NEW.archived_at IS DISTINCT FROM OLD.archived_at) EXECUTE FUNCTION log_change();
+
+-- Versions and revisions come in order, and the last is current --------------------------------------------------
+
+CREATE OR REPLACE FUNCTION advance_revision() RETURNS trigger
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pincite, pg_temp AS $$
+BEGIN
+    UPDATE documents SET current_revision = NEW.revision
+    WHERE (wiki_id, document_id) = (NEW.wiki_id, NEW.document_id) AND current_revision = NEW.revision - 1;
+    IF NOT FOUND THEN
+        RAISE EXCEPTION 'revision % does not follow the current one', NEW.revision
+            USING ERRCODE = 'check_violation', CONSTRAINT = 'revisions_come_in_order';
+    END IF;
+    RETURN NULL;
+END $$;
+
+CREATE OR REPLACE TRIGGER advance_revision AFTER INSERT ON revisions FOR EACH ROW EXECUTE FUNCTION advance_revision();
+
+CREATE OR REPLACE FUNCTION advance_version() RETURNS trigger
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pincite, pg_temp AS $$
+DECLARE
+    covering bigint;
+BEGIN
+    PERFORM lock_wiki(NEW.wiki_id, false);
+    UPDATE sources SET current_version = NEW.version
+    WHERE (wiki_id, source_id) = (NEW.wiki_id, NEW.source_id) AND current_version = NEW.version - 1;
+    IF NOT FOUND THEN
+        RAISE EXCEPTION 'version % of % does not follow the current one', NEW.version, NEW.source_id
+            USING ERRCODE = 'check_violation', CONSTRAINT = 'versions_come_in_order';
+    END IF;
+    -- Uploading never lifts a retraction.
+    FOR covering IN
+        SELECT retraction_id FROM standing_retractions
+        WHERE (wiki_id, source_id) = (NEW.wiki_id, NEW.source_id) AND covers_uploads
+    LOOP
+        PERFORM lock_wiki(NEW.wiki_id, true);
+        INSERT INTO retracted_bytes VALUES (NEW.wiki_id, NEW.sha256, covering, clock_timestamp()) ON CONFLICT DO NOTHING;
+    END LOOP;
+    RETURN NULL;
+END $$;
+
+CREATE OR REPLACE TRIGGER advance_version AFTER INSERT ON versions FOR EACH ROW EXECUTE FUNCTION advance_version();
+
+-- Retraction ----------------------------------------------------------------------------------------------------
+
+CREATE OR REPLACE FUNCTION begin_retraction() RETURNS trigger
+LANGUAGE plpgsql SET search_path = pincite, pg_temp AS $$
+BEGIN
+    PERFORM lock_wiki(NEW.wiki_id, true);
+    NEW.created_at := clock_timestamp();
+    IF TG_TABLE_NAME = 'retractions' THEN
+        NEW.version := (SELECT current_version FROM sources WHERE (wiki_id, source_id) = (NEW.wiki_id, NEW.source_id));
+    END IF;
+    RETURN NEW;
+END $$;
+
+CREATE OR REPLACE TRIGGER begin_retraction BEFORE INSERT ON retractions FOR EACH ROW EXECUTE FUNCTION begin_retraction();
+CREATE OR REPLACE TRIGGER begin_retraction BEFORE INSERT ON reinstatements FOR EACH ROW EXECUTE FUNCTION begin_retraction();
+
+CREATE OR REPLACE FUNCTION cover_versions() RETURNS trigger
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pincite, pg_temp AS $$
+BEGIN
+    INSERT INTO retracted_bytes
+    SELECT DISTINCT wiki_id, sha256, NEW.retraction_id, NEW.created_at
+    FROM versions WHERE (wiki_id, source_id) = (NEW.wiki_id, NEW.source_id);
+    RETURN NULL;
+END $$;
+
+CREATE OR REPLACE TRIGGER cover_versions AFTER INSERT ON retractions FOR EACH ROW EXECUTE FUNCTION cover_versions();
+
+CREATE OR REPLACE FUNCTION refuse_retracted() RETURNS trigger
+LANGUAGE plpgsql SET search_path = pincite, pg_temp AS $$
+DECLARE
+    cited text;
+BEGIN
+    PERFORM lock_wiki(wiki_id, false) FROM (SELECT DISTINCT wiki_id FROM added) a;
+    SELECT source_id INTO cited FROM (SELECT DISTINCT wiki_id, source_id, version FROM added) a
+    WHERE (
+        SELECT retracted_at FROM version_status v
+        WHERE (v.wiki_id, v.source_id, v.version) = (a.wiki_id, a.source_id, a.version)
+    ) IS NOT NULL;
+    IF FOUND THEN
+        RAISE EXCEPTION '% is retracted and cannot be cited.', cited
+            USING ERRCODE = 'check_violation', CONSTRAINT = 'source_is_not_retracted';
+    END IF;
+    RETURN NULL;
+END $$;
+
+CREATE OR REPLACE TRIGGER source_is_not_retracted AFTER INSERT ON citations REFERENCING NEW TABLE AS added
+FOR EACH STATEMENT EXECUTE FUNCTION refuse_retracted();
+
+-- A span lies in its version and says what the version says ------------------------------------------------------
+
+-- `count` characters of UTF-8, starting at the 1-based byte `at`.
+CREATE OR REPLACE FUNCTION characters_at(utf8 bytea, at integer, count integer) RETURNS text
+LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    stop integer := least(at - 1 + 4::bigint * count, length(utf8));
+BEGIN
+    WHILE stop < length(utf8) AND get_byte(utf8, stop) & 192 = 128 LOOP
+        stop := stop - 1;
+    END LOOP;
+    RETURN left(convert_from(substr(utf8, at, stop - at + 1), 'UTF8'), count);
+END $$;
+
+-- substr() counts characters from the start of the text each time. This walks the text once for all the spans,
+-- which must come in order of their starts.
+CREATE OR REPLACE FUNCTION check_quotes(
+    wiki integer, source text, number integer, starts integer[], ends integer[], quotes text[], any_line_ends boolean
+) RETURNS void LANGUAGE plpgsql SET search_path = pincite, pg_temp AS $$
+DECLARE
+    size integer;
+    utf8 bytea;
+    at integer := 1;
+    passed integer := 0;
+    span record;
+    found_text text;
+BEGIN
+    SELECT length, CASE WHEN array_remove(quotes, NULL) <> '{}' THEN convert_to(text, 'UTF8') END INTO size, utf8
+    FROM versions WHERE (wiki_id, source_id, version) = (wiki, source, number);
+    FOR span IN SELECT * FROM unnest(starts, ends, quotes) AS s (first, last, quote) LOOP
+        IF span.last > size OR (span.quote IS NULL AND (span.first, span.last) <> (0, size)) THEN
+            RAISE EXCEPTION 'the span %-% does not fit version % of %', span.first, span.last, number, source
+                USING ERRCODE = 'check_violation', CONSTRAINT = 'span_is_in_its_version';
+        END IF;
+        CONTINUE WHEN span.quote IS NULL;
+        at := at + octet_length(characters_at(utf8, at, span.first - passed));
+        passed := span.first;
+        found_text := characters_at(utf8, at, span.last - span.first);
+        IF found_text <> span.quote AND NOT (
+            any_line_ends AND regexp_replace(found_text, '\r\n?', E'\n', 'g') = regexp_replace(span.quote, '\r\n?', E'\n', 'g')
+        ) THEN
+            RAISE EXCEPTION 'the quote is not the text at %-% in version % of %', span.first, span.last, number, source
+                USING ERRCODE = 'check_violation', CONSTRAINT = 'quote_is_the_text';
+        END IF;
+    END LOOP;
+END $$;
+
+CREATE OR REPLACE FUNCTION check_spans() RETURNS trigger LANGUAGE plpgsql SET search_path = pincite, pg_temp AS $$
+BEGIN
+    PERFORM check_quotes(wiki_id, source_id, version,
+                         array_agg(span_start ORDER BY span_start, span_end, whole, version),
+                         array_agg(span_end ORDER BY span_start, span_end, whole, version),
+                         array_agg(quote ORDER BY span_start, span_end, whole, version), false)
+    FROM added
+    GROUP BY wiki_id, source_id, version;
+    RETURN NULL;
+END $$;
+
+CREATE OR REPLACE TRIGGER span_is_in_its_version AFTER INSERT ON spans REFERENCING NEW TABLE AS added
+FOR EACH STATEMENT EXECUTE FUNCTION check_spans();
+
+CREATE OR REPLACE FUNCTION check_anchors() RETURNS trigger LANGUAGE plpgsql SET search_path = pincite, pg_temp AS $$
+BEGIN
+    PERFORM check_quotes(wiki_id, source_id, to_version,
+                         array_agg(to_start ORDER BY to_start, to_end, whole, version),
+                         array_agg(to_end ORDER BY to_start, to_end, whole, version),
+                         array_agg(quote ORDER BY to_start, to_end, whole, version), true)
+    FROM (
+        SELECT a.*, (
+            SELECT quote FROM spans s
+            WHERE (s.wiki_id, s.source_id, s.version, s.span_start, s.span_end, s.whole)
+                = (a.wiki_id, a.source_id, a.version, a.span_start, a.span_end, a.whole)
+        ) AS quote
+        FROM added a OFFSET 0
+    ) a
+    GROUP BY wiki_id, source_id, to_version;
+    RETURN NULL;
+END $$;
+
+CREATE OR REPLACE TRIGGER anchor_has_the_same_text AFTER INSERT ON anchors REFERENCING NEW TABLE AS added
+FOR EACH STATEMENT EXECUTE FUNCTION check_anchors();
