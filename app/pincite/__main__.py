@@ -1,0 +1,3 @@
+from pincite._main import main
+
+main()

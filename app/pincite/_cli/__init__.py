@@ -1,0 +1,1 @@
+"""The command-line door. Commands import the store late, so that `lint` and `--help` start quickly."""

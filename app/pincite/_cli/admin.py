@@ -1,0 +1,125 @@
+"""`pincite token` and `pincite db`."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from pincite._cli.context import author, open_store
+from pincite._cli.output import Format, FormatOption, emit, say, table
+from pincite._core.errors import WrongUsage
+from pincite._store.settings import Settings
+
+token = typer.Typer(help="Make, list and revoke tokens for the REST API.", no_args_is_help=True)
+db = typer.Typer(help="Look after the database.", no_args_is_help=True)
+
+
+@token.command()
+def create(
+    role: Annotated[
+        Literal["reader", "app", "editor", "reviewer", "admin"], typer.Option(help="Each role adds to the one before.")
+    ],
+    wiki: Annotated[str | None, typer.Option(help="Limit the token to this wiki.")] = None,
+    name: Annotated[str | None, typer.Option(help="Who holds it. Shown as the author of what it writes.")] = None,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Print a new token. Only its hash is kept, so it cannot be shown again."""
+    from pincite._store import tokens
+
+    with open_store() as store:
+        number, secret = tokens.create(store, role, wiki, name, author())
+    if format is Format.JSON:
+        emit({"id": number, "token": secret, "role": role, "wiki": wiki, "name": name})
+    else:
+        say(secret)
+
+
+@token.command("list")
+def list_tokens(format: FormatOption = Format.TEXT) -> None:
+    """List the tokens, without their secrets."""
+    from pincite._store import tokens
+
+    with open_store() as store:
+        rows = tokens.list_tokens(store)
+    table(list(rows[0]) if rows else [], [list(row.values()) for row in rows], format)
+
+
+@token.command()
+def revoke(number: Annotated[int, typer.Argument(metavar="ID", min=1, max=2**31 - 1)]) -> None:
+    """Make a token useless, at once."""
+    from pincite._store import tokens
+
+    with open_store() as store:
+        tokens.revoke(store, number, author())
+    say(f"Revoked token {number}.")
+
+
+@db.command()
+def url(
+    auditor: Annotated[bool, typer.Option("--auditor", help="The read-only login for the audit views.")] = False,
+    owner: Annotated[bool, typer.Option("--owner", help="The embedded server's superuser, as for pg_dump.")] = False,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Print a libpq URL for psql."""
+    from pincite._store.server import database
+
+    if auditor and owner:
+        raise WrongUsage("Choose one of --auditor and --owner.")
+    if auditor:
+        with open_store() as store:
+            address = store.database.auditor_url
+    else:
+        address = database.locate(Settings.from_environment(), as_owner=owner)
+    if format is Format.JSON:
+        emit({"url": address})
+    else:
+        say(address)
+
+
+@db.command()
+def status(format: FormatOption = Format.TEXT) -> None:
+    """Say which database is used, whether it runs, and its schema. Starts nothing."""
+    from pincite._store.server import database, embedded
+
+    settings = Settings.from_environment()
+    facts: dict[str, object] = {"embedded": settings.database_url is None}
+    if settings.database_url:
+        address: str | None = database.libpq_url(settings.database_url)
+    else:
+        server = embedded.Embedded(settings)
+        facts |= {"home": str(settings.home), "log": str(server.log), "pid": server.pid()}
+        address = server.url(embedded.OWNER) if facts["pid"] else None
+    state = database.inspect(address) if address else None
+    facts["running"] = state is not None
+    if state:
+        facts |= {"postgresql": state.server_version, "pgvector": state.pgvector, "schema": state.revision}
+        facts["problem"] = state.problem
+    if format is Format.JSON:
+        emit(facts)
+    else:
+        shown = {name: {True: "yes", False: "no"}[v] if isinstance(v, bool) else v for name, v in facts.items()}
+        say("\n".join(f"{name:<12}{value}" for name, value in shown.items() if value is not None))
+    raise typer.Exit(2 if state and state.problem else 0)
+
+
+@db.command()
+def upgrade(format: FormatOption = Format.TEXT) -> None:
+    """Create the schema, or bring it up to this version of pincite."""
+    from pincite._store.server import database
+
+    state = database.upgrade(database.locate(Settings.from_environment(), as_owner=True))
+    if format is Format.JSON:
+        emit({"schema": state.revision})
+    else:
+        say(f"The schema is at revision {state.revision}.")
+
+
+@db.command()
+def stop(format: FormatOption = Format.TEXT) -> None:
+    """Stop the embedded server. The next command starts it again."""
+    from pincite._store.server.embedded import Embedded
+
+    stopped = Embedded(Settings.from_environment()).stop()
+    if format is Format.JSON:
+        emit({"stopped": stopped})
+    else:
+        say("Stopped the embedded PostgreSQL." if stopped else "The embedded PostgreSQL is not running.")

@@ -1,0 +1,61 @@
+"""The command tree, and how errors become exit statuses: 1 refused, 2 wrong usage or broken set-up."""
+
+import io
+import logging
+import sys
+from typing import Annotated
+
+import typer
+
+from pincite import __version__
+from pincite._cli import admin, checking, demo, querying, writing
+from pincite._cli.output import note, say
+from pincite._core.errors import NotFound, PinciteError, SetupError, WrongUsage
+
+app = typer.Typer(
+    help="A knowledge store on PostgreSQL that refuses what it cannot trace. Start with: pincite demo",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for panel, commands in {
+    "Run": (demo.demo,),
+    "Check": (checking.lint, checking.rules),
+    "Write": (writing.init, writing.add, writing.write, writing.import_, writing.export, writing.embed),
+    "Search, retract and audit": (querying.search, querying.retract, querying.reinstate, querying.audit, querying.sql),
+}.items():
+    for command in commands:
+        app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)
+app.add_typer(admin.token, name="token", rich_help_panel="Run")
+app.add_typer(admin.db, name="db", rich_help_panel="Run")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        say(f"pincite {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
+
+
+def run(arguments: list[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    log = logging.getLogger("pincite")
+    log.handlers, log.propagate = [logging.StreamHandler()], False
+    log.setLevel(logging.INFO)
+    try:
+        for argument in sys.argv[1:] if arguments is None else arguments:
+            if any("\ud800" <= character <= "\udfff" for character in argument):
+                raise WrongUsage(f"The argument {argument!r} is not UTF-8.")
+        app(arguments, prog_name="pincite")
+    except (PinciteError, OSError) as error:
+        note(f"error: {error}", "red")
+        sys.exit(2 if isinstance(error, WrongUsage | NotFound | SetupError | OSError) else 1)

@@ -1,0 +1,85 @@
+"""`pincite demo`: the main job, on the bundled example, through the same functions as any other write."""
+
+import itertools
+import sys
+import textwrap
+
+from pincite._cli.context import author, open_store, try_vectors
+from pincite._cli.output import Format, count, progress, say, table
+from pincite._cli.reports import show_affected, show_findings, show_hits
+from pincite._core.findings import Refused
+from pincite._core.structured import AnswerInput, ClaimInput, Support
+from pincite._folder.folder import Folder
+
+_DRAFT = """\
+# Returns
+
+Customers may return goods within 30 days of delivery. ^[returns-policy.md:5]
+Return shipping is always free. ^[shipping-promise.md:2]
+Gift cards can be refunded in cash. ^[returns-policy.md:9-7]
+"""
+_QUESTIONS = ("How long do I have to send goods back?", "Is there a restocking fee?")
+_RETRACTED, _REASON = "fee-memo.md", "Finance withdrew the memo: the fee was never approved."
+_AUDIT = "SELECT question, claim_text, source_id, reason FROM audit.answers_citing_retracted WHERE wiki = '{wiki}'"
+
+
+def _step(title: str) -> None:
+    say(f"\n{title}\n", "blue", bold=True)
+
+
+def demo() -> None:
+    """Show the main job on a bundled example: refuse, write, search, answer, retract, audit."""
+    from pincite._store import answers, audit, imports, pages, resources, retractions, search, sources, wikis
+
+    with open_store() as store:
+        for number in itertools.count(1):
+            wiki = "demo" if number == 1 else f"demo-{number}"
+            if wikis.put(store, wiki, wikis.WikiInput(), author())[1]:
+                break
+        folder = Folder(resources.EXAMPLE)
+        stored = sources.put(store, wiki, [folder.read_source(path) for path in folder.source_paths], author())
+        say(f"A new wiki, {wiki}, holds a shop's documents: {', '.join(source.id for source in stored)}.")
+
+        _step("1. An agent writes a page. Two of its citations fail, so the whole page is refused.")
+        say(textwrap.indent(_DRAFT, "    "))
+        try:
+            pages.put(store, wiki, "returns", _DRAFT.encode(), None, author(), dry_run=False)
+        except Refused as refusal:
+            show_findings(refusal.findings, {"returns": "returns.md"}, every=True)
+        counts = wikis.describe(store, wiki).counts
+        say(f"Rolled back: the wiki has {count(counts.pages, 'page')} and {count(counts.claims, 'claim')}.")
+
+        _step("2. The mended pages land. Each claim is tied to its lines.")
+        for slug in imports.import_folder(store, folder.root, wiki, author(), False, progress).landed:
+            for claim in pages.get(store, wiki, slug).claims:
+                say(f"[{claim.status}] {slug}: {claim.text}")
+        try_vectors(store, wiki)
+
+        _step("3. An app searches, and records each answer with the claim that it rests on.")
+        for question in _QUESTIONS:
+            say(f"? {question}")
+            results = search.search(store, wiki, search.SearchInput(query=question, limit=1, kinds=["claim"]))
+            show_hits(results)
+            hit = results.hits[0]
+            support = ClaimInput(text=hit.text, support=Support(claims=[hit.claim_id or ""]))
+            answer = answers.record(
+                store, wiki, AnswerInput(question=question, answer=hit.text, claims=[support]), author()
+            )
+            say(f"   recorded as {answer.id}\n")
+
+        _step(f"4. {_RETRACTED} is retracted, and search stops serving it at once.")
+        given = retractions.RetractionInput(source=_RETRACTED, reason=_REASON)
+        show_affected("Retracted", retractions.retract(store, wiki, given, author())[0])
+        hits = search.search(store, wiki, search.SearchInput(query=_QUESTIONS[1])).hits
+        leaked = sum(citation.source_id == _RETRACTED for hit in hits for citation in hit.citations)
+        say(f"\n? {_QUESTIONS[1]}\n{count(len(hits), 'hit')} from other documents, {leaked} from {_RETRACTED}.")
+
+        _step("5. Which answers cited the retracted document? One query:")
+        query = _AUDIT.format(wiki=wiki)
+        say(f"    {query}\n")
+        result = audit.run_sql(store, query)
+        table(result.columns, result.rows, Format.TEXT)
+
+    program = sys.argv[0] if sys.argv[0].startswith(".venv/") else "pincite"
+    say(f'\nThe wiki is yours to try: {program} search {wiki} "gift cards"')
+    say(f"An embedded PostgreSQL keeps running until: {program} db stop")

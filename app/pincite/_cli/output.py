@@ -1,0 +1,113 @@
+"""Printing. Results go to standard output; progress and errors go to standard error."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, time
+from decimal import Decimal
+from enum import StrEnum
+from math import isfinite
+from typing import Annotated, Any, TypeVar
+
+import typer
+from pydantic import BaseModel
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.table import Table
+from rich.text import Text
+
+_Item = TypeVar("_Item")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="`json` prints JSON alone.")]
+
+
+def harmless(text: str) -> str:
+    """A source's text must not drive the terminal."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def say(text: str = "", colour: str | None = None, bold: bool = False) -> None:
+    typer.secho(harmless(text), fg=colour, bold=bold or None)
+
+
+def note(text: str, colour: str | None = None) -> None:
+    typer.secho(harmless(text), fg=colour, err=True)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _plain(value: Any) -> Any:
+    """Whatever PostgreSQL can return, as something that JSON can hold."""
+    if isinstance(value, BaseModel):
+        return value.model_dump(mode="json")
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, Decimal) and value.is_finite():
+        return int(value) if value == value.to_integral_value() else float(value)
+    if value is None or isinstance(value, str | int) or (isinstance(value, float) and isfinite(value)):
+        return value
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, bytes):
+        return "\\x" + value.hex()
+    return str(value).replace(", ", ",") if hasattr(value, "isempty") else str(value)
+
+
+def emit(value: object) -> None:
+    print(json.dumps(_plain(value), indent=2 if sys.stdout.isatty() else None))
+
+
+def _cell(value: object) -> str:
+    plain = _plain(value)
+    return harmless(plain if isinstance(plain, str) else "" if plain is None else json.dumps(plain, ensure_ascii=False))
+
+
+def table(columns: Sequence[str], rows: Sequence[Sequence[object]], format: Format) -> None:
+    if format is Format.JSON:
+        emit([dict(zip(columns, row, strict=True)) for row in rows])
+        return
+    console = Console()
+    cells = [[_cell(value) for value in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(columns, *cells, strict=True)]
+    if cells and sum(widths) + 2 * len(widths) > console.width:
+        # Too wide for columns: one field a line, so that no id is broken or cut.
+        indent = max(map(len, columns))
+        for row in cells:
+            for name, cell in zip(columns, row, strict=True):
+                say(f"{name:<{indent}}  {cell}".replace("\n", "\n" + " " * (indent + 2)).rstrip())
+            say()
+    elif cells:
+        grid = Table(box=None, pad_edge=False)
+        for name in columns:
+            grid.add_column(Text(harmless(name)), overflow="fold")
+        for row in cells:
+            grid.add_row(*map(Text, row))
+        console.print(grid)
+    say(f"({count(len(rows), 'row')})")
+
+
+def progress(items: Iterable[_Item], label: str, total: int | None) -> Iterator[_Item]:
+    """A bar on a terminal; elsewhere, a line every few seconds."""
+    console = Console(stderr=True)
+    columns = TextColumn(label), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(label, total=total)
+        reported = bar.get_time()
+        for done, item in enumerate(items, 1):
+            yield item
+            bar.advance(task)
+            if not console.is_terminal and bar.get_time() - reported > 5:
+                reported = bar.get_time()
+                note(f"{label}: {done:,}" + (f" of {total:,}" if total else ""))

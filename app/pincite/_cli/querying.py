@@ -1,0 +1,100 @@
+"""Commands that search, retract and audit."""
+
+from typing import Annotated
+
+import typer
+
+from pincite._cli.context import DryRun, Wiki, author, open_store
+from pincite._cli.output import Format, FormatOption, emit, say, table
+from pincite._cli.reports import show_affected, show_hits
+from pincite._core.errors import InvalidInput, WrongUsage
+from pincite._core.fields import validated
+
+Source = Annotated[str, typer.Argument(metavar="SOURCE", help="The source's id.")]
+Reason = Annotated[str, typer.Option(help="Why. It is recorded, and shown in the audit views.")]
+
+
+def search(
+    wiki: Wiki,
+    query: Annotated[str, typer.Argument(metavar="QUERY")],
+    limit: Annotated[int, typer.Option(help="The most hits to show.")] = 10,
+    mode: Annotated[str, typer.Option(help="hybrid, bm25 or dense.")] = "hybrid",
+    kind: Annotated[list[str] | None, typer.Option(help="claim or passage. Both by default.")] = None,
+    include: Annotated[list[str] | None, typer.Option(help="stale or unverified. May be repeated.")] = None,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Search the verified claims and the passages of live sources."""
+    from pincite._store import search as searching
+
+    lists = {name: ",".join(given).split(",") for name, given in (("kinds", kind), ("include", include)) if given}
+    try:
+        asked = validated(searching.SearchInput, {"query": query, "limit": limit, "mode": mode, **lists}, "The search")
+    except InvalidInput as error:
+        raise WrongUsage(str(error)) from None
+    with open_store() as store:
+        results = searching.search(store, wiki, asked)
+    if format is Format.JSON:
+        emit(results)
+    else:
+        show_hits(results)
+
+
+def retract(
+    wiki: Wiki, source: Source, reason: Reason, dry_run: DryRun = False, format: FormatOption = Format.TEXT
+) -> None:
+    """Withdraw a source, and list what cited it."""
+    from pincite._store import retractions
+
+    given = validated(retractions.RetractionInput, {"source": source, "reason": reason}, "The retraction")
+    with open_store() as store:
+        affected, _ = retractions.retract(store, wiki, given, author(), dry_run)
+    if format is Format.JSON:
+        emit(affected)
+    else:
+        show_affected("Would retract" if dry_run else "Retracted", affected)
+
+
+def reinstate(
+    wiki: Wiki, source: Source, reason: Reason, dry_run: DryRun = False, format: FormatOption = Format.TEXT
+) -> None:
+    """Undo a retraction."""
+    from pincite._store import retractions
+
+    given = validated(retractions.RetractionInput, {"source": source, "reason": reason}, "The reinstatement")
+    with open_store() as store:
+        affected = retractions.reinstate(store, wiki, given, author(), dry_run)
+    if format is Format.JSON:
+        emit(affected)
+    else:
+        show_affected("Would reinstate" if dry_run else "Reinstated", affected)
+
+
+def audit(
+    name: Annotated[str | None, typer.Argument(help="A stock audit. Without one, all are listed.")] = None,
+    wiki: Annotated[str | None, typer.Option(help="Only this wiki.")] = None,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Run a stock audit."""
+    from pincite._store import audit as auditing
+
+    if name is None:
+        questions = {
+            name: query.partition("\n")[0].removeprefix("-- ") for name, query in auditing.stock_audits().items()
+        }
+        if format is Format.JSON:
+            emit([{"name": name, "question": question} for name, question in questions.items()])
+        else:
+            say("\n".join(f"{name:<26}{question}" for name, question in questions.items()))
+        return
+    with open_store() as store:
+        result = auditing.run_audit(store, name, wiki)
+    table(result.columns, result.rows, format)
+
+
+def sql(query: Annotated[str, typer.Argument(metavar="QUERY")], format: FormatOption = Format.TEXT) -> None:
+    """Run any query on the audit views, as the read-only auditor."""
+    from pincite._store import audit as auditing
+
+    with open_store() as store:
+        result = auditing.run_sql(store, query)
+    table(result.columns, result.rows, format)

@@ -1,0 +1,61 @@
+"""The ASGI application and its OpenAPI document."""
+
+from typing import Any
+
+from fastapi import FastAPI
+from pydantic import BaseModel
+from pydantic.json_schema import models_json_schema
+
+from pincite import __version__
+from pincite._core.structured import PageInput
+from pincite._rest import documents, problems, sources, wikis
+from pincite._store.store import Store
+
+_PROBLEM = {"content": {problems.MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}}
+_ERRORS: dict[int | str, dict[str, Any]] = {
+    422: {"description": "The request is not valid, or the gate refused it: then `findings` says why.", **_PROBLEM},
+    "4XX": {"description": "A problem document that names the cause.", **_PROBLEM},
+    503: {"description": "The database is not available.", **_PROBLEM},
+}
+
+
+class Health(BaseModel):
+    status: str
+    version: str
+
+
+class _App(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        """Adds the schemas that routes name by hand, and the bearer scheme."""
+        document = super().openapi()
+        _, named = models_json_schema(
+            [(PageInput, "validation"), (problems.Problem, "serialization")],
+            ref_template="#/components/schemas/{model}",
+        )
+        components = document["components"]
+        components["schemas"] = named["$defs"] | components["schemas"]
+        components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        return document
+
+
+def create_app(store: Store) -> FastAPI:
+    app = _App(
+        title="pincite",
+        version=__version__,
+        description="A knowledge store that refuses what it cannot trace. `x-role` is the role that a route needs.",
+        redoc_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.store = store
+    problems.install(app)
+    for module in (wikis, sources, documents):
+        app.include_router(module.routes, responses=_ERRORS)
+
+    @app.get("/healthz", tags=["server"])
+    def health() -> Health:
+        """200 if the database answers, else 503. Needs no token."""
+        with store.database.read():
+            return Health(status="ok", version=__version__)
+
+    return app

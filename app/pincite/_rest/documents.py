@@ -1,0 +1,110 @@
+"""Routes for pages and answers."""
+
+import json
+from typing import Annotated
+
+from fastapi import Header, Query, Request, Response
+from pydantic import Field
+
+from pincite._core.errors import InvalidInput, UnsupportedMedia
+from pincite._core.fields import Input, validated
+from pincite._core.structured import AnswerInput, PageInput
+from pincite._core.text import BOM, decode
+from pincite._rest import guard
+from pincite._rest.guard import WIKI, DryRunQuery, Number, PagingQuery, RawBody, TheCaller, TheStore, needs, router
+from pincite._store import answers, pages, replies
+
+routes = router("pages and answers")
+_PAGE = WIKI + "/pages/{slug:path}"
+_PAGE_BODY = {
+    "text/markdown": {"schema": {"type": "string"}, "example": "# Refunds\n\nRefunds take 30 days. ^[policy.md:3]\n"},
+    "application/json": {"schema": {"$ref": "#/components/schemas/PageInput"}},
+}
+IfMatch = Annotated[str | None, Header(description="The page's ETag, or `*` to overwrite whatever is there.")]
+
+
+class Reading(Input):
+    revision: Number | None = Field(default=None, description="An earlier revision. The current one by default.")
+
+
+def _page_of(request: Request, body: bytes) -> bytes | PageInput:
+    if guard.is_json(request):
+        try:
+            data = json.loads(decode(body, "The body").removeprefix(BOM))
+        except (ValueError, RecursionError) as error:
+            raise InvalidInput(f"The body is not valid JSON: {str(error)[:200]}.") from None
+        return validated(PageInput, data, "The page")
+    if guard.media_type(request) not in ("text/markdown", "text/x-markdown", *guard.UNDECLARED_TYPES):
+        raise UnsupportedMedia("A page is sent as `text/markdown` or `application/json`.")
+    return body
+
+
+@routes.put(
+    _PAGE,
+    openapi_extra=needs("editor", requestBody={"required": True, "content": _PAGE_BODY}),
+    responses={201: {"model": replies.Page}},
+)
+def put_page(
+    wiki: str,
+    slug: str,
+    query: DryRunQuery,
+    body: RawBody,
+    request: Request,
+    response: Response,
+    store: TheStore,
+    caller: TheCaller,
+    if_match: IfMatch = None,
+) -> replies.Page:
+    """Sends a page through the gate: 201 new, 200 replaced or a dry run, 422 refused with every finding.
+
+    Replacing a page needs `If-Match`: 428 without it, 412 if it is outdated.
+    """
+    landed = pages.put(store, wiki, slug, _page_of(request, body), if_match, caller.author, query.dry_run)
+    page = landed.revision.as_page()
+    if not query.dry_run:
+        response.status_code = 201 if landed.created else 200
+        response.headers["ETag"] = pages.etag(page.revision)
+    return page
+
+
+@routes.get(WIKI + "/pages", openapi_extra=needs("reader"))
+def list_pages(wiki: str, query: PagingQuery, store: TheStore) -> replies.Listing[replies.PageSummary]:
+    """The pages that are not archived, by slug."""
+    return pages.list_pages(store, wiki, query.cursor, query.limit)
+
+
+@routes.get(_PAGE, openapi_extra=needs("reader"))
+def get_page(
+    wiki: str, slug: str, query: Annotated[Reading, Query()], response: Response, store: TheStore
+) -> replies.Page:
+    """The page, with today's status of each claim."""
+    page = pages.get(store, wiki, slug, query.revision)
+    response.headers["ETag"] = pages.etag(page.revision)
+    return page
+
+
+@routes.delete(_PAGE, status_code=204, openapi_extra=needs("editor"))
+def archive_page(wiki: str, slug: str, store: TheStore, caller: TheCaller, if_match: IfMatch = None) -> None:
+    """Archives it: no longer served or citable, still audited."""
+    pages.archive(store, wiki, slug, caller.author, if_match)
+
+
+@routes.post(WIKI + "/answers", status_code=201, openapi_extra=needs("app"), responses={200: {"model": replies.Answer}})
+def record_answer(
+    wiki: str, body: AnswerInput, query: DryRunQuery, response: Response, store: TheStore, caller: TheCaller
+) -> replies.Answer:
+    """Records an answer with support for each claim (201; 200 for a dry run), or refuses it whole (422)."""
+    response.status_code = 200 if query.dry_run else 201
+    return answers.record(store, wiki, body, caller.author, query.dry_run)
+
+
+@routes.get(WIKI + "/answers", openapi_extra=needs("reader"))
+def list_answers(wiki: str, query: PagingQuery, store: TheStore) -> replies.Listing[replies.AnswerSummary]:
+    """The recorded answers, oldest first."""
+    return answers.list_answers(store, wiki, query.cursor, query.limit)
+
+
+@routes.get(WIKI + "/answers/{id}", openapi_extra=needs("reader"))
+def get_answer(wiki: str, id: str, store: TheStore) -> replies.Answer:
+    """The answer, with today's status of each claim."""
+    return answers.get(store, wiki, id)

@@ -1,0 +1,85 @@
+"""Errors as RFC 9457 problem documents."""
+
+import json
+import logging
+from collections.abc import Mapping
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, Field
+from starlette.exceptions import HTTPException
+
+from pincite._core import errors
+from pincite._core.fields import describe
+from pincite._core.findings import Finding, Refused
+
+MEDIA_TYPE = "application/problem+json"
+_log = logging.getLogger(__name__)
+
+# The first match wins, so a subclass comes before its base.
+_KINDS: list[tuple[type[errors.PinciteError], int, str, str]] = [
+    (Refused, 422, "refused", "The write was refused"),
+    (errors.TooLarge, 413, "too-large", "Past a limit"),
+    (errors.UnsupportedMedia, 415, "unsupported-media-type", "Unsupported media type"),
+    (errors.Unauthenticated, 401, "unauthenticated", "A valid token is needed"),
+    (errors.Forbidden, 403, "forbidden", "The token does not allow this"),
+    (errors.NotFound, 404, "not-found", "Not found"),
+    (errors.Conflict, 409, "conflict", "Conflict"),
+    (errors.PreconditionFailed, 412, "outdated", "If-Match is outdated"),
+    (errors.PreconditionRequired, 428, "if-match-needed", "If-Match is needed"),
+    (errors.SetupError, 503, "unavailable", "The store is not available"),
+    (errors.PinciteError, 422, "invalid-input", "The request is not valid"),
+]
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}
+
+
+class Problem(BaseModel):
+    type: str = Field(examples=["urn:pincite:refused"])
+    title: str
+    status: int
+    detail: str
+    findings: list[Finding] = Field(default=[], description="For a refusal: every finding, warnings included.")
+
+
+def _reply(problem: Problem, headers: Mapping[str, str] | None = None) -> Response:
+    body = json.dumps(problem.model_dump(exclude_unset=True))
+    return Response(body, problem.status, headers or _HEADERS.get(problem.status), MEDIA_TYPE)
+
+
+async def _handle(request: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        if first["type"] == "json_invalid":
+            detail = f"The body is not valid JSON: {first['ctx']['error']} at character {first['loc'][-1]}."
+        elif first["type"] == "missing" and tuple(first["loc"]) == ("body",):
+            detail = "The body is empty. Send a JSON object."
+        else:
+            detail = describe(error.errors())
+        error = errors.InvalidInput(detail)
+    elif isinstance(error, HTTPException) and isinstance(error.__cause__, RecursionError):
+        error = errors.InvalidInput("The body is nested too deeply.")
+    elif isinstance(error, HTTPException) and isinstance(error.__cause__, ValueError):
+        error = errors.InvalidInput(f"The body is not valid UTF-8 JSON: {str(error.__cause__)[:200]}.")
+
+    if isinstance(error, errors.PinciteError):
+        status, name, title = next(kind[1:] for kind in _KINDS if isinstance(error, kind[0]))
+        problem = Problem(type=f"urn:pincite:{name}", title=title, status=status, detail=str(error))
+        if isinstance(error, Refused):
+            problem.findings = error.findings
+        if status == 503:
+            # The cause may name the database's host and user.
+            _log.error("%s", error)
+            problem.detail = "The database is not available. Try again; the server's log has the cause."
+        return _reply(problem)
+    if not isinstance(error, HTTPException):
+        error = HTTPException(500, "This is a fault in pincite. The server's log has the cause.")
+    title = HTTPStatus(error.status_code).phrase
+    return _reply(
+        Problem(type="about:blank", title=title, status=error.status_code, detail=error.detail), error.headers
+    )
+
+
+def install(app: FastAPI) -> None:
+    for kind in (errors.PinciteError, RequestValidationError, HTTPException, Exception):
+        app.add_exception_handler(kind, _handle)

@@ -1,0 +1,107 @@
+"""Routes for sources."""
+
+from typing import Annotated
+
+from fastapi import Query, Request, Response
+from pydantic import Field
+
+from pincite._core import limits
+from pincite._core.errors import InvalidInput
+from pincite._core.fields import Input
+from pincite._core.sources import SourceDetails, SourceInput, read_upload
+from pincite._rest.guard import WIKI, DryRun, Number, PagingQuery, RawBody, TheCaller, TheStore, needs, router
+from pincite._rest.guard import media_type as media_type_of
+from pincite._store import replies, sources
+
+routes = router("sources")
+_ONE = WIKI + "/sources/{id:path}"
+_FILE = {"schema": {"type": "string", "format": "binary"}, "example": "# Refunds\n\nRefunds take 30 days.\n"}
+# Whatever type it was stored under, a browser must not run it on this origin.
+_INERT = {
+    "Content-Disposition": "attachment",
+    "X-Content-Type-Options": "nosniff",
+    "Content-Security-Policy": "sandbox",
+}
+
+
+class Uploading(DryRun):
+    reissue: bool = Field(default=False, description="This is the corrected text of a retracted source.")
+
+
+class UploadingOne(Uploading, SourceDetails):
+    pass
+
+
+class SourceBatch(Input):
+    sources: list[SourceInput] = Field(min_length=1, max_length=limits.SOURCES_PER_BATCH)
+
+
+class Reading(Input):
+    v: Number | None = Field(default=None, description="A version. The current one by default.")
+    lines: str | None = Field(default=None, description="A line or a range, such as `10-18`.")
+    raw: bool = Field(default=False, description="The original bytes in place of JSON.")
+
+
+@routes.put(
+    _ONE,
+    openapi_extra=needs("editor", requestBody={"required": True, "content": {"text/markdown": _FILE, "*/*": _FILE}}),
+    responses={201: {"model": replies.StoredSource}},
+)
+def put_source(
+    wiki: str,
+    id: str,
+    query: Annotated[UploadingOne, Query()],
+    body: RawBody,
+    request: Request,
+    response: Response,
+    store: TheStore,
+    caller: TheCaller,
+) -> replies.StoredSource:
+    """Stores a file. 201 for a new source; 200 for a new version, or if nothing changed."""
+    upload = read_upload(id, body, media_type_of(request), query)
+    [stored] = sources.put(store, wiki, [upload], caller.author, reissue=query.reissue, dry_run=query.dry_run)
+    response.status_code = 201 if stored.changed and stored.version == 1 and not query.dry_run else 200
+    return stored
+
+
+@routes.post(
+    WIKI + "/sources", status_code=201, openapi_extra=needs("editor"), responses={200: {"model": replies.StoredSources}}
+)
+def post_sources(
+    wiki: str,
+    body: SourceBatch,
+    query: Annotated[Uploading, Query()],
+    response: Response,
+    store: TheStore,
+    caller: TheCaller,
+) -> replies.StoredSources:
+    """Stores many texts, all or none. 200 if nothing changed."""
+    uploads = [source.upload() for source in body.sources]
+    stored = sources.put(store, wiki, uploads, caller.author, reissue=query.reissue, dry_run=query.dry_run)
+    response.status_code = 201 if any(source.changed for source in stored) and not query.dry_run else 200
+    return replies.StoredSources(sources=stored, dry_run=query.dry_run)
+
+
+@routes.get(WIKI + "/sources", openapi_extra=needs("reader"))
+def list_sources(wiki: str, query: PagingQuery, store: TheStore) -> replies.Listing[replies.SourceSummary]:
+    """The current version of each source that is not archived."""
+    return sources.list_sources(store, wiki, query.cursor, query.limit)
+
+
+@routes.get(
+    _ONE, response_model=replies.Source, openapi_extra=needs("reader"), responses={200: {"content": {"*/*": {}}}}
+)
+def get_source(wiki: str, id: str, query: Annotated[Reading, Query()], store: TheStore) -> replies.Source | Response:
+    """A version's text and metadata. A retracted source can be read, and says that it is retracted."""
+    if not query.raw:
+        return sources.get(store, wiki, id, query.v, query.lines)
+    if query.lines is not None:
+        raise InvalidInput("`raw` gives the whole file, so it cannot go with `lines`.")
+    data, media_type = sources.get_bytes(store, wiki, id, query.v)
+    return Response(data, media_type=media_type, headers=_INERT)
+
+
+@routes.delete(_ONE, status_code=204, openapi_extra=needs("editor"))
+def archive_source(wiki: str, id: str, store: TheStore, caller: TheCaller) -> None:
+    """Archives it: no longer served or citable, still audited. What cited it is stale."""
+    sources.archive(store, wiki, id, caller.author)
