@@ -5,6 +5,7 @@ must single out one place; when they do not, the span is stale.
 """
 
 from collections import defaultdict
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice, takewhile
 
@@ -114,6 +115,8 @@ class Change:
         if found is None:
             return None
         moved = new.original.span(*(_convert(at, new.text, new.original) for at in (found, found + end - start)))
+        # A span that ends in an empty line holds no character of it, so its lines are counted and not looked up.
+        moved = replace(moved, end_line=min(moved.start_line + span.end_line - span.start_line, new.text.line_count))
         return moved if with_lf(new.original[moved]) == with_lf(old.original[span]) else None
 
     def _find(self, start: int, end: int) -> int | None:

@@ -57,6 +57,6 @@ def _read_prose(draft: Draft, text: Text, contract: Contract) -> None:
     claims = reader.read(parse_blocks(visible))
     draft.claims = [claim for claim in claims if claim.markers or not is_hub(draft.slug or "")]
     covering = {marker for claim in claims for marker in claim.markers}
-    draft.pins += [marker for marker in reader.markers if marker not in covering]
+    draft.pins += sorted((m for m in reader.markers if m not in covering), key=lambda marker: marker.place or (0, 0))
     draft.wikilinks = reader.wikilinks
     draft.title = draft.title or reader.first_heading

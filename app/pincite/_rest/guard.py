@@ -66,14 +66,12 @@ class _Guarded(APIRoute):
 
 
 def _check_target(request: Request, takes_query: bool) -> None:
-    # The server would put U+FFFD in place of bad bytes, and a route's pattern would drop a final newline.
+    # The server would put U+FFFD in place of bad bytes.
     try:
         unquote_to_bytes(request.scope["query_string"]).decode()
-        path = unquote_to_bytes(request.scope.get("raw_path") or b"").decode()
+        unquote_to_bytes(request.scope.get("raw_path") or b"").decode()
     except UnicodeDecodeError:
         raise InvalidInput("The URL is not percent-encoded UTF-8.") from None
-    if path.endswith("\n"):
-        raise InvalidInput("The path holds a control character.")
     if request.query_params and not takes_query:
         raise InvalidInput(f"query.{shorten(next(iter(request.query_params)))}: unknown field")
 

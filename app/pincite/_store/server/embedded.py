@@ -57,12 +57,18 @@ class Embedded:
     def url(self, role: str = APP, database: str = DATABASE) -> str:
         return f"postgresql://{role}@/{database}?host={quote(os.fsencode(self._sockets))}&port=5432"
 
+    def _pid_file(self) -> list[str]:
+        try:
+            return (self.data / "postmaster.pid").read_text(errors="replace").split()
+        except OSError:
+            return []
+
     def pid(self) -> int | None:
         """The running server's process id. A pid file alone proves nothing: ids are reused."""
         try:
-            process = psutil.Process(int((self.data / "postmaster.pid").read_text().partition("\n")[0]))
+            process = psutil.Process(int(self._pid_file()[0]))
             return process.pid if str(self.data) in process.cmdline() else None
-        except (OSError, ValueError, psutil.Error):
+        except (IndexError, ValueError, OverflowError, psutil.Error):
             return None
 
     @contextmanager
@@ -121,23 +127,26 @@ class Embedded:
         account = next(filter(None, map(accounts.get, ("pincite", "postgres", "nobody"))), None)
         return (account.pw_uid, account.pw_gid) if account else (65534, 65534)
 
-    def _run(self, *command: str | Path) -> subprocess.CompletedProcess[str]:
+    def _spawn(self, command: list[str | Path], output: int) -> subprocess.Popen[bytes]:
         as_user: dict[str, Any] = {}
         if os.geteuid() == 0:
             as_user = {"user": self._user[0], "group": self._user[1], "extra_groups": []}
-        # PGDATA, PGPORT and the like are meant for some other server.
-        environment = {"PATH": os.environ.get("PATH", os.defpath), "LC_ALL": "C"}
-        return subprocess.run(
+        return subprocess.Popen(
             command,
-            env=environment,
+            # PGDATA, PGPORT and the like are meant for some other server.
+            env={"PATH": os.environ.get("PATH", os.defpath), "LC_ALL": "C"},
             cwd="/",
             stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
+            stdout=output,
+            stderr=subprocess.STDOUT,
             start_new_session=True,
             **as_user,
         )
+
+    def _failure_of(self, *command: str | Path) -> str | None:
+        process = self._spawn(list(command), subprocess.PIPE)
+        output, _ = process.communicate()
+        return output.decode(errors="replace") if process.returncode else None
 
     def _private_folder(self, folder: Path) -> None:
         folder.mkdir(mode=0o700, exist_ok=True)
@@ -151,7 +160,7 @@ class Embedded:
     def _check_reach(self, folder: Path, variable: str) -> None:
         folder.chmod(folder.stat().st_mode | stat.S_IXOTH)
         for parent in reversed(folder.parents):
-            if self._run("test", "-x", parent).returncode:
+            if self._failure_of("test", "-x", parent) is not None:
                 raise SetupError(
                     f"PostgreSQL does not run as root, and user {self._user[0]}, who runs it instead, cannot enter "
                     f"{parent}. Set {variable} to a folder outside it, or run: chmod o+x {shlex.quote(str(parent))}"
@@ -171,18 +180,22 @@ class Embedded:
         if not self.data.exists():
             self._create_cluster(programs)
         options = ["-c", "listen_addresses=", "-c", f"unix_socket_directories={self._sockets}", "-p", "5432"]
-        start = ["start", "-D", str(self.data), "-l", str(self.log), "-t", str(_PATIENCE_SECONDS)]
         for _ in range(10):
             for leftover in (self.data / "postmaster.pid", self._sockets / ".s.PGSQL.5432.lock"):
                 leftover.unlink(missing_ok=True)
-            result = self._run(programs / "pg_ctl", *start, "-o", shlex.join(options))
-            if result.returncode == 0 or self.pid():
-                return
+            # Not through pg_ctl, which passes paths to a shell.
+            log = os.open(self.log, os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NOFOLLOW, 0o600)
+            process = self._spawn([programs / "postgres", "-D", self.data, *options], log)
+            os.close(log)
+            while process.poll() is None:
+                if self._pid_file()[-1:] == ["ready"]:
+                    return
+                time.sleep(0.02)
             # The children of a killed server take a moment to notice, and hold its memory until they do.
             if "still in use" not in self._log_tail():
                 break
             time.sleep(1)
-        raise SetupError(f"PostgreSQL did not start. The end of {self.log}:\n{self._log_tail() or result.stderr}")
+        raise SetupError(f"PostgreSQL did not start. The end of {self.log}:\n{self._log_tail()}")
 
     def _create_cluster(self, programs: Path) -> None:
         _log.info("Creating a database in %s", self._home)
@@ -192,9 +205,9 @@ class Embedded:
         # Only the folder's owner can reach the socket, so no password is needed.
         options = ["--auth=trust", "--encoding=UTF8", "--locale-provider=builtin", "--locale=C"]
         options += ["--builtin-locale=C.UTF-8", "-c", "timezone=UTC", "-c", "shared_buffers=256MB"]
-        result = self._run(programs / "initdb", "-D", unfinished, "-U", OWNER, *options)
-        if result.returncode:
-            raise SetupError(f"PostgreSQL could not create a database in {self._folder}:\n{result.stderr}")
+        failure = self._failure_of(programs / "initdb", "-D", unfinished, "-U", OWNER, *options)
+        if failure is not None:
+            raise SetupError(f"PostgreSQL could not create a database in {self._folder}:\n{failure}")
         unfinished.rename(self.data)
 
     def _wait_until_ready(self) -> None:

@@ -1,0 +1,70 @@
+"""What the benchmarks share: a throwaway store behind a real server, and reading JSON Lines."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx2
+
+
+def rows(path):
+    with Path(path).open(encoding="utf-8-sig") as lines:
+        return [json.loads(line) for line in lines if line.strip()]
+
+
+def pincite(*arguments, allowed=(0,)):
+    done = subprocess.run([sys.executable, "-m", "pincite", *map(str, arguments)], stdout=subprocess.PIPE, text=True)
+    if done.returncode not in allowed:
+        sys.exit(f"pincite {arguments[0]} ended with status {done.returncode}")
+    return done.stdout.strip()
+
+
+@contextmanager
+def scratch_store():
+    """Points this process and its children at an embedded database that is deleted afterwards."""
+    with tempfile.TemporaryDirectory(prefix="pincite-bench-") as home:
+        os.environ["PINCITE_HOME"] = home
+        os.environ.pop("PINCITE_DATABASE_URL", None)
+        try:
+            yield Path(home)
+        finally:
+            pincite("db", "stop")
+
+
+@contextmanager
+def served(wiki):
+    """A client for a new wiki on a server of its own."""
+    token = pincite("token", "create", "--role", "admin")
+    pincite("init", wiki)
+    with tempfile.NamedTemporaryFile("r") as log, Path(log.name).open("a") as output:
+        server = subprocess.Popen(
+            [sys.executable, "-m", "pincite", "serve", "--port", "0"], stdout=output, stderr=output
+        )
+        try:
+            while not (line := log.readline()).startswith("pincite serves"):
+                if server.poll() is not None:
+                    sys.exit(f"The server did not start: {line}{log.read()}")
+                time.sleep(0.05)
+            url, headers = f"{line.split()[2]}/v1/wikis/{wiki}", {"Authorization": f"Bearer {token}"}
+            with httpx2.Client(base_url=url, headers=headers, timeout=600, trust_env=False) as client:
+                yield client
+        finally:
+            server.terminate()
+            server.wait()
+
+
+def wait_for_vectors(client):
+    while client.get(str(client.base_url).rstrip("/")).json()["pending_embeddings"]:
+        time.sleep(1)
+
+
+@contextmanager
+def timed(label):
+    start = time.perf_counter()
+    yield
+    print(f"{label}: {time.perf_counter() - start:.1f} s", flush=True)

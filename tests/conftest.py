@@ -1,0 +1,145 @@
+"""Every test that needs PostgreSQL gets a real one, and commits for real. Each test has a wiki of its own."""
+
+import json
+import os
+import secrets
+import shutil
+import tempfile
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import psycopg
+import pytest
+from fastapi.testclient import TestClient
+from hypothesis import settings as hypothesis_settings
+from psycopg.conninfo import make_conninfo
+
+from pincite import _main
+from pincite._rest.app import create_app
+from pincite._store import tokens
+from pincite._store.embedder import LazyEmbedder
+from pincite._store.server import database
+from pincite._store.server.embedded import OWNER, Embedded
+from pincite._store.settings import DEFAULT_EMBEDDER, Settings
+from pincite._store.store import Store
+from wikis import Ran, Wiki
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=300, database=None)
+hypothesis_settings.load_profile("seeded")
+
+# A developer's own store must never be the one under test.
+for name in ("HOME", "DATABASE_URL", "BASE_URL", "EMBEDDER"):
+    os.environ.pop(f"PINCITE_{name}", None)
+
+
+@contextmanager
+def temporary_home():
+    """Not under pytest's own folder, which the server's user cannot enter when the tests run as root."""
+    settings = replace(Settings.from_environment(), home=Path(tempfile.mkdtemp(prefix="pincite-test-")).resolve())
+    try:
+        yield settings
+    finally:
+        Embedded(settings).stop()
+        shutil.rmtree(settings.home)
+
+
+@pytest.fixture
+def home():
+    with temporary_home() as settings:
+        yield settings
+
+
+@pytest.fixture(scope="session")
+def server_url():
+    if url := os.environ.get("PINCITE_TEST_DATABASE_URL"):
+        yield database.libpq_url(url)
+    elif os.environ.get("PINCITE_TEST_CONTAINERS"):
+        from testcontainers.community.postgres import PostgresContainer
+
+        with PostgresContainer("pgvector/pgvector:pg18", driver=None) as container:
+            yield container.get_connection_url()
+    else:
+        with temporary_home() as settings:
+            server = Embedded(settings)
+            with server.started():
+                pass
+            yield server.url(OWNER, "postgres")
+
+
+@contextmanager
+def scratch_database(server_url):
+    name = f"test_{secrets.token_hex(6)}"
+    with psycopg.connect(server_url, autocommit=True) as admin:
+        admin.execute(f"CREATE DATABASE {name} ENCODING 'UTF8' TEMPLATE template0")
+        try:
+            yield make_conninfo(server_url, dbname=name)
+        finally:
+            admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+            admin.execute(f"DROP ROLE IF EXISTS pincite_{name}_app, pincite_{name}_auditor")
+
+
+@pytest.fixture
+def empty_database(server_url):
+    with scratch_database(server_url) as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def store(server_url):
+    with scratch_database(server_url) as url:
+        database.upgrade(url)
+        with Store(replace(Settings.from_environment(), database_url=url, embedder=None)) as store:
+            yield store
+
+
+@pytest.fixture(scope="session")
+def client(store):
+    _, token = tokens.create(store, "admin", None, "tests", "tests")
+    with TestClient(create_app(store), headers={"Authorization": f"Bearer {token}"}) as client:
+        yield client
+
+
+@pytest.fixture
+def make_wiki(client, store):
+    return lambda **settings: Wiki(client, store, f"w{secrets.token_hex(4)}").create(**settings)
+
+
+@pytest.fixture
+def wiki(make_wiki):
+    return make_wiki()
+
+
+@pytest.fixture(scope="session")
+def loaded_model():
+    embedder = LazyEmbedder(DEFAULT_EMBEDDER)
+    embedder.get()
+    return embedder
+
+
+@pytest.fixture
+def model(store, loaded_model, monkeypatch):
+    """Gives the store the real embedding model."""
+    monkeypatch.setattr(store, "embedder", loaded_model)
+
+
+@pytest.fixture
+def offline_cli(monkeypatch, capsys):
+    """Runs the program in this process. Any use of a database fails."""
+    monkeypatch.setenv("PINCITE_DATABASE_URL", "not a url")
+    monkeypatch.setenv("PINCITE_EMBEDDER", "none")
+
+    def run(*arguments, as_json=False):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stopped:
+            _main.run([*map(str, arguments), *(["--format", "json"] if as_json else [])])
+        out, err = capsys.readouterr()
+        return Ran(int(stopped.value.code or 0), out, err, json.loads(out) if as_json and out else None)
+
+    return run
+
+
+@pytest.fixture
+def cli(offline_cli, store, monkeypatch):
+    monkeypatch.setenv("PINCITE_DATABASE_URL", store.database.url)
+    return offline_cli
