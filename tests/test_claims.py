@@ -48,7 +48,8 @@ CASES = {
     "on a nested lead-in": ("- One\n- Two: ^[a]\n  - Three", ["One=", "Two:=a", "Three=a"]),
     "an item is one claim": ("- One. Two. ^[a] Three.\n- Four", ["One. Two.=a", "Three.=", "Four="]),
     "layout": (
-        "# Title\n\n**Part**\n\nSteps:\n\n- [[Link]]\n- [x](http://a.example)\n\n```\ncode\n```\n\nSee also: [[A]], [[B]]\n",
+        "# Title\n\n**Part**\n\nSteps:\n\n- [[Link]]\n- [x](http://a.example)\n\n```\ncode\n```\n\n"
+        "See also: [[A]], [[B]]\n",
         [],
     ),
     "navigation": ("## See also\n\nOne.\n\n### More\n\nTwo.\n\n## Sources of error\n\nThree.", ["Three.="]),

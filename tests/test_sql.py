@@ -46,7 +46,8 @@ def test_promise_3_history_cannot_be_changed_or_deleted(wiki, as_owner):
 
 def test_promise_3_nothing_cascades(wiki):
     with wiki.sql() as (connection, _):
-        actions = "SELECT DISTINCT confdeltype FROM pg_constraint WHERE contype = 'f' AND connamespace = 'pincite'::regnamespace"
+        actions = "SELECT DISTINCT confdeltype FROM pg_constraint "
+            "WHERE contype = 'f' AND connamespace = 'pincite'::regnamespace"
         assert connection.execute(actions).fetchall() == [("a",)]
 
 
@@ -88,7 +89,8 @@ def test_hand_written_sql_cannot_get_round_the_gate(wiki, statement, constraint)
         "ALTER TABLE citations DISABLE TRIGGER ALL",
         "SET session_replication_role = replica",
         "DROP VIEW audit.claims",
-        "INSERT INTO retractions (wiki_id, source_id, reason, author, created_at) VALUES ({w}, 'policy.md', 'x', 'me', '2000-01-01')",
+        "INSERT INTO retractions (wiki_id, source_id, reason, author, created_at) "
+        "VALUES ({w}, 'policy.md', 'x', 'me', '2000-01-01')",
         "INSERT INTO retracted_bytes VALUES ({w}, 'x', 1, now())",
     ],
 )
