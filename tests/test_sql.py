@@ -46,8 +46,7 @@ def test_promise_3_history_cannot_be_changed_or_deleted(wiki, as_owner):
 
 def test_promise_3_nothing_cascades(wiki):
     with wiki.sql() as (connection, _):
-        actions = "SELECT DISTINCT confdeltype FROM pg_constraint "
-            "WHERE contype = 'f' AND connamespace = 'pincite'::regnamespace"
+        actions = "SELECT DISTINCT confdeltype FROM pg_constraint WHERE contype = 'f'"
         assert connection.execute(actions).fetchall() == [("a",)]
 
 
