@@ -20,8 +20,8 @@ LEFT JOIN claims cl USING (wiki_id, document_id, revision, claim);
 
 CREATE OR REPLACE VIEW audit.sources AS
 SELECT w.name AS wiki, v.source_id::text, v.version, v.version = v.current_version AND v.archived_at IS NULL AS is_current,
-       v.sha256, v.text, v.doi, v.created_at, v.retracted_at, v.title, v.url, v.media_type, v.git_blob_id,
-       v.captured_at, v.published_at, v.metadata, v.author, v.archived_at
+       v.sha256, v.text, v.doi, v.created_at, v.retracted_at, v.title, v.url, v.media_type, v.git_blob_ids[1] AS git_blob_id,
+       v.captured_at, v.published_at, v.metadata, v.author, v.archived_at, v.layout ->> 'extractor' AS extractor
 FROM version_status v
 JOIN wikis w USING (wiki_id);
 
@@ -43,7 +43,8 @@ ORDER BY wiki, name, revision, claim, retracted_citations.source_id, retracted_a
 
 CREATE OR REPLACE VIEW audit.stale_claims AS
 SELECT r.wiki, r.kind AS document_kind, r.name::text AS document_id, r.revision, cl.claim_id, cl.text AS claim_text,
-       c.source_id::text, c.version AS source_version, c.start_line, c.end_line, c.quote,
+       c.source_id::text, c.version AS source_version, c.start_line, c.end_line,
+       coalesce(c.quote, c.memory ->> 'quote') AS quote,
        CASE WHEN c.source_archived_at IS NULL THEN 'changed' ELSE 'archived' END AS cause
 FROM citation_status c
 JOIN revision_status r USING (wiki_id, document_id, revision)

@@ -35,6 +35,7 @@ BEGIN
             ('edge_path', 'The edges that the support came through, in order; null if none.'),
             ('end_line', 'The last line of the span, counted from 1.'),
             ('event', 'wiki-created or -changed; source-stored, -archived, -restored, -retracted or -reinstated; page- or answer-written or -refused; page-archived or -restored.'),
+            ('extractor', 'What made the text of a PDF or HTML, with its version.'),
             ('findings', 'Every finding, as the writer received it.'),
             ('git_blob_id', 'The git blob id of the source.'),
             ('is_current', 'Whether this is the latest revision or version, and is not archived.'),

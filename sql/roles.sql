@@ -56,9 +56,9 @@ BEGIN
     END LOOP;
     EXECUTE format('GRANT UPDATE (contract, reason, policy, embedder, embedder_sha256) ON wikis TO %I', app);
     EXECUTE format('GRANT UPDATE (revoked_at) ON tokens TO %I', app);
-    EXECUTE format('GRANT UPDATE (archived_at) ON sources TO %I', app);
+    EXECUTE format('GRANT UPDATE (archived_at, path) ON sources TO %I', app);
     EXECUTE format('GRANT UPDATE (archived_at, link_keys, path, imported_revision) ON documents TO %I', app);
-    EXECUTE format('GRANT INSERT, UPDATE, DELETE ON companions, embedding_queue TO %I', app);
+    EXECUTE format('GRANT INSERT, UPDATE, DELETE ON companions, unpinnable_paths, embedding_queue TO %I', app);
     EXECUTE format('GRANT INSERT, DELETE ON entries, postings, vectors TO %I', app);
     EXECUTE format('GRANT USAGE ON SEQUENCE entries_entry_id_seq TO %I', app);
 END $$;

@@ -4,7 +4,7 @@
 CREATE OR REPLACE VIEW standing_retractions AS
 SELECT r.*,
        -- Until a corrected text is issued, the retraction also covers each new version.
-       NOT EXISTS (
+       r.covers_source AND NOT EXISTS (
            SELECT FROM versions v
            WHERE (v.wiki_id, v.source_id) = (r.wiki_id, r.source_id) AND v.version > r.version AND v.reissue
        ) AS covers_uploads
@@ -18,10 +18,16 @@ SELECT DISTINCT ON (b.wiki_id, b.sha256)
        b.created_at AS retracted_at
 FROM retracted_bytes b
 JOIN standing_retractions r USING (wiki_id, retraction_id)
+WHERE NOT b.late OR (
+    SELECT true FROM versions v
+    WHERE (v.wiki_id, v.source_id, v.sha256) = (r.wiki_id, r.source_id, b.sha256) AND v.version > r.version AND v.reissue
+    LIMIT 1
+) IS NULL
 ORDER BY b.wiki_id, b.sha256, b.retraction_id;
 
 CREATE OR REPLACE VIEW version_status AS
-SELECT v.*, s.current_version, s.archived_at, x.retraction_id, x.retracted_source, x.retraction_reason, x.retracted_at
+SELECT v.*, s.current_version, s.archived_at, s.path,
+       x.retraction_id, x.retracted_source, x.retraction_reason, x.retracted_at
 FROM versions v
 JOIN sources s USING (wiki_id, source_id)
 LEFT JOIN LATERAL (SELECT * FROM retracted x WHERE (x.wiki_id, x.sha256) = (v.wiki_id, v.sha256) LIMIT 1) x ON true;
@@ -32,7 +38,7 @@ SELECT c.*, sp.start_line, sp.end_line, sp.page, sp.quote,
        a.to_version, a.to_start, a.to_end, a.to_start_line, a.to_end_line, a.to_page,
        CASE
            WHEN v.retracted_at IS NOT NULL THEN 'retracted'
-           WHEN v.archived_at IS NOT NULL THEN 'stale'
+           WHEN v.archived_at IS NOT NULL OR c.memory IS NOT NULL THEN 'stale'
            WHEN c.span_start IS NOT NULL AND c.version <> v.current_version AND (
                a.to_version IS NULL
                OR EXISTS (
@@ -114,8 +120,8 @@ CROSS JOIN LATERAL (
     JOIN claim_status c ON (c.claim_id, c.wiki_id, c.revision) = (e.claim_id, d.wiki_id, d.current_revision)
     WHERE e.kind = 'claim' AND (d.wiki_id, d.document_id) = (e.wiki_id, e.document_id) AND d.archived_at IS NULL
       AND c.status <> 'retracted'
-      -- A sentence with no citation of its own may well come from what its page pins.
-      AND NOT (c.reason IS NOT DISTINCT FROM 'claim-uncited' AND EXISTS (
+      -- A sentence with no proof of its own may well come from what its page pins.
+      AND NOT (c.status = 'unverified' AND EXISTS (
           SELECT FROM citation_status p
           WHERE (p.wiki_id, p.document_id, p.revision) = (d.wiki_id, d.document_id, d.current_revision)
             AND p.claim IS NULL AND p.status = 'retracted'

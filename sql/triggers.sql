@@ -109,6 +109,7 @@ CREATE OR REPLACE FUNCTION advance_version() RETURNS trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pincite, pg_temp AS $$
 DECLARE
     covering bigint;
+    twin text;
 BEGIN
     PERFORM lock_wiki(NEW.wiki_id, false);
     UPDATE sources SET current_version = NEW.version
@@ -123,7 +124,14 @@ BEGIN
         WHERE (wiki_id, source_id) = (NEW.wiki_id, NEW.source_id) AND covers_uploads
     LOOP
         PERFORM lock_wiki(NEW.wiki_id, true);
-        INSERT INTO retracted_bytes VALUES (NEW.wiki_id, NEW.sha256, covering, clock_timestamp()) ON CONFLICT DO NOTHING;
+        SELECT source_id INTO twin FROM version_status
+        WHERE (sha256, wiki_id) = (NEW.sha256, NEW.wiki_id) AND source_id <> NEW.source_id AND retracted_at IS NULL;
+        IF FOUND THEN
+            RAISE EXCEPTION '% is retracted, so storing these bytes in it would retract % too.', NEW.source_id, twin
+                USING ERRCODE = 'check_violation', CONSTRAINT = 'upload_retracts_nothing_else';
+        END IF;
+        INSERT INTO retracted_bytes VALUES (NEW.wiki_id, NEW.sha256, covering, clock_timestamp(), true)
+        ON CONFLICT DO NOTHING;
     END LOOP;
     RETURN NULL;
 END $$;
@@ -138,7 +146,9 @@ BEGIN
     PERFORM lock_wiki(NEW.wiki_id, true);
     NEW.created_at := clock_timestamp();
     IF TG_TABLE_NAME = 'retractions' THEN
-        NEW.version := (SELECT current_version FROM sources WHERE (wiki_id, source_id) = (NEW.wiki_id, NEW.source_id));
+        NEW.version := coalesce(
+            (SELECT current_version FROM sources WHERE (wiki_id, source_id) = (NEW.wiki_id, NEW.source_id)), 0
+        );
     END IF;
     RETURN NEW;
 END $$;
@@ -150,8 +160,12 @@ CREATE OR REPLACE FUNCTION cover_versions() RETURNS trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pincite, pg_temp AS $$
 BEGIN
     INSERT INTO retracted_bytes
-    SELECT DISTINCT wiki_id, sha256, NEW.retraction_id, NEW.created_at
-    FROM versions WHERE (wiki_id, source_id) = (NEW.wiki_id, NEW.source_id);
+    SELECT NEW.wiki_id, sha256, NEW.retraction_id, NEW.created_at
+    FROM (
+        SELECT sha256 FROM versions WHERE (wiki_id, source_id) = (NEW.wiki_id, NEW.source_id) AND NEW.covers_source
+        UNION
+        SELECT unnest(NEW.sha256s) COLLATE "C"
+    ) covered;
     RETURN NULL;
 END $$;
 

@@ -7,11 +7,16 @@ import pytest
 from pincite._core.anchors import Change
 from pincite._core.contracts import contract_named
 from pincite._core.policy import Policy
+from pincite._core.sources import Upload
 from pincite._core.text import Text
 
 
 def change(old, new, **policy):
-    return Change(Text(old), Text(new), contract_named("source-files"), Policy(**policy))
+    return Change.between(
+        *(Upload("a.md", text.encode(), Text(text), "").as_version() for text in (old, new)),
+        contract_named("source-files"),
+        Policy(**policy),
+    )
 
 
 def moved(old, lines, new, **policy):
@@ -32,6 +37,8 @@ def moved(old, lines, new, **policy):
         ("# A\nfree\n# B\nfree\n", (2, 2), "# A\n# B\nfree\n", None),
         ("# A\nfree\n# B\nfree\n", (4, 4), "# A\n# B\nfree\n", (3, 3)),
         ("# A\nfree\nx\nfree\nend\n", (2, 2), "# A\nfree\nend\n", None),
+        ("# Adults\nDose is 5.\n# Kids\nDose is 1.\n", (2, 2), "# Adults\nDose is 10.\n# Kids\nDose is 5.\n", None),
+        ("# A\nmoved\n# B\nstays\n", (2, 2), "# A\n# B\nstays\nmoved\n", (4, 4)),
         ("# A\nfree\n", (2, 2), "# B\nfree\n# A\nfree\n", (4, 4)),
     ],
 )

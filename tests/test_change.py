@@ -93,3 +93,21 @@ def test_archiving_a_source(wiki):
     assert wiki.get("/sources/policy.md", v=1)["status"] == "archived"
     assert "live again" in wiki.source("policy.md", POLICY)["notices"][0]
     assert (wiki.statuses("p"), len(wiki.search("refunds"))) == (["verified", "verified"], 2)
+
+
+def test_a_reworded_sentence_keeps_its_binding_beside_a_new_one_with_the_same_marker(wiki):
+    wiki.source("policy.md", "Preface.\n" + POLICY)
+    saved = wiki.page("p", "Refunds take 30 days. ^[policy.md:4]\n\nAll gift cards are final. ^[policy.md:4]")
+    assert [quote for _, _, quote in bindings(saved)] == ["Refunds take 30 days.", "Gift cards are final."]
+
+
+def test_emphasis_is_no_rewrite(wiki):
+    wiki.source("policy.md", POLICY.replace("30", "45"))
+    assert wiki.page("p", PAGE.replace("30", "**30**"))["status"] == "stale"
+
+
+def test_only_markdown_has_frontmatter(wiki):
+    wiki.source("k.yaml", "---\nreplicas: 5\n---\nkind: x\n")
+    wiki.page("q", "There are 5 replicas. ^[k.yaml]")
+    wiki.source("k.yaml", "---\nreplicas: 9\n---\nkind: x\n")
+    assert (wiki.statuses("q"), len(wiki.search("replicas"))) == (["stale"], 1)

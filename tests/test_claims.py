@@ -60,6 +60,11 @@ CASES = {
     "html": ("<details>\nOne. ^[a]\n</details>\n\n<!-- Two. ^[b] -->", ["<details> One.=a"]),
     "think": ("<think>\nHm. ^[x]\n```\n</think>One. ^[a]", ["One.=a"]),
     "think with no opening": ("Hm. ^[x]\n</think>\n\nOne. ^[a]", ["One.=a"]),
+    "think in prose": (
+        "It emits <think> tags. ^[a]\n\nThey end in </think>. ^[b]",
+        ["It emits <think> tags.=a", "They end in </think>.=b"],
+    ),
+    "after an abbreviation": ("It reads PDF, etc. ^[a] pnpm does not.", ["It reads PDF, etc.=a", "pnpm does not.="]),
     "think in code": ("Use `<think>` and `</think>`. ^[a]", ["Use `<think>` and `</think>`.=a"]),
 }
 
@@ -83,6 +88,24 @@ def test_places_count_code_points_from_the_top_of_the_file():
     assert draft.body[slice(*claim.span)] == "😀笔 one. ^[b]"
 
 
+def test_frontmatter_is_read_after_leaked_reasoning():
+    draft = parse("<think>\nHm.\n</think>\n---\nsources: [a]\n---\nOne.")
+    assert ([pin.place for pin in draft.pins], len(draft.faults), len(draft.claims)) == ([(5, 11)], 1, 1)
+
+
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        "```markdown\nOne. ^[a.md]\n```",
+        "One.\n\n```\ncode\n``` ^[a.md]\n\nTwo.",
+        "---\nsummary: One ^[a.md:1]\n---\n",
+        "---\ntitle: a\n---\nOne.\n\n---\ntitle: b\nsources: [a]\n---\n",
+    ],
+)
+def test_citations_that_are_not_read_are_reported(markdown):
+    assert [fault.rule.name for fault in parse(markdown).faults] == ["text-ignored"]
+
+
 def test_a_think_block_gets_one_warning():
     draft = parse("<think>\nOne. ^[x:START]\n\nTwo [[y]].\n</think>\n")
     assert [fault.rule.name for fault in draft.faults] == ["reasoning-leaked"]
@@ -97,6 +120,7 @@ def test_a_think_block_gets_one_warning():
         ("---\n- a\n---\n", "key: value"),
         ('---\ntitle: "\\0"\n---\n', "NUL"),
         ("---\na: " + "[" * 50_000 + "\n---\n", "nest"),
+        ("> # a\nb\n" * 2_000, "alternate"),
         (">" * 200 + " One. ^[a]", "nested"),
         ("One two. " * (limits.CLAIMS + 1), "claims"),
         ("One two. " * 5_000 + "^[a]" * 11, "citations"),

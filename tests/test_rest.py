@@ -25,7 +25,11 @@ def bearer(store, role, wiki=None):
 
 def test_every_route_against_every_role_and_scope(wiki, make_wiki, client, store):
     least = {("PUT", ""): "admin", ("POST", "search"): "reader", ("POST", "answers"): "app"}
-    least |= {("POST", "retractions"): "reviewer", ("POST", "reinstatements"): "reviewer"}
+    least |= {
+        ("POST", "retractions"): "reviewer",
+        ("POST", "reinstatements"): "reviewer",
+        ("POST", "repins"): "reviewer",
+    }
     own = {role: bearer(store, role, wiki.name) for role in tokens.ROLES}
     stranger = bearer(store, "admin", make_wiki().name)
     for method, path, _ in operations(client):
@@ -101,7 +105,7 @@ def test_stored_html_is_never_served_as_a_page(wiki, client):
         ("café".encode("latin-1"), 422, "not UTF-8"),
         ("text".encode("utf-16"), 422, "not UTF-8"),
         (limits.SOURCE_BYTES + 1, 413, "too large"),
-        (limits.REQUEST_BYTES + 1, 413, "too large"),
+        (limits.PDF_BYTES + 1, 413, "too large"),
     ],
 )
 def test_bad_bytes_are_refused_with_the_cause(wiki, client, path, content, status, cause):

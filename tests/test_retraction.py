@@ -85,3 +85,16 @@ def test_uncited_sentences_of_a_page_that_pins_it_are_not_served(wiki):
     assert len(wiki.search("sofas", **EVERYTHING)) == 1
     assert wiki.retract("memo.md")["pages"] == ["p", "q"]
     assert (wiki.get("/pages/q")["status"], wiki.search("sofas", **EVERYTHING)) == ("retracted", [])
+
+
+def test_a_correction_that_was_uploaded_without_the_flag_can_still_be_reissued(wiki):
+    wiki.retract("memo.md")
+    assert wiki.source("memo.md", "No levy.")["retracted"]
+    assert not wiki.source("memo.md", "No levy.", reissue=True)["retracted"]
+    assert wiki.statuses("p") == ["retracted", "verified"]
+
+
+def test_an_upload_cannot_retract_another_source(wiki):
+    wiki.retract("memo.md")
+    assert "policy.md" in wiki.source("memo.md", POLICY, 409)["detail"]
+    assert wiki.statuses("p") == ["retracted", "verified"]

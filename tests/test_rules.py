@@ -17,11 +17,16 @@ def examples(kind):
 
 
 @pytest.mark.parametrize(("rule", "fails"), examples("page"))
-def test_promise_2_one_rule_set_at_every_door(rule, fails, wiki, cli, tmp_path):
+def test_promise_2_one_rule_set_at_every_door(rule, fails, make_wiki, cli, tmp_path):
+    wiki = make_wiki(contract=rule.contract)
     page = rule.failing if fails else rule.passing
-    write_folder(tmp_path, {"sources/policy.md": POLICY, "pages/refunds.md": REFUNDS, "pages/p.md": page})
+    write_folder(
+        tmp_path, {"sources/policy.md": POLICY, "pages/p.md": page, "pincite.toml": f'contract = "{rule.contract}"'}
+    )
     wiki.source("policy.md", POLICY)
-    wiki.page("refunds", REFUNDS)
+    if rule.contract == "source-files":
+        write_folder(tmp_path, {"pages/refunds.md": REFUNDS})
+        wiki.page("refunds", REFUNDS)
 
     linted = cli("lint", tmp_path, as_json=True)
     findings = linted.json["findings"]

@@ -83,7 +83,7 @@ def test_a_passage_cites_itself_and_a_title_is_searchable_but_not_text(wiki):
 @given(st.lists(st.sampled_from(["word ", "End. ", "\n", "\r\n\r\n", "x" * 700, "笔" * 300, " " * 900]), min_size=1))
 def test_passages_hold_all_the_text(pieces):
     text = Text("".join(pieces))
-    cut = [text[span] for span in passages(text)]
+    cut = [text[span] for span in passages("a.md", text)]
     assert "".join("".join(cut).split()) == "".join(text.value.split())
     assert all(0 < len(passage) <= LONGEST for passage in cut)
 

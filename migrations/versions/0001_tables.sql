@@ -1,7 +1,7 @@
 -- Every key starts with the wiki. No foreign key cascades. Functions, triggers, views and grants are in sql/.
 
 CREATE DOMAIN path_name AS text COLLATE "C"
-    CONSTRAINT path_name_has_real_segments CHECK (VALUE !~ '(^|/)\.{0,2}(/|$)' AND VALUE IS NFC NORMALIZED);
+    CONSTRAINT path_name_has_real_segments CHECK ((VALUE !~ '(^|/)\.{0,2}(/|$)' OR VALUE ~ '^https?://') AND VALUE IS NFC NORMALIZED);
 
 CREATE TABLE roles (
     purpose text PRIMARY KEY,
@@ -47,6 +47,8 @@ CREATE TABLE sources (
     source_id path_name NOT NULL,
     current_version integer NOT NULL DEFAULT 0,
     archived_at timestamptz,
+    -- Where import found it. Null once the file is gone and the source is pruned.
+    path text,
     PRIMARY KEY (wiki_id, source_id)
 );
 
@@ -56,9 +58,12 @@ CREATE TABLE versions (
     version integer NOT NULL,
     bytes bytea NOT NULL,
     sha256 text COLLATE "C" GENERATED ALWAYS AS (encode(sha256(bytes), 'hex')) STORED,
-    git_blob_id text NOT NULL,
+    -- A file with CRLF that did not come through git has a second, as git's line-ending filter would leave it.
+    git_blob_ids text[] NOT NULL,
     text text NOT NULL,
     length integer GENERATED ALWAYS AS (char_length(text)) STORED,
+    -- For a PDF or HTML: the extractor and its version, and where pages and headings begin.
+    layout jsonb,
     media_type text NOT NULL,
     title text,
     url text,
@@ -79,13 +84,16 @@ CREATE TABLE retractions (
     wiki_id integer NOT NULL,
     retraction_id bigint GENERATED ALWAYS AS IDENTITY,
     source_id path_name NOT NULL,
-    -- The source's current version at the time.
+    -- The source's current version at the time. 0 for one from a lock, whose source is not stored yet.
     version integer NOT NULL,
+    -- A retraction from a lock also lists its bytes, and covers nothing else if a corrected text has followed.
+    sha256s text[] NOT NULL DEFAULT '{}',
+    covers_source boolean NOT NULL DEFAULT true,
     reason text NOT NULL CONSTRAINT retraction_has_a_reason CHECK (reason ~ '\S'),
     author text NOT NULL,
     created_at timestamptz NOT NULL DEFAULT statement_timestamp(),
     PRIMARY KEY (wiki_id, retraction_id),
-    FOREIGN KEY (wiki_id, source_id, version) REFERENCES versions
+    FOREIGN KEY (wiki_id) REFERENCES wikis
 );
 CREATE INDEX retractions_by_source ON retractions (wiki_id, source_id);
 
@@ -105,6 +113,8 @@ CREATE TABLE retracted_bytes (
     sha256 text COLLATE "C" NOT NULL,
     retraction_id bigint NOT NULL,
     created_at timestamptz NOT NULL,
+    -- Uploaded after the retraction. Such bytes may yet be reissued as the corrected text.
+    late boolean NOT NULL DEFAULT false,
     PRIMARY KEY (wiki_id, sha256, retraction_id),
     FOREIGN KEY (wiki_id, retraction_id) REFERENCES retractions
 );
@@ -156,7 +166,7 @@ CREATE TABLE documents (
     current_revision integer NOT NULL DEFAULT 0,
     archived_at timestamptz,
     link_keys text[] NOT NULL DEFAULT '{}',
-    -- Where import found the page, and the revision that it left.
+    -- Where import found the page (null once it is pruned), and the revision that it left.
     path text,
     imported_revision integer,
     PRIMARY KEY (wiki_id, document_id),
@@ -217,6 +227,8 @@ CREATE TABLE citations (
     whole boolean NOT NULL,
     -- Set where the citation landed without proof.
     reason text,
+    -- For one that was already stale when it was imported: what the folder's lock knew of its text.
+    memory jsonb,
     via_claim text,
     edge_path text[],
     PRIMARY KEY (wiki_id, document_id, revision, citation),
@@ -250,6 +262,14 @@ CREATE TABLE companions (
     wiki_id integer NOT NULL REFERENCES wikis,
     path path_name NOT NULL,
     bytes bytea NOT NULL,
+    PRIMARY KEY (wiki_id, path)
+);
+
+-- What import learnt from a repository of paths that cannot be sources.
+CREATE TABLE unpinnable_paths (
+    wiki_id integer NOT NULL REFERENCES wikis,
+    path text COLLATE "C" NOT NULL,
+    kind text NOT NULL,
     PRIMARY KEY (wiki_id, path)
 );
 

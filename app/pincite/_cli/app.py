@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from pincite import __version__
-from pincite._cli import admin, checking, demo, querying, writing
+from pincite._cli import admin, checking, demo, querying, repinning, writing
 from pincite._cli.output import note, say
 from pincite._core.errors import NotFound, PinciteError, SetupError, WrongUsage
 
@@ -21,7 +21,7 @@ app = typer.Typer(
 )
 for panel, commands in {
     "Run": (demo.demo,),
-    "Check": (checking.lint, checking.rules),
+    "Check": (checking.lint, repinning.repin, checking.rules),
     "Write": (writing.init, writing.add, writing.write, writing.import_, writing.export, writing.embed),
     "Search, retract and audit": (querying.search, querying.retract, querying.reinstate, querying.audit, querying.sql),
 }.items():

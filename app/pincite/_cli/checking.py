@@ -1,37 +1,72 @@
-"""Commands that need no database."""
+"""`pincite lint` and `pincite rules`."""
 
+import os
+from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from pincite._cli.context import Every
-from pincite._cli.output import Format, FormatOption, count, emit, say
-from pincite._cli.reports import show_counts, show_findings
+from pincite._cli.context import Every, open_store
+from pincite._cli.output import Format, FormatOption, count, emit, progress, say
+from pincite._cli.reports import show_counts, show_findings, show_for_github, show_reason
 from pincite._core.errors import WrongUsage
 from pincite._core.findings import has_errors
-from pincite._core.rules import RULES
+from pincite._core.rules import FIGURE_MOVED, FIGURE_UNLISTED, RULES
 from pincite._folder import lint as linting
 from pincite._folder.folder import Folder
+from pincite._folder.manifest import PageFinder, check_manifest
 
 
 def lint(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A wiki folder.")],
+    folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="A wiki folder.")] = None,
+    wiki: Annotated[str | None, typer.Option(help="Re-audit this stored wiki, in place of a folder.")] = None,
+    manifest: Annotated[Path | None, typer.Option(help="Also check the figures of a deliverable.")] = None,
     contract: Annotated[str | None, typer.Option(help="In place of the one in pincite.toml.")] = None,
     every: Every = False,
-    format: FormatOption = Format.TEXT,
+    format: Annotated[
+        Literal["text", "json", "github"], typer.Option(case_sensitive=False, help="`github` annotates a pull request.")
+    ] = "text",
 ) -> None:
-    """Run the rules on a folder, with no database, model or network."""
-    linted = linting.lint(Folder(folder, contract))
+    """Run the rules on a folder, with no database, model or network; or on a stored wiki."""
+    if (folder and wiki) or (wiki and contract) or not (folder or wiki or manifest):
+        raise WrongUsage("Name a folder (which may take --contract), or a stored wiki with --wiki, or a --manifest.")
+    with ExitStack() as opened:
+        store = cache(lambda: opened.enter_context(open_store()))
+
+        def stored_pages(name: str) -> PageFinder:
+            from pincite._store import reaudit
+
+            return reaudit.page_finder(store(), name)
+
+        linted = linting.Linted([], {}, [], None, None)
+        if folder:
+            linted = linting.lint(Folder(folder, contract))
+        elif wiki:
+            from pincite._store import reaudit
+
+            linted = reaudit.lint(store(), wiki, progress)
+        paths = {f.page: f.page for f in linted.findings if folder and f.page} | linted.paths
+        if manifest:
+            linted.findings += check_manifest(manifest, folder, stored_pages)
+            linted.rules += [FIGURE_UNLISTED.name, FIGURE_MOVED.name]
     findings = linted.findings
-    if format is Format.JSON:
-        emit({"findings": [finding.as_json() for finding in findings], "pages": len(linted.paths)})
+    paths = {page: str((folder or Path()) / path) for page, path in paths.items()}
+    if format == "json":
+        about = {"pages": linted.pages, "contract": linted.contract, "reason": linted.reason, "rules": linted.rules}
+        emit({"findings": [finding.as_json() for finding in findings], **about})
+    elif format == "github":
+        show_for_github(findings, {page: os.path.relpath(path) for page, path in paths.items()})
     else:
-        show_findings(findings, {slug: str(folder / path) for slug, path in linted.paths.items()}, every)
+        show_findings(findings, paths, every)
+        show_reason(linted.reason)
+        if wiki:
+            say(f"Rules that ran: {', '.join(linted.rules)}.")
         show_counts(findings)
         errors = sum(finding.severity == "error" for finding in findings)
         totals = f"{count(errors, 'error')}, {count(len(findings) - errors, 'warning')}"
-        say(f"{count(len(linted.paths), 'page')}: {totals}.", bold=True)
+        say(f"{count(linted.pages, 'page') if folder or wiki else manifest}: {totals}.", bold=True)
     raise typer.Exit(has_errors(findings))
 
 

@@ -9,7 +9,9 @@ from pincite._cli.output import Format, count, progress, say, table
 from pincite._cli.reports import show_affected, show_findings, show_hits
 from pincite._core.findings import Refused
 from pincite._core.structured import AnswerInput, ClaimInput, Support
+from pincite._extract.uploads import Reader
 from pincite._folder.folder import Folder
+from pincite._folder.sources import FolderSources
 
 _DRAFT = """\
 # Returns
@@ -37,7 +39,12 @@ def demo() -> None:
             if wikis.put(store, wiki, wikis.WikiInput(), author())[1]:
                 break
         folder = Folder(resources.EXAMPLE)
-        stored = sources.put(store, wiki, [folder.read_source(path) for path in folder.source_paths], author())
+        stored = sources.put(
+            store,
+            wiki,
+            list(FolderSources(folder, Reader(folder.contract)).readable(folder.config.policy, [])),
+            author(),
+        )
         say(f"A new wiki, {wiki}, holds a shop's documents: {', '.join(source.id for source in stored)}.")
 
         _step("1. An agent writes a page. Two of its citations fail, so the whole page is refused.")
@@ -50,7 +57,7 @@ def demo() -> None:
         say(f"Rolled back: the wiki has {count(counts.pages, 'page')} and {count(counts.claims, 'claim')}.")
 
         _step("2. The mended pages land. Each claim is tied to its lines.")
-        for slug in imports.import_folder(store, folder.root, wiki, author(), False, progress).landed:
+        for slug in imports.import_folder(store, folder.root, wiki, author(), progress).landed:
             for claim in pages.get(store, wiki, slug).claims:
                 say(f"[{claim.status}] {slug}: {claim.text}")
         try_vectors(store, wiki)

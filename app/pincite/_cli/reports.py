@@ -46,10 +46,32 @@ def show_notices(notices: Sequence[str]) -> None:
         say(f"Note: {notice}")
 
 
+def show_reason(reason: str | None) -> None:
+    if reason:
+        say(f"The wiki's reason for its contract: {reason}")
+
+
+def _annotation(text: str, in_property: bool = False) -> str:
+    for character in "%\r\n" + ":," * in_property:
+        text = text.replace(character, f"%{ord(character):02X}")
+    return text
+
+
+def show_for_github(findings: Sequence[Finding], paths: Mapping[str, str]) -> None:
+    """As workflow commands, which GitHub Actions shows on the lines of a pull request."""
+    for finding in sorted(findings, key=lambda finding: finding.severity):
+        page = finding.page or ""
+        given = {"file": paths.get(page, page), "line": finding.line, "col": finding.column, "title": finding.rule}
+        properties = ",".join(f"{name}={_annotation(str(value), True)}" for name, value in given.items() if value)
+        say(f"::{finding.severity} {properties}::{_annotation(finding.message)}")
+
+
 def _where(citation: "replies.Citation") -> str:
     span = citation.span
     if span is None or citation.quote is None:
         return f"{citation.source_id} ({'whole file' if span else 'no span'}, version {citation.version})"
+    if span.page:
+        return f"{citation.source_id} p. {span.page} (version {citation.version})"
     return f"{citation.source_id}:{format_lines(span.start_line, span.end_line)} (version {citation.version})"
 
 

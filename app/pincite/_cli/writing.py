@@ -9,12 +9,13 @@ import typer
 
 from pincite._cli.context import DryRun, Embed, Every, Wiki, author, make_vectors, open_store, try_vectors
 from pincite._cli.output import Format, FormatOption, count, emit, note, progress, say
-from pincite._cli.reports import show_counts, show_findings, show_notices
+from pincite._cli.reports import show_counts, show_findings, show_notices, show_reason
 from pincite._core import rules
-from pincite._core.check import page_keys
 from pincite._core.errors import InvalidInput, WrongUsage
 from pincite._core.fields import validated
 from pincite._core.sources import Upload
+from pincite._core.wikilinks import page_keys
+from pincite._extract.uploads import Reader
 from pincite._folder import layout
 from pincite._folder.corpus import find_sources
 from pincite._folder.folder import printable, read_page
@@ -44,6 +45,7 @@ def init(
         say(
             f"{'Created' if created else 'There is already'} the wiki {reply.name}, with the contract {reply.contract}."
         )
+        show_reason(reply.reason)
         say(f"Next: pincite add {reply.name} PATH...")
 
 
@@ -70,8 +72,8 @@ def add(
 
     problems: list[str] = []
 
-    def readable() -> Iterator[Upload]:
-        for found in find_sources(paths, prefix):
+    def readable(reader: Reader) -> Iterator[Upload]:
+        for found in find_sources(paths, reader, prefix):
             if isinstance(found, Upload):
                 yield found
             else:
@@ -79,8 +81,8 @@ def add(
 
     stored = []
     with open_store() as store:
-        wikis.load(store, wiki)
-        for batch in sources.batches(progress(readable(), "Sources", None)):
+        reader = sources.reader(store, wikis.load(store, wiki))
+        for batch in sources.batches(progress(readable(reader), "Sources", None)):
             stored += sources.put(store, wiki, batch, author(), reissue=reissue, from_files=True)
         for problem in problems:
             note(f"error: {problem}", "red")
@@ -114,7 +116,7 @@ def write(
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Send pages through the gate. A page that exists gets a new revision."""
-    from pincite._store import gate, imports, wikis
+    from pincite._store import evidence, gate, imports, wikis
 
     paths: dict[str, Path] = {}
     for file in files:
@@ -127,8 +129,8 @@ def write(
     with open_store() as store:
         contract = wikis.load(store, wiki).contract
         drafts = {name: read_page(name, file, contract) for name, file in paths.items()}
-        together = {key for draft in drafts.values() for key in page_keys(draft)}
-        requests = (gate.Write(name, draft, contract, other_pages=together) for name, draft in drafts.items())
+        together = evidence.Surroundings({key for draft in drafts.values() for key in page_keys(draft)})
+        requests = (gate.Write(name, draft, contract, around=together) for name, draft in drafts.items())
         imports.write_pages(store, wiki, progress(requests, "Pages", len(drafts)), report, author(), dry_run)
         report.notices += ["This was a dry run: nothing was kept."] if dry_run else []
         if format is Format.JSON:
@@ -146,6 +148,7 @@ def import_(
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace what was edited or archived since the last import.")
     ] = False,
+    prune: Annotated[bool, typer.Option("--prune", help="Archive what is gone from the folder.")] = False,
     hold: Annotated[bool, typer.Option("--hold", hidden=True)] = False,
     embed: Embed = True,
     every: Every = False,
@@ -157,7 +160,7 @@ def import_(
     if hold:
         raise WrongUsage("--hold needs a review queue, which this version does not have. Nothing was imported.")
     with open_store() as store:
-        report = imports.import_folder(store, folder, wiki, author(), overwrite, progress)
+        report = imports.import_folder(store, folder, wiki, author(), progress, overwrite, prune)
         causes = {finding.rule for finding in report.findings if finding.severity == "error"}
         failed = bool(causes) or any(finding.rule == rules.SOURCE_UNREADABLE.name for finding in report.findings)
         if format is Format.JSON:
@@ -165,11 +168,18 @@ def import_(
         else:
             _show_written(report, {slug: str(folder / path) for slug, path in report.paths.items()}, every)
             say(_describe_sources(report.sources), bold=True)
+            show_reason(report.reason)
+            gone = [f"page {slug}" for slug in report.gone.pages] + [f"source {name}" for name in report.gone.sources]
+            if gone:
+                say(f"Gone from the folder, and {'archived' if prune else 'kept (--prune archives them)'}:")
+                say("\n".join(f"  {name}" for name in gone))
             again = shlex.join(["pincite", "import", str(folder), "--wiki", wiki])
             if causes == {rules.PAGE_CONFLICT.name}:
                 say(f"Next, to replace the stored edits with the folder's pages: {again} --overwrite")
             elif failed:
                 say(f"Next: mend the files above (`pincite rules NAME` explains each rule), then run: {again}")
+            elif any(finding.rule == rules.CITATION_STALE.name for finding in report.findings):
+                say(f"Next, for what is stale: pincite repin --wiki {wiki}")
             else:
                 say(f'Next: pincite search {wiki} "your question"')
         if embed:
@@ -193,7 +203,6 @@ def export(
     if format is Format.JSON:
         emit(report)
     else:
-        show_notices(report.notices)
         files = f"{count(report.pages, 'page')}, {count(report.sources, 'source')}"
         say(f"Exported {files} and {count(report.others, 'other file')} to {folder}.")
     raise typer.Exit(bool(report.skipped))

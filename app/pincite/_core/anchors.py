@@ -9,7 +9,10 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice, takewhile
 
+from rapidfuzz import fuzz
+
 from pincite._core.contracts import Contract
+from pincite._core.evidence import Version
 from pincite._core.policy import Policy
 from pincite._core.quotes import cuts_a_word
 from pincite._core.text import BOM, Span, Text, with_lf
@@ -17,11 +20,12 @@ from pincite._core.text import BOM, Span, Text, with_lf
 _CONTEXT_LINES = 12
 _CONTEXT_CHARS = 200
 _MOST_LOOKALIKES = 500
+_LONGEST_INDEXED_LINE = 10_000
 
 _Context = tuple[list[str], list[str]]
 
 
-class _Side:
+class Side:
     """One version, with its lines ending in LF."""
 
     def __init__(self, original: Text) -> None:
@@ -30,15 +34,20 @@ class _Side:
         self._contexts: dict[tuple[int, int], _Context] = {}
 
     @cached_property
-    def _lines(self) -> list[str]:
+    def lines(self) -> list[str]:
         return self.text.value.split("\n")
 
     @cached_property
-    def _line_numbers(self) -> dict[str, list[int]]:
+    def line_numbers(self) -> dict[str, list[int]]:
         numbers = defaultdict(list)
-        for number, line in enumerate(self._lines, 1):
+        for number, line in enumerate(self.lines, 1):
             numbers[line].append(number)
         return numbers
+
+    def beside(self, line: int, step: int) -> str | None:
+        """The nearest line with text above (-1) or below (1)."""
+        near = range(line - 1 + step, line - 1 + step * _CONTEXT_LINES, step)
+        return next((self.lines[n] for n in near if 0 <= n < len(self.lines) and self.lines[n].strip()), None)
 
     def is_whole_lines(self, start: int, end: int) -> bool:
         value = self.text.value
@@ -49,8 +58,8 @@ class _Side:
         value = self.text.value
         if whole_lines:
             lines = quote.split("\n")
-            rarest = min(range(len(lines)), key=lambda index: len(self._line_numbers.get(lines[index], ())))
-            numbers = self._line_numbers.get(lines[rarest], ())
+            rarest = min(range(len(lines)), key=lambda index: len(self.line_numbers.get(lines[index], ())))
+            numbers = self.line_numbers.get(lines[rarest], ())
             starts = (self.text.line_start(number - rarest) for number in numbers if number > rarest)
             exact = (s for s in starts if value.startswith(quote, s) and self.is_whole_lines(s, s + len(quote)))
             return list(islice(exact, _MOST_LOOKALIKES + 1))
@@ -60,6 +69,15 @@ class _Side:
             if (cuts_a_word(value, start), cuts_a_word(value, start + len(quote))) == cuts:
                 found.append(start)
         return found
+
+    def shape(self, start: int, end: int) -> tuple[bool, tuple[bool, bool]]:
+        value = self.text.value
+        return self.is_whole_lines(start, end), (cuts_a_word(value, start), cuts_a_word(value, end))
+
+    def lookalikes(self, span: Span) -> int:
+        start, end = (_convert(offset, self.original, self.text) for offset in (span.start, span.end))
+        quote = self.text.value[start:end]
+        return max(0, len(self.occurrences(quote, *self.shape(start, end))) - 1) if quote.strip() else 0
 
     def context(self, start: int, end: int) -> _Context:
         """The text before and after, nearest first."""
@@ -95,23 +113,31 @@ def _convert(offset: int, source: Text, target: Text) -> int:
 class Change:
     """From one version of a source to a later one."""
 
-    def __init__(self, old: Text, new: Text, contract: Contract, policy: Policy) -> None:
-        self._old, self._new = _Side(old), _Side(new)
-        self._same_substance = contract.substance(self._old.text.value) == contract.substance(self._new.text.value)
-        self._same_text = self._old.text.value == self._new.text.value
-        self._by_file = policy.on_source_change == "file"
+    def __init__(self, old: Side, new: Side, same_file: bool = False, by_file: bool = False) -> None:
+        self._old, self._new, self._same_file, self._by_file = old, new, same_file, by_file
+        self._same_text = old.text.value == new.text.value
 
-    def anchor(self, span: Span, whole: bool) -> Span | None:
-        """Where the span stands now, or None if it is stale."""
+    @classmethod
+    def between(cls, old: Version, new: Version, contract: Contract, policy: Policy) -> "Change":
+        before, after = Side(old.text), Side(new.text)
+        # A scan or a binary file has no text to compare.
+        if contract.pins_bytes or not old.text.value:
+            same_file = not set(old.blob_ids).isdisjoint(new.blob_ids)
+        else:
+            same_file = len({contract.substance(old.source, side.text.value) for side in (before, after)}) == 1
+        return cls(before, after, same_file, contract.is_code or policy.on_source_change == "file")
+
+    def anchor(self, span: Span, whole: bool, unseen_lookalikes: int = 0) -> Span | None:
+        """Where the span stands now, or None if it is stale. The old side may be an excerpt of a longer text."""
         old, new = self._old, self._new
-        if (whole or self._by_file) and not self._same_substance:
+        if (whole or self._by_file) and not self._same_file:
             return None
         if whole:
             return new.original.whole()
         if old.original.value == new.original.value:
-            return span
+            return replace(span, page=new.original.span(span.start, span.end).page)
         start, end = (_convert(offset, old.original, old.text) for offset in (span.start, span.end))
-        found = start if self._same_text else self._find(start, end)
+        found = start if self._same_text else self._find(start, end, unseen_lookalikes)
         if found is None:
             return None
         moved = new.original.span(*(_convert(at, new.text, new.original) for at in (found, found + end - start)))
@@ -119,25 +145,53 @@ class Change:
         moved = replace(moved, end_line=min(moved.start_line + span.end_line - span.start_line, new.text.line_count))
         return moved if with_lf(new.original[moved]) == with_lf(old.original[span]) else None
 
-    def _find(self, start: int, end: int) -> int | None:
+    def _find_by_its_lines(self, start: int, end: int) -> int | None:
+        """Part of a line is found through the index of lines if its line is intact, which saves a scan of the text."""
+        lines = self._old.text.span(start, end)
+        whole = self._old.text.lines(lines.start_line, lines.end_line)
+        if whole.end < end or whole.end - whole.start > _LONGEST_INDEXED_LINE:
+            return None
+        found = self._find(whole.start, whole.end, 0)
+        return None if found is None else found + start - whole.start
+
+    def _was_edited_in_place(self, start: int, end: int) -> bool:
+        """True if a near twin now stands where the text stood. The same words elsewhere are then a coincidence."""
+        span = self._old.text.span(start, end)
+        for edge, other_edge, step in ((span.start_line, span.end_line, -1), (span.end_line, span.start_line, 1)):
+            neighbour = self._old.beside(edge, step)
+            places = self._new.line_numbers.get(neighbour, []) if neighbour else []
+            if len(places) == 1 and (successor := self._new.beside(places[0], -step)):
+                own = self._old.lines[edge - 1]
+                closed_up = successor in (own, self._old.beside(other_edge, -step))
+                if not closed_up and fuzz.ratio(successor[:_CONTEXT_CHARS], own[:_CONTEXT_CHARS]) >= 70:
+                    return True
+        return False
+
+    def _find(self, start: int, end: int, unseen_lookalikes: int) -> int | None:
         old, new = self._old, self._new
         value = old.text.value
         quote, length = value[start:end], end - start
         if not quote.strip():
             return None
-        shape = old.is_whole_lines(start, end), (cuts_a_word(value, start), cuts_a_word(value, end))
+        shape = old.shape(start, end)
+        if not shape[0] and not unseen_lookalikes and (found := self._find_by_its_lines(start, end)) is not None:
+            return found
         before, now = old.occurrences(quote, *shape), new.occurrences(quote, *shape)
         if not now or max(len(before), len(now)) > _MOST_LOOKALIKES:
             return None
-        if len(before) == len(now) == 1:
-            return now[0]
         cited = old.context(start, end)
+        if len(before) == len(now) == 1 and not unseen_lookalikes:
+            moved_alone = not any(_agreement(cited, new.context(now[0], now[0] + length)))
+            return None if moved_alone and self._was_edited_in_place(start, end) else now[0]
         ranked = sorted((sum(_agreement(cited, new.context(at, at + length))), at) for at in now)
         score, best = ranked[-1]
         if score == 0 or (len(ranked) > 1 and ranked[-2][0] == score):
             return None
         place = new.context(best, best + length)
         left, right = _agreement(cited, place)
+        # With no rival to compare, only a place that fits on both sides is beyond doubt.
+        if len(before) <= unseen_lookalikes and not ((left or not cited[0]) and (right or not cited[1])):
+            return None
         for rival in before:
             if rival != start:
                 rival_left, rival_right = _agreement(old.context(rival, rival + length), place)

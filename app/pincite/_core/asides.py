@@ -1,6 +1,6 @@
-"""Finds what is in a page but is not its prose: leaked `<think>` blocks and HTML comments.
+"""Finds what is in a page but is not its prose: footnote definitions, leaked `<think>` blocks and HTML comments.
 
-This runs before the Markdown parser, since such a block may hold half a code fence.
+This runs before the Markdown parser, since a `<think>` block may hold half a code fence.
 """
 
 import re
@@ -8,10 +8,16 @@ from dataclasses import dataclass
 
 _TOKEN = re.compile(
     r"^[ \t>]*+(?:[-*+] +|[0-9]+[.)] +)?(?P<fence>`{3,}+(?=[^`\n]*+$)|~{3,}+)"
-    r"|\\.|(?P<ticks>`++)|<(?P<tag>think(?:ing)?)>|(?P<orphan>^</think>[ \t]*$)|(?P<comment><!--)",
+    r"|^ {0,3}(?P<footnote>\[\^(?P<label>[^\s\[\]]++)\]:)"
+    r"|\\.|(?P<ticks>`++)|^[ \t]*+<(?P<tag>think(?:ing)?)>"
+    r"|(?P<orphan>^</think>[ \t]*$)|(?P<comment><!--)",
     re.MULTILINE | re.IGNORECASE,
 )
 _TICKS_OR_BREAK = re.compile(r"`+|\n[ \t]*\n|\n[ \t>]*(?:```|~~~|[-*+#] )")
+# A definition runs on to a blank line or another block, and past a blank line while it is indented.
+_END_OF_FOOTNOTE = re.compile(
+    r"\n(?:[ \t]*+\n)++(?! {4}|\t)|\n {0,3}(?:\[\^[^\s\[\]]++\]:|#{1,6} |```|~~~|[-*+>] |---)"
+)
 _LONGEST_CODE_SPAN = 2_000
 _FILLER = "\x1f"  # white space to Python, but not to Markdown
 
@@ -22,11 +28,13 @@ class Aside:
     end: int
     reasoning: bool
     closed: bool = True
+    label: str | None = None
+    """Set for a footnote's definition."""
 
 
 def find_asides(text: str, start: int) -> list[Aside]:
     asides: list[Aside] = []
-    if "<" not in text:
+    if "<" not in text and "[^" not in text:
         return asides
     never_closed: set[str] = set()
     position = start
@@ -35,6 +43,10 @@ def find_asides(text: str, start: int) -> list[Aside]:
         if fence := match["fence"]:
             closing = re.compile(rf"^[ \t>]*+{fence[0]}{{{len(fence)},}}[ \t]*$", re.MULTILINE).search(text, position)
             position = closing.end() if closing else len(text)
+        elif match["footnote"]:
+            ending = _END_OF_FOOTNOTE.search(text, position)
+            position = ending.start() if ending else len(text)
+            asides.append(Aside(match.start("footnote"), position, reasoning=False, label=match["label"]))
         elif match["ticks"]:
             position = _after_code_span(text, position, match["ticks"])
         elif match["orphan"]:
@@ -47,7 +59,7 @@ def find_asides(text: str, start: int) -> list[Aside]:
             if closing:
                 position = closing.end()
                 asides.append(Aside(match.start(), position, reasoning=bool(match["tag"])))
-            elif match["tag"] and (match.start() == 0 or text[match.start() - 1] == "\n"):
+            elif match["tag"]:
                 return [*asides, Aside(match.start(), len(text), reasoning=True, closed=False)]
             else:
                 never_closed.add(closer)

@@ -17,6 +17,9 @@ _DEEPEST = 2 * limits.NESTING  # a list and its item are a level each
 _PARSER = MarkdownIt("commonmark", {"maxNesting": _DEEPEST + 4}).enable("table").disable(["html_block", "reference"])
 _KINDS = {"bullet_list": "list", "ordered_list": "list", "list_item": "item", "blockquote": "quote", "tr": "row"}
 _IGNORED = ("thead", "tbody", "th", "td")
+_UNBROKEN = re.compile(r"(?:^[ \t]*+[^\n]++\n){20,}+", re.MULTILINE)
+_QUOTE_THEN_OTHER = re.compile(r"^[ \t*+-]*+>.*+\n(?![ \t]*>)|^[ \t]*>[ \t]*>.*+\n(?![ \t]*>[ \t]*>)", re.MULTILINE)
+_MOST_QUOTE_WORK = 500_000
 _CONTAINER_PREFIX = re.compile(r"[ \t>]*")
 
 
@@ -27,6 +30,8 @@ class Block:
     kind: str
     content: str = ""
     level: int = 0
+    language: str = ""
+    unclosed: bool = False
     children: list["Block"] = field(default_factory=list)
     _lines: list[tuple[int, int]] = field(default_factory=list)
 
@@ -50,8 +55,19 @@ class Block:
             position += len(line) + 1
 
 
+def _refuse_tangled_quotes(text: Text) -> None:
+    """The parser reads on to the next blank line from each quote that it opens, which is quadratic in such a run."""
+    work = 0
+    for run in _UNBROKEN.finditer(text.value) if ">" in text.value else ():
+        work += len(_QUOTE_THEN_OTHER.findall(run[0])) * run[0].count("\n")
+        if work > _MOST_QUOTE_WORK:
+            message = "Hundreds of quoted and unquoted lines alternate here. Put a blank line after each quote."
+            raise Unreadable(message, run.start())
+
+
 def parse_blocks(text: Text) -> list[Block]:
     """`text` must end its lines in LF."""
+    _refuse_tangled_quotes(text)
     tokens: list[Token] = []
     _PARSER.block.parse(text.value, _PARSER, {}, tokens)
     stack = [Block("page")]
@@ -75,6 +91,9 @@ def parse_blocks(text: Text) -> list[Block]:
                 block.level = int(token.tag[1])
             elif block.kind == "code" and token.content.strip():
                 block._fill(token.content.rstrip("\n"), text, line + (name == "fence"))
+                block.language = token.info.strip().lower()
+                height = token.content.count("\n") + (not token.content.endswith("\n"))
+                block.unclosed = name == "fence" and token.map is not None and token.map[1] - token.map[0] == height + 1
             elif block.kind == "row":
                 # The raw line, because the parser drops cells past the header's width, and a marker often is one.
                 raw = text[text.lines(line, line)]

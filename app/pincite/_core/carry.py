@@ -1,7 +1,11 @@
 """Decides which citations of a page's last revision an edit keeps, so that saving a page does not re-pin it."""
 
-from collections import defaultdict, deque
+import hashlib
+import re
+from collections import defaultdict
 from collections.abc import Sequence
+
+from rapidfuzz import fuzz
 
 from pincite._core.evidence import Binding, Earlier
 
@@ -9,35 +13,50 @@ Written = tuple[int, str]
 """One locator of one marker: the marker's number, and the locator's key."""
 
 
+def fingerprint(claim_text: str) -> str:
+    """A change of emphasis, case or link brackets does not make it another sentence."""
+    plain = re.sub(r"[*_`\\]|\[\[(?:[^\[\]|]*+\|)?|\]\]", "", claim_text).casefold().rstrip(".。 ")
+    return hashlib.sha256(plain.encode()).hexdigest()[:12]
+
+
 class Carry:
-    def __init__(self, earlier: Sequence[Earlier], now: dict[Written, list[str | None]]) -> None:
-        """`now` gives, for each locator in the new draft, the texts of the claims that it covers."""
+    def __init__(self, earlier: Sequence[Earlier], now: dict[Written, list[int | None]], claims: list[str]) -> None:
+        """`now` gives the positions in `claims` that each locator of the new draft covers. None is a pin."""
+        self._prints: dict[int | None, str] = dict(enumerate(map(fingerprint, claims))) if earlier else {}
+        self._unresolved = {(old.key, old.claim) for old in earlier if not (old.binding.span or old.binding.memory)}
         # A citation that never resolved has no binding to keep.
-        earlier = [citation for citation in earlier if citation.binding.span]
+        earlier = [citation for citation in earlier if citation.binding.span or citation.binding.memory]
         self._targets = {citation.binding.target for citation in earlier}
-        self._by_text: dict[tuple[str, str | None], Earlier] = {}
+        self._by_claim: dict[tuple[str, str | None], Earlier] = {}
         self._bindings: dict[Written, list[Binding]] = defaultdict(list)
         for citation in earlier:
-            self._by_text.setdefault((citation.key, citation.claim_text), citation)
+            self._by_claim.setdefault((citation.key, citation.claim), citation)
             self._bindings[citation.marker, citation.key].append(citation.binding)
 
-        # A marker is the same one if it still covers one of its sentences; the rest pair off in order.
+        # A marker is the same one if it still covers one of its sentences.
         self._same: dict[Written, Written] = {}
-        for written, texts in now.items():
-            if kept := next(filter(None, (self._by_text.get((written[1], text)) for text in texts)), None):
+        for written, covered in now.items():
+            if kept := next(
+                filter(None, (self._by_claim.get((written[1], self._prints.get(claim))) for claim in covered)), None
+            ):
                 self._same[written] = kept.marker, kept.key
-        taken = set(self._same.values())
-        spare: dict[str, deque[Written]] = defaultdict(deque)
-        for old in self._bindings:
-            if old not in taken:
-                spare[old[1]].append(old)
+        # Those whose sentences have all gone were reworded. Each goes to the new one that is most like its quote.
+        prints = set(self._prints.values())
+        surviving = {(old.marker, old.key) for old in earlier if old.claim in prints} | set(self._same.values())
+        unmatched: dict[str, list[Written]] = defaultdict(list)
         for written in now:
-            if written not in self._same and spare[written[1]]:
-                self._same[written] = spare[written[1]].popleft()
+            if written not in self._same:
+                unmatched[written[1]].append(written)
+        for old, bindings in self._bindings.items():
+            if old not in surviving and (candidates := unmatched[old[1]]):
+                quote = (bindings[0].quote or "")[:1000]
+                texts = ["" if now[new][-1] is None else claims[now[new][-1] or 0][:1000] for new in candidates[:20]]
+                likeness = [fuzz.token_set_ratio(quote, text, processor=str.lower) for text in texts]
+                self._same[candidates.pop(likeness.index(max(likeness)))] = old
 
-    def kept(self, written: Written, claim_text: str | None) -> Binding | None:
+    def kept(self, written: Written, claim: int | None) -> Binding | None:
         """The binding to keep. A rewritten sentence keeps only one that still holds."""
-        if unchanged := self._by_text.get((written[1], claim_text)):
+        if unchanged := self._by_claim.get((written[1], self._prints.get(claim))):
             return unchanged.binding
         if written not in self._same:
             return None
@@ -45,6 +64,9 @@ class Carry:
 
     def was_bound(self, written: Written) -> bool:
         return written in self._same
+
+    def was_unresolved(self, written: Written, claim: int | None) -> bool:
+        return (written[1], self._prints.get(claim)) in self._unresolved
 
     def was_cited(self, binding: Binding) -> bool:
         return binding.target in self._targets

@@ -2,22 +2,24 @@
 
 import hashlib
 import json
-import re
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from pincite._core import limits, rules
 from pincite._core.carry import Carry, Written
 from pincite._core.contracts import Contract
-from pincite._core.draft import Draft, Fault, Marker, Place
+from pincite._core.draft import Draft, Fault, Marker, Pin, Place
 from pincite._core.errors import TooLarge
-from pincite._core.evidence import Binding, Evidence
+from pincite._core.evidence import Binding, Earlier, Evidence
 from pincite._core.findings import Finding
-from pincite._core.markers import Exists, read_marker
-from pincite._core.names import is_hub, link_key, link_keys, shorten
+from pincite._core.locate import Locating
+from pincite._core.names import is_hub, shorten
+from pincite._core.places import describe
 from pincite._core.policy import Policy
-from pincite._core.refs import Locator, Malformed, read_ref
+from pincite._core.refs import Locator
 from pincite._core.resolve import Resolver
+from pincite._core.wikilinks import link_targets, page_keys
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +29,9 @@ class Citation:
     key: str
     binding: Binding
     via_claim: str | None = None
+    locator: Locator | None = None
+    pin: Pin | None = None
+    place: Place | None = None
 
 
 @dataclass
@@ -38,44 +43,12 @@ class Verdict:
     notices: list[str] = field(default_factory=list)
 
 
-@dataclass
-class Needs:
-    """All that `check` may ask about, so that a transaction can lock and read it in a fixed number of statements."""
-
-    sources: set[str] = field(default_factory=set)
-    versions: set[tuple[str, int]] = field(default_factory=set)
-    claims: set[str] = field(default_factory=set)
-    link_keys: set[str] = field(default_factory=set)
-
-
-def needs(draft: Draft) -> Needs:
-    wanted = Needs(link_keys={key for target, _ in draft.wikilinks for key in _link_targets(target)})
-
-    def note(name: str) -> bool:
-        wanted.sources.add(name)
-        return False  # so that the reader goes on to every other name that the marker could mean
-
-    for marker in draft.markers():
-        if marker.form == "claim":
-            wanted.claims.add(marker.content)
-        for locator in _locators(marker, note):
-            if isinstance(locator, Locator):
-                wanted.sources.add(locator.source)
-                if locator.version is not None:
-                    wanted.versions.add((locator.source, locator.version))
-    return wanted
-
-
-def page_keys(draft: Draft) -> list[str]:
-    return link_keys(draft.slug, [draft.title or "", *draft.aliases]) if draft.slug else []
-
-
 def claim_ids(wiki: str, name: str, draft: Draft, verdict: Verdict) -> list[str]:
     """An id depends on the document, the claim's text and its markers, so it survives edits to anything else."""
     keys: list[set[str]] = [set() for _ in draft.claims]
     for citation in verdict.citations:
         if citation.claim is not None:
-            keys[citation.claim].add(citation.key)
+            keys[citation.claim].add(citation.locator.ref if citation.locator else citation.key)
     seen: Counter[str] = Counter()
     ids = []
     for claim, own in zip(draft.claims, keys, strict=True):
@@ -85,8 +58,11 @@ def claim_ids(wiki: str, name: str, draft: Draft, verdict: Verdict) -> list[str]
     return ids
 
 
-def check(draft: Draft, evidence: Evidence, contract: Contract, policy: Policy) -> Verdict:
-    run = _Run(draft, evidence, contract, policy)
+def check(
+    draft: Draft, evidence: Evidence, contract: Contract, policy: Policy, earlier: Sequence[Earlier] | None = None
+) -> Verdict:
+    """`earlier` stands in for the citations of the page's last revision."""
+    run = _Run(draft, evidence, contract, policy, evidence.earlier() if earlier is None else earlier)
     for fault in draft.faults:
         run.report(fault)
     try:
@@ -99,43 +75,27 @@ def check(draft: Draft, evidence: Evidence, contract: Contract, policy: Policy) 
     return run.verdict
 
 
-def _locators(marker: Marker, exists: Exists) -> list[Locator | Malformed]:
-    if marker.form == "marker":
-        return read_marker(marker.content, exists)
-    if marker.form == "unclosed":
-        return [Malformed(f'The marker "^[{shorten(marker.content)}" is never closed. End it with "]".')]
-    if marker.form != "ref":
-        return []
-    try:
-        return [replace(read_ref(marker.content), quote=marker.quote)]
-    except Malformed as fault:
-        return [fault]
-
-
-def _link_targets(link: str) -> list[str]:
-    """The keys that `[[link]]` may mean; none for a link within the page."""
-    target = re.split(r"\\?\|", link, maxsplit=1)[0].strip()
-    page = target.partition("#")[0].strip()
-    in_folder = re.sub(r"^(?:wiki/)?(?:concepts/|pages/)?|\.md$", "", page)
-    return [link_key(name) for name in (target, page, in_folder)] if page else []
-
-
 class _Run:
-    def __init__(self, draft: Draft, evidence: Evidence, contract: Contract, policy: Policy) -> None:
-        self._draft, self._evidence, self._policy = draft, evidence, policy
+    def __init__(
+        self, draft: Draft, evidence: Evidence, contract: Contract, policy: Policy, earlier: Sequence[Earlier]
+    ) -> None:
+        self._draft, self._evidence, self._contract, self._policy = draft, evidence, contract, policy
+        self._earlier, self._earlier_keys = earlier, {citation.key for citation in earlier}
         self._resolver = Resolver(evidence, contract, policy, on_page=draft.kind == "page")
         self._markers = draft.markers()
         self._cited: set[tuple[int | None, str, object]] = set()
         self._quoted = 0
         self.findings: dict[object, Finding] = {}
-        self.verdict = Verdict()
+        self.verdict = Verdict(notices=list(draft.notices))
 
     def report(self, fault: Fault, place: Place | None = None, claim: int | None = None) -> None:
-        place = place or fault.place
+        place = fault.place or place
+        if fault.rule is rules.LOCATOR_UNCHECKED and claim is not None:
+            self.verdict.reasons[claim] = fault.rule.name
         uncited_answer = fault.rule is rules.CLAIM_UNCITED and self._draft.kind == "answer"
         severity = self._policy.level(fault.rule, "warning" if fault.lenient else "error" if uncited_answer else None)
         if severity:
-            line, column = place or (None, None)
+            line, column = (place if place and not self._draft.structured else None) or (None, None)
             text = None if claim is None else shorten(self._draft.claims[claim].text, 300)
             # A marker that covers several claims is reported once, with the last of them.
             self.findings[fault.rule.name, fault.message, place or claim] = Finding(
@@ -143,11 +103,13 @@ class _Run:
             )
 
     def check_support(self) -> None:
+        locating = Locating(self._draft, self._evidence, self._contract, self._earlier)
+        self.verdict.notices += locating.notices
         written: list[tuple[Written, Locator, Marker]] = []
         total = 0
         for number, (marker, claims) in enumerate(self._markers.items()):
-            locators = _locators(marker, self._evidence.has_source)
-            total += max(1, len(locators)) * len(claims)
+            located = locating.of(marker)
+            total += max(1, len(located)) * len(claims)
             if total > limits.CITATIONS:
                 raise TooLarge(f"The {self._draft.kind}", limits.CITATIONS, "citations")
             if marker.form == "edge":
@@ -155,41 +117,76 @@ class _Run:
                 self.report(Fault(rules.EDGE_MISSING, message), claim=claims[0])
             elif marker.form == "claim":
                 self._cite_claim(number, marker.content, claims[0])
-            for locator in locators:
-                if isinstance(locator, Malformed):
-                    self.report(Fault(rules.CITATION_MALFORMED, str(locator)), marker.place, claims[-1])
+            for item in located:
+                if isinstance(item, Locator):
+                    written.append(((number, item.key), item, marker))
                 else:
-                    written.append(((number, locator.key), locator, marker))
-        texts = {which: [self._text(claim) for claim in self._markers[marker]] for which, _, marker in written}
-        self._carry = Carry(self._evidence.earlier(), texts)
+                    for claim in claims:
+                        self.report(item, self._draft.written(marker).place, claim)
+        covered = {which: self._markers[marker] for which, _, marker in written}
+        self._carry = Carry(self._earlier, covered, [claim.text for claim in self._draft.claims])
         for which, locator, marker in written:
             for claim in self._markers[marker]:
-                self._cite(which, locator, marker.place, claim)
+                self._cite(which, locator, marker, claim)
         self.verdict.citations.sort(key=lambda citation: citation.marker)
 
-    def _text(self, claim: int | None) -> str | None:
-        return None if claim is None else self._draft.claims[claim].text
-
-    def _cite(self, written: Written, locator: Locator, place: Place | None, claim: int | None) -> None:
-        binding = self._carry.kept(written, self._text(claim))
-        if binding is None:
-            binding, faults = self._resolver.resolve(locator)
-            if binding and binding.holds and self._carry.was_bound(written):
-                where = f"Line {place[0]}" if place else f"Claim {claim}"
-                notice = f"{where}: the sentence was rewritten, so {locator.ref} now cites version {binding.version}."
-                self.verdict.notices.append(notice)
-        elif binding.reason and binding.holds:
-            # The warning that it landed with still stands.
-            fresh, faults = self._resolver.resolve(locator)
-            if fresh is None or fresh.target != binding.target:
-                message = f"{locator.ref} proved nothing when it was first cited. Change the marker to cite it afresh."
-                faults = [Fault(rules.RULES[binding.reason], message, lenient=True)]
-        else:
-            faults = []
+    def _cite(self, written: Written, locator: Locator, marker: Marker, claim: int | None) -> None:
+        place = self._draft.written(marker).place
+        kept = self._carry.kept(written, claim)
+        if kept and kept.memory and kept.holds and not kept.reason and not self._resolver.bears_out(locator, kept):
+            kept = None  # anyone can edit a lock, so it may say where the text is but cannot excuse a rule
+        binding, faults = (kept, self._standing_faults(locator, kept)) if kept else self._resolver.resolve(locator)
+        where = f"Line {place[0]}" if place else f"Claim {claim}"
+        if not kept and binding and binding.holds and self._carry.was_bound(written):
+            self._notice(f"{where}: the sentence was rewritten, so {locator.ref} now cites version {binding.version}.")
+        if not kept and binding and binding.span and self._carry.was_unresolved(written, claim):
+            self._notice(f"{where}: {locator.ref} did not resolve before, and now cites version {binding.version}.")
+        if not kept and binding and locator.others:
+            self._notice(f"{where}: its query matches several documents, and {binding.source} was cited.")
+        if binding and binding.whole and binding.reason == rules.SPAN_BLANK.name and claim is not None:
+            faults = [Fault(rules.SPAN_BLANK, f"{binding.source} holds no text, so it bears out no claim.")]
+        if binding and marker.pin and binding.holds:
+            faults = [*faults, *self._verify_pin(marker.pin, binding, carried=kept is not None)]
         for fault in faults:
             self.report(fault, place, claim)
         if binding:
-            self._keep(Citation(claim, *written, binding), place, carried=self._carry.was_cited(binding))
+            citation = Citation(claim, *written, binding, None, locator, marker.pin, place)
+            self._keep(citation, carried=self._carry.was_cited(binding))
+
+    def _notice(self, notice: str) -> None:
+        if notice not in self.verdict.notices[-5:]:
+            self.verdict.notices.append(notice)
+
+    def _standing_faults(self, locator: Locator, kept: Binding) -> list[Fault]:
+        """What is still to be said of a binding that is carried over."""
+        span = kept.span
+        if not kept.holds or span is None:
+            return []
+        faults = []
+        if kept.memory and locator.lines not in (None, (span.start_line, span.end_line)) and locator.version is None:
+            now = describe(kept.source, span)
+            message = f"The cited text has moved, and is now at {now}. `pincite repin` moves the marker after it."
+            faults.append(Fault(rules.CITATION_STALE, message, suggestion=now, lenient=True))
+        if kept.reason in rules.RULES:
+            fresh, own = self._resolver.resolve(locator)
+            message = f"{locator.ref} proved nothing when it was first cited. Change the marker to cite it afresh."
+            same = fresh and fresh.target == kept.target
+            faults += own if same else [Fault(rules.RULES[kept.reason], message, lenient=True)]
+        return faults
+
+    def _verify_pin(self, pin: Pin, binding: Binding, carried: bool) -> list[Fault]:
+        version = self._evidence.version(binding.source)
+        if version is None:
+            return []
+        faults = list(self._contract.verify(pin, version))
+        digests = self._contract.digests(version)
+        if pin.digest and pin.digest not in digests and not carried:
+            message = (
+                f"{version.source} is {digests[0]}, and no longer {shorten(pin.digest)} as pinned. "
+                "`pincite repin` shows what has changed."
+            )
+            faults.append(Fault(rules.PIN_MISMATCH, message, pin.digest_place, digests[0]))
+        return faults
 
     def _cite_claim(self, number: int, claim_id: str, claim: int | None) -> None:
         cited = self._evidence.claim(claim_id)
@@ -204,53 +201,62 @@ class _Run:
                 message = f'The claim "{name}" has no citation itself, so it supports nothing. Cite a source.'
                 self.report(Fault(rules.CLAIM_UNCITED, message), claim=claim)
         key = f"claim:{claim_id}"
-        carried = any(earlier.key == key for earlier in self._evidence.earlier())
         for binding in cited.bindings:
-            self._keep(Citation(claim, number, key, binding, claim_id), None, carried)
+            self._keep(Citation(claim, number, key, binding, claim_id), carried=key in self._earlier_keys)
 
-    def _keep(self, citation: Citation, place: Place | None, carried: bool) -> None:
+    def _keep(self, citation: Citation, carried: bool) -> None:
         binding = citation.binding
         if binding.status == "retracted":
-            message = f"{binding.source} {binding.retraction} Cite another source, or remove the claim."
-            self.report(Fault(rules.SOURCE_RETRACTED, message), place, citation.claim)
+            now = self._evidence.version(binding.source)
+            mend = "`pincite repin` shows its corrected text." if now and not now.retraction else "Cite another source."
+            message = f"{binding.source} {binding.retraction} {mend}"
+            self.report(Fault(rules.SOURCE_RETRACTED, message), citation.place, citation.claim)
         elif binding.status == "stale":
-            said = f'"{shorten(" ".join(binding.quote.split()))}"' if binding.quote else "the whole file"
-            gone = "is archived" if self._evidence.is_archived(binding.source) else "has changed"
-            message = (
-                f"{binding.source} {gone} since version {binding.version}, of which this cites {said}. "
-                "Check the claim against the current text, then rewrite it or change its marker."
-            )
-            self.report(Fault(rules.CITATION_STALE, message, lenient=carried), place, citation.claim)
+            quote = binding.memory.quote if binding.memory else binding.quote
+            said = f'"{shorten(" ".join(quote[:400].split()))}"' if quote else "the whole file"
+            gone = "has been archived" if self._evidence.is_archived(binding.source) else "has changed"
+            mend = "`pincite repin` shows the old and the new." if carried else "Cite the current version."
+            message = f"{binding.source} {gone} since this cited {said}. {mend}"
+            self.report(Fault(rules.CITATION_STALE, message, lenient=carried), citation.place, citation.claim)
         identity = citation.claim, citation.key, binding.target
-        if identity not in self._cited:
+        # Two pins may ask for the same thing, and each must be there for `repin` to move.
+        if identity not in self._cited or citation.claim is None:
             self._cited.add(identity)
             self.verdict.citations.append(citation)
             self._quoted += len(binding.quote or "")
         if self._quoted > limits.QUOTED_CHARS:
             raise TooLarge("The text that it cites", limits.QUOTED_CHARS, "characters")
-        if len(self._cited) > limits.CITATIONS:
+        if len(self.verdict.citations) > limits.CITATIONS:
             raise TooLarge(f"The {self._draft.kind}", limits.CITATIONS, "citations")
 
     def check_coverage(self) -> None:
-        draft = self._draft
-        mend = "Add a marker such as ^[source.md:10-18]." if draft.slug else 'Add support, or "unverified": true.'
+        draft, contract = self._draft, self._contract
+        marked = draft.slug and not draft.structured
+        mend = "Add a marker such as ^[source.md:10-18]." if marked else 'Add support, or "unverified": true.'
         for position, claim in enumerate(draft.claims):
-            if claim.declared_unverified or not claim.markers:
+            if not contract.proves:
+                self.verdict.reasons[position] = "unpinned"
+            elif claim.declared_unverified or not claim.markers:
                 self.verdict.reasons[position] = rules.CLAIM_UNCITED.name
-            if not claim.markers and not claim.declared_unverified:
+            if not claim.markers and not claim.declared_unverified and (contract.proves or not draft.slug):
                 message = f'"{shorten(claim.text)}" has no citation. {mend}'
                 self.report(Fault(rules.CLAIM_UNCITED, message), claim.place, position)
-        unreadable = any(fault.rule.severity == "error" for fault in draft.faults)
         if draft.slug is None and not draft.claims:
             self.report(Fault(rules.CLAIM_UNCITED, "The answer has no claims. List what it asserts, with support."))
-        elif draft.slug and draft.claims and not self._markers and not is_hub(draft.slug) and not unreadable:
+        already_failing = any(fault.rule.severity == "error" for fault in draft.faults)
+        if not draft.slug or not draft.claims or is_hub(draft.slug) or already_failing or not contract.proves:
+            return
+        if not self._markers:
             message = "The page makes claims and cites nothing. Add markers, or name its `sources` in the frontmatter."
             self.report(Fault(rules.PAGE_UNCITED, message), draft.claims[0].place)
+        if contract.demands and not any(marker.pin for marker in draft.pins):
+            message = f"Under {contract.name}, a page's frontmatter needs {contract.demands}."
+            self.report(Fault(rules.PIN_MISSING, message), (1, 1))
 
     def check_wikilinks(self) -> None:
-        own = set(page_keys(self._draft))
+        own = set(page_keys(self._draft)) if self._draft.wikilinks else set()
         for link, place in self._draft.wikilinks:
-            keys = _link_targets(link)
+            keys = link_targets(link)
             if keys and not any(key in own or self._evidence.has_page(key) for key in keys):
                 message = f"[[{shorten(link)}]] names no page. Write that page, or correct the link."
                 self.report(Fault(rules.WIKILINK_BROKEN, message), place)

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable
 
 from pincite._core import limits
@@ -15,18 +16,21 @@ from pincite._core.text import Text
 
 _NAVIGATION_WORDS = (
     r"related(?: (?:concepts?|pages?|topics?|articles?|links?|notes?|entries|resources))?|see also|sources?"
-    r"|references?|further reading|(?:external |back)?links|(?:table of )?contents|bibliography|citations|footnotes"
+    r"|references?|further reading|(?:external |back)?links|table of contents|bibliography|citations|footnotes"
     r"|相关(?:概念|页面|链接)?|参见|另见|(?:资料)?来源|参考(?:资料|文献)?"
     r"|関連(?:項目)?|出典|관련(?: ?(?:개념|문서|항목))?|출처"
     r"|siehe auch|quellen|voir aussi|véase también|fuentes|см\. также|источники"
 )
 _NAVIGATION = re.compile(rf"[\W\d_]*+(?:{_NAVIGATION_WORDS})[\W_]*+", re.IGNORECASE)
-_LINK = re.compile(r"\[\[X*+\]\]|!?\[[^\[\]]*+\]\([^()\s]*+(?:\([^()]*+\))?[^()]*+\)|<?https?://\S++|</?[a-z][^<>]*+>")
+_LINK = re.compile(
+    r"\[\[X*+\]\]|!?\[[^\[\]]*+\]\([^()\s]*+(?:\([^()]*+\))?[^()]*+\)|<?https?://\S++"
+    r"|<summary>[^<>]*+</summary>|</?[a-z][^<>]*+>"
+)
 _LINK_DEFINITION = re.compile(r"(?:\[[^\^\]][^\]]*+\]: *+\S++(?: ++[\"(][^\n]*+)?(?:\n|$))++")
 _BOLD_LINE = re.compile(r"(\*\*|__)[^*_.!?。\n]{1,80}\1:?")
 _WORD = re.compile(r"[^\W_]")
 _CALLOUT_TAG = re.compile(r"\[![A-Za-z]+\][+-]?\s*")
-_COVERABLE = ("list", "table", "code", "quote")
+_INTRODUCED = ("list", "table", "code", "quote", "heading")
 
 
 class ClaimReader:
@@ -36,6 +40,7 @@ class ClaimReader:
         self._parsed, self._original = parsed, original
         self.markers: list[Marker] = []
         self.wikilinks: list[tuple[str, Place]] = []
+        self.notices: list[str] = []
         self.first_heading: str | None = None
         self._heading: str | None = None
         self._claims: dict[Block, list[Claim]] = {}
@@ -56,6 +61,9 @@ class ClaimReader:
             for inner in block.walk():
                 if inner.kind != "code":
                     self._scan(inner)
+            if block.kind == "paragraph" and self._own[block] and re.match(r"[^^\[]{15}", block.content):
+                line = self._place(block, 0)[0]
+                self.notices.append(f"Line {line}: under this heading, text makes no claim and its markers are pins.")
             prose.append(Block("hr"))
         self._read_siblings(prose, in_item=False)
         claims = [claim for block in prose for claim in self._within(block)]
@@ -65,20 +73,23 @@ class ClaimReader:
     def _read_siblings(self, blocks: list[Block], in_item: bool) -> None:
         above: Block | None = None
         lead_in: list[Marker] = []
+        alone: dict[Block, list[Marker]] = defaultdict(list)
         for position, block in enumerate(blocks):
             if block.kind == "paragraph":
                 inline = self._scan(block)
                 if _is_marker_alone(inline.masked):
                     if above:
-                        self._cover(above, self._own[block], only_uncited=above.kind in ("paragraph", "quote"))
+                        alone[above] += self._own[block]
                     continue
-                introduces = position + 1 < len(blocks) and blocks[position + 1].kind in _COVERABLE
+                introduces = position + 1 < len(blocks) and blocks[position + 1].kind in _INTRODUCED
                 lead_in = self._read_paragraph(block, inline, in_item, introduces)
             else:
                 self._read_structure(block)
                 self._cover(block, lead_in)
                 lead_in = []
             above = block
+        for block, markers in alone.items():
+            self._cover(block, markers, only_uncited=block.kind in ("paragraph", "quote"))
 
     def _read_structure(self, block: Block) -> None:
         if block.kind == "heading":
@@ -154,8 +165,7 @@ class ClaimReader:
         if len(self.wikilinks) + len(inline.wikilinks) > limits.WIKILINKS:
             raise TooLarge("The page", limits.WIKILINKS, "wikilinks")
         self._own[block] = [
-            Marker("marker" if found.closed else "unclosed", found.content, self._place(block, found.start))
-            for found in inline.markers
+            Marker(found.form, found.content, self._place(block, found.start)) for found in inline.markers
         ]
         self.markers += self._own[block]
         self.wikilinks += [(found.content, self._place(block, found.start)) for found in inline.wikilinks]

@@ -3,21 +3,36 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from pincite._core.rules import Rule
+from pincite._core.rules import PAGE_UNREADABLE, Rule
 
 Kind = Literal["page", "answer"]
 Place = tuple[int, int]
 """A 1-based line and column."""
 
 
+@dataclass(frozen=True, slots=True)
+class Pin:
+    """What a frontmatter entry says besides naming its source."""
+
+    name: str | None = None
+    """What footnotes may call it."""
+    digest: str | None = None
+    digest_place: Place | None = None
+    fields: dict[str, str] = field(default_factory=dict)
+
+
 @dataclass(eq=False, slots=True)
 class Marker:
-    """Support as it was written: a `^[...]` marker, a frontmatter entry, a ref, or the id of a claim or edge."""
+    """Support as it was written.
 
-    form: Literal["marker", "unclosed", "ref", "claim", "edge"]
+    `marker` is the inside of `^[...]`, `footnote` a label, `name` exactly one source's id, and `query` a vault query.
+    """
+
+    form: Literal["marker", "unclosed", "footnote", "ref", "url", "name", "query", "claim", "edge"]
     content: str
     place: Place | None = None
     quote: str | None = None
+    pin: Pin | None = None
 
 
 @dataclass(slots=True)
@@ -55,6 +70,22 @@ class Draft:
     """What frontmatter names, and markers that cover no claim."""
     wikilinks: list[tuple[str, Place]] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    footnotes: dict[str, Marker] = field(default_factory=dict)
+    """Each definition by its label, in the page's order."""
+    broken_pins: set[str] = field(default_factory=set)
+    """The names of pins that are incomplete."""
+    hubs: tuple[list[str], Place] | None = None
+    structured: bool = False
+    """It came as JSON, so it has no lines, and a page's Markdown is made from it."""
+
+    @property
+    def readable(self) -> bool:
+        return not any(fault.rule is PAGE_UNREADABLE for fault in self.faults)
+
+    def written(self, marker: Marker) -> Marker:
+        """For a footnote's reference, its definition: that is where it says what it cites, and where it is mended."""
+        return self.footnotes.get(marker.content, marker) if marker.form == "footnote" else marker
 
     def markers(self) -> dict[Marker, list[int | None]]:
         """Each marker once, with the positions of the claims that it covers. A pin covers None."""

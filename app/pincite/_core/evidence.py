@@ -3,12 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from pincite._core.findings import Status
 from pincite._core.headings import Headings
 from pincite._core.quotes import QuoteFinder
+from pincite._core.symbols import Symbols
 from pincite._core.text import Span, Text
+
+if TYPE_CHECKING:
+    from pincite._core.memory import Memory
+
+
+Unpinnable = Literal["directory", "untracked", "absent"]
 
 
 @dataclass
@@ -16,8 +23,18 @@ class Version:
     source: str
     number: int
     text: Text
+    sha256: str
+    blob_ids: list[str]
+    media_type: str
+    title: str | None = None
     retraction: str | None = None
     """If it is retracted: a sentence that says when and why."""
+    url: str | None = None
+    captured_at: str | None = None
+
+    @cached_property
+    def symbols(self) -> Symbols:
+        return Symbols(self.source, self.text)
 
     @cached_property
     def headings(self) -> Headings:
@@ -42,7 +59,9 @@ class Binding:
     status: Status = "verified"
     retraction: str | None = None
     anchor: tuple[int, Span] | None = None
-    """For a new citation of an old version: the current version, and where the text stands in it."""
+    """For a citation of an old version: the current version, and where the text stands in it."""
+    memory: "Memory | None" = None
+    """What a lock knew of it. It is all that is known of a stale one whose version was never stored here."""
 
     @property
     def target(self) -> tuple[str, int, Span | None, bool]:
@@ -59,7 +78,8 @@ class Earlier:
 
     marker: int
     key: str
-    claim_text: str | None
+    claim: str | None
+    """The fingerprint of its claim. None for a pin."""
     binding: Binding
 
 
@@ -80,6 +100,12 @@ class Evidence(Protocol):
 
     def source_ids(self) -> Sequence[str]:
         """Every live source, for suggestions."""
+
+    def unpinnable(self, path: str) -> Unpinnable | None:
+        """What a repository says of a path or commit that is no source."""
+
+    def matches(self, query: str) -> list[str]:
+        """The live documents that a vault query resolves to, by id: up to one more than are cited."""
 
     def has_page(self, link_key: str) -> bool: ...
 

@@ -15,6 +15,7 @@ from pincite._core.errors import InvalidInput
 
 _OPENING = re.compile(r"\ufeff?\s*?^\ufeff?---[ \t]*\n", re.MULTILINE)
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.MULTILINE)
+_KNOWN = re.compile(r"id|url|path|file|captured|vault_\w+|local_\w+", re.IGNORECASE)
 _FIELD = re.compile(r"[\w-]+:(?:\s|$)")
 
 
@@ -30,6 +31,7 @@ class Entry:
 
     text: str | None
     fields: dict[str, str]
+    offsets: dict[str, int]
     offset: int
 
 
@@ -38,6 +40,13 @@ def body_start(text: str) -> int:
     opening = _OPENING.match(text)
     closing = opening and _CLOSING.search(text, opening.end())
     return closing.end() if closing else 0
+
+
+def source_body_start(source: str, text: str) -> int:
+    """Only a Markdown source has frontmatter. In a YAML file, what stands between two rules is the content."""
+    opening = _OPENING.match(text)
+    is_markdown = source.lower().endswith((".md", ".markdown", ".mdx"))
+    return body_start(text) if is_markdown and opening and _FIELD.match(text, opening.end()) else 0
 
 
 class Frontmatter:
@@ -86,7 +95,14 @@ class Frontmatter:
             items = value.value if isinstance(value, yaml.SequenceNode) else [value]
             for item in {id(item): item for item in items}.values():
                 if item.tag != "tag:yaml.org,2002:null":
-                    yield Entry(_text(item), _plain_fields(item), self._start + item.start_mark.index)
+                    pairs = dict(_plain_pairs(item))
+                    fields = {key: str(node.value).strip() for key, node in pairs.items()}
+                    offsets = {key: self._start + node.start_mark.index for key, node in pairs.items()}
+                    yield Entry(_text(item), fields, offsets, self._start + item.start_mark.index)
+
+    def offset_of(self, name: str) -> int | None:
+        keys = (key for key, _ in self._fields if (_text(key) or "").lower() == name)
+        return next((self._start + key.start_mark.index for key in keys), None)
 
     def texts(self, name: str) -> list[str]:
         return [entry.text for entry in self.entries(name) if entry.text]
@@ -96,6 +112,8 @@ def _text(node: yaml.Node) -> str | None:
     return str(node.value) if isinstance(node, yaml.ScalarNode) else None
 
 
-def _plain_fields(node: yaml.Node) -> dict[str, str]:
-    pairs = node.value if isinstance(node, yaml.MappingNode) else []
-    return {name: text for key, value in pairs if (name := _text(key)) and (text := _text(value))}
+def _plain_pairs(node: yaml.Node) -> Iterator[tuple[str, yaml.Node]]:
+    for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
+        if (name := _text(key)) and (_text(value) or "").strip() and value.tag != "tag:yaml.org,2002:null":
+            # A file's path keeps its case, and a field's name has none.
+            yield (name.lower() if _KNOWN.fullmatch(name) else name), value

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass, field
+from typing import Literal
 
 MARK = "\0"
 """Stands for a marker in the masked text. No page holds this character."""
@@ -11,7 +12,7 @@ MARK = "\0"
 _TOKEN = re.compile(
     r"\\[!-~]|(?P<ticks>`++)"
     r"|\^\[(?P<marker>(?:[^\[\]]++|\[[^\[\]]*+\])*+)\]|(?P<unclosed>\^\[[^\s\[]*+)"
-    r"|(?P<embed>!)?\[\[(?P<link>[^\[\]]++)\]\]"
+    r"|\[\^(?P<footnote>[^\s\[\]]++)\]|(?P<embed>!)?\[\[(?P<link>[^\[\]]++)\]\]"
 )
 
 
@@ -20,7 +21,7 @@ class Found:
     start: int
     end: int
     content: str
-    closed: bool = True
+    form: Literal["marker", "unclosed", "footnote"] = "marker"
 
 
 @dataclass
@@ -50,9 +51,13 @@ def scan(text: str) -> Inline:
             if not match["embed"]:
                 inline.wikilinks.append(Found(start, position, match["link"]))
             mask = "[[" + "X" * (position - start - 4) + "]]"
-        elif match[0][0] == "^":
-            closed = match["unclosed"] is None
-            inline.markers.append(Found(start, position, match["marker"] if closed else match[0][2:], closed))
+        elif match[0][0] == "^" or match["footnote"]:
+            if match["footnote"]:
+                inline.markers.append(Found(start, position, match["footnote"].lower(), "footnote"))
+            elif match["unclosed"]:
+                inline.markers.append(Found(start, position, match[0][2:], "unclosed"))
+            else:
+                inline.markers.append(Found(start, position, match["marker"]))
             mask = MARK * (position - start)
         else:
             continue

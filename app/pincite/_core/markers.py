@@ -48,7 +48,7 @@ def _read_longest(pieces: list[tuple[str, str]], exists: Exists) -> tuple[Locato
         for count in range(1, len(pieces) + 1):
             joined = "".join(text + separator for text, separator in pieces[: count - 1]) + pieces[count - 1][0]
             for name, rest in _splits(joined.strip()):
-                if source := _stored_name(name, exists):
+                if source := stored_name(name, exists):
                     return _with_locator(source, rest), count
             if _LOCATOR_START.search(joined):
                 break
@@ -68,8 +68,9 @@ def _splits(text: str) -> Iterator[tuple[str, str]]:
         yield text[: match.start()].strip(), text[match.start() :]
 
 
-def _stored_name(name: str, exists: Exists) -> str | None:
-    spellings = (name, name.removeprefix("./"), name.removeprefix("./").removeprefix("sources/"))
+def stored_name(name: str, exists: Exists) -> str | None:
+    plain = name.removeprefix("./")
+    spellings = dict.fromkeys((name, plain, plain.removeprefix("sources/")))
     return next((spelling for spelling in spellings if exists(spelling)), None)
 
 
@@ -80,5 +81,5 @@ def _with_locator(source: str, rest: str) -> Locator:
         return with_fragment(Locator(source), rest[1:])
     if lines := read_lines(rest[1:]):
         return Locator(source, lines=lines)
-    name = shorten(source)
+    name = shorten(source) if "." in source else "source.md"
     raise Malformed(f'"{shorten(rest[1:].strip())}" is not a line range. Write {name}:5 or {name}:10-18.')

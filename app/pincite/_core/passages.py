@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 
-from pincite._core.frontmatter import body_start
+from pincite._core.frontmatter import source_body_start
 from pincite._core.text import Span, Text, with_lf
 
 LONGEST = 1_200
@@ -17,18 +17,20 @@ _BREAKS = [
 _TEXT = re.compile(r"[^\s\ufeff]")
 
 
-def passages(text: Text) -> Iterator[Span]:
+def passages(source: str, text: Text) -> Iterator[Span]:
     """Passages of about equal length that hold all the text below any frontmatter."""
     value = text.value
     plain = with_lf(value)
-    position = text.line_start(plain.count("\n", 0, body_start(plain)) + 1)
-    while first := _TEXT.search(value, position):
-        start, rest = first.start(), len(value) - first.start()
-        position = len(value)
-        if rest > LONGEST:
-            even = rest // math.ceil(rest / LONGEST)
-            position = _cut(value, start + even // 2, start + LONGEST, start + even)
-        yield text.span(start, start + len(value[start:position].rstrip()))
+    position = text.line_start(plain.count("\n", 0, source_body_start(source, plain)) + 1)
+    # No passage runs over the end of a PDF's page, so that each can say which page it is on.
+    for end in [end for _, end in text.layout.pages] or [len(value)]:
+        while first := _TEXT.search(value, position, end):
+            start, rest = first.start(), end - first.start()
+            position = end
+            if rest > LONGEST:
+                even = rest // math.ceil(rest / LONGEST)
+                position = _cut(value, start + even // 2, start + LONGEST, start + even)
+            yield text.span(start, start + len(value[start:position].rstrip()))
 
 
 def _cut(value: str, earliest: int, latest: int, ideal: int) -> int:

@@ -3,16 +3,24 @@
 import re
 import unicodedata
 from bisect import bisect_right
+from collections.abc import Iterator
 from functools import cached_property
 
 import regex
 
 from pincite._core.text import Span, Text
 
-_TYPOGRAPHY = str.maketrans("‘’‚‛“”„‟‐‑‒–—−", "''''\"\"\"\"------", "*`\u00ad\u200b\ufeff")
+_TYPOGRAPHY = str.maketrans("‘’‚‛“”„‟‐‑‒–—−", "''''''''------", "*`\u00ad\u200b\ufeff") | {ord('"'): "'"}
 # Only what folding may change is visited, so plain ASCII prose costs one pass of the regex engine.
-_FOLDABLE = regex.compile(r"[*`]*+\s[\s*`]++|[*`]++|[^\S ]|(?<!\w)_++|_++(?!\w)|\P{M}\p{M}++|[^\x00-\x7f]")
+_CHARACTERS = r"""[*`]++|"|(?<!\w)_++|(?<!_)_++(?!\w)|\P{M}\p{M}++|[^\x00-\x7f]"""
+_WRAPPED_COMMENT = r"[^\S\r\n]*+(?:[\r\n]\s*+(?:#++|//[/!]?|>++|--)(?=\s))++\s*+"
+_IN_PLAIN_TEXT = regex.compile(rf"(?<![^\S\r\n]){_WRAPPED_COMMENT}|[*`]*+\s[\s*`]++|[^\S ]|{_CHARACTERS}")
+# Extraction guesses where spaces and hyphens go, and leaves reference marks in the middle of sentences.
+_IN_EXTRACTED_TEXT = regex.compile(
+    rf"(?P<gone>\[[0-9]{{1,3}}\]|(?<=\p{{L}})[-‐‑](?=\s*+\p{{L}})|(?<![0-9\s])\s++|(?<!\s)\s++(?![0-9]))|\s++|{_CHARACTERS}"
+)
 _INSIDE_A_WORD = re.compile(r"(?<=[A-Za-z0-9])[A-Za-z0-9]|(?<=[0-9])[.,][0-9]|(?<=[0-9][.,])[0-9]")
+_ELLIPSIS = re.compile(r"\[?(?:…|\. ?\. ?\.)\]?")
 _SHORTEST_CHUNK = 60
 
 
@@ -21,21 +29,27 @@ def cuts_a_word(text: str, position: int) -> bool:
     return bool(_INSIDE_A_WORD.match(text, position))
 
 
-def _fold_piece(piece: str) -> str:
-    if any(character.isspace() for character in piece):
-        return " "
-    return unicodedata.normalize("NFKC", piece.strip("_")).translate(_TYPOGRAPHY)
+def _occurrences(text: str, words: str, start: int, end: int) -> Iterator[int]:
+    """They do not overlap, so that a repetitive text costs one pass."""
+    while (found := text.find(words, start, end)) >= 0:
+        yield found
+        start = found + len(words)
 
 
 class _Folded:
     """Folded text, and the way back from its offsets."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, extracted: bool) -> None:
         parts: list[str] = []
         self._folded_at, self._plain_at = [0], [0]
         copied = length = 0
-        for match in _FOLDABLE.finditer(text):
-            piece = _fold_piece(match[0])
+        for match in (_IN_EXTRACTED_TEXT if extracted else _IN_PLAIN_TEXT).finditer(text):
+            if match.lastgroup:
+                piece = ""
+            elif any(map(str.isspace, match[0])):
+                piece = " "
+            else:
+                piece = unicodedata.normalize("NFKC", match[0].strip("_")).translate(_TYPOGRAPHY)
             parts += [text[copied : match.start()], piece]
             length += match.start() - copied + len(piece)
             copied = match.end()
@@ -43,39 +57,53 @@ class _Folded:
                 self._folded_at.append(length)
                 self._plain_at.append(copied)
         self.value = "".join(parts) + text[copied:]
+        if extracted:  # small capitals come out as capitals
+            self.value = self.value.replace("İ", "i").lower()
 
     def plain(self, offset: int) -> int:
         index = bisect_right(self._folded_at, offset) - 1
         return self._plain_at[index] + offset - self._folded_at[index]
 
 
-def _find(text: str, words: str, start: int, end: int) -> int:
-    while (found := text.find(words, start, end)) >= 0:
-        if not (cuts_a_word(text, found) or cuts_a_word(text, found + len(words))):
-            break
-        start = found + 1
-    return found
-
-
 class QuoteFinder:
     def __init__(self, text: Text) -> None:
-        self._text = text
+        self._text, self._extracted = text, text.layout.extractor is not None
 
     @cached_property
     def _folded(self) -> _Folded:
-        return _Folded(self._text.value)
+        return _Folded(self._text.value, self._extracted)
 
     def find(self, quote: str, within: Span | None = None) -> Span | None:
-        """Where the quote first stands. An exact match is preferred."""
+        """Where the quote first stands. An exact match is preferred, and an ellipsis may skip text."""
         text = self._text.value
         start, end = (within.start, within.end) if within else (0, len(text))
-        if (found := _find(text, quote, start, end)) >= 0:
-            return self._text.span(found, found + len(quote))
-        folded = _Folded(text[start:end]) if within else self._folded
-        words = _Folded(quote).value.strip()
-        if words and (found := _find(folded.value, words, 0, len(folded.value))) >= 0:
-            return self._text.span(start + folded.plain(found), start + folded.plain(found + len(words)))
-        # A chunker that counts characters cuts words in two, and its chunks are still the source's own text.
-        if len(quote) >= _SHORTEST_CHUNK and (found := text.find(quote, start, end)) >= 0:
-            return self._text.span(found, found + len(quote))
+        for found in _occurrences(text, quote, start, end):
+            # A chunker that counts characters cuts words in two, and its chunks are still the source's own text.
+            if self._is_whole(found, found + len(quote)) or len(quote) >= _SHORTEST_CHUNK:
+                return self._text.span(found, found + len(quote))
+        folded = _Folded(text[start:end], self._extracted) if within else self._folded
+        # The last attempt allows for a comma or full stop tucked inside the closing quotation mark.
+        for pieces in dict.fromkeys(
+            [(quote,), tuple(_ELLIPSIS.split(quote)), tuple(_ELLIPSIS.split(quote.rstrip(".,;")))]
+        ):
+            if span := self._in_order(
+                [_Folded(piece, self._extracted).value.strip() for piece in pieces], folded, start
+            ):
+                return span
         return None
+
+    def _is_whole(self, start: int, end: int) -> bool:
+        return not (cuts_a_word(self._text.value, start) or cuts_a_word(self._text.value, end))
+
+    def _in_order(self, pieces: list[str], folded: _Folded, base: int) -> Span | None:
+        places, position = [], 0
+        for piece in filter(None, pieces):
+            for found in _occurrences(folded.value, piece, position, len(folded.value)):
+                start, end = base + folded.plain(found), base + folded.plain(found + len(piece) - 1) + 1
+                if self._is_whole(start, end):
+                    break
+            else:
+                return None
+            places.append((start, min(end, len(self._text.value))))
+            position = found + len(piece)
+        return self._text.span(places[0][0], places[-1][1]) if places else None

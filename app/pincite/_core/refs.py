@@ -1,18 +1,20 @@
 """Locators, and their one written form: `doc://id?v=3#L10-18`."""
 
+import json
 import re
 from dataclasses import dataclass, replace
 from urllib.parse import quote, unquote
 
 from pincite._core.errors import InvalidInput
 from pincite._core.names import nfc, shorten
+from pincite._core.urls import url_id
 
 SCHEME = "doc://"
 _NUMBER = "([0-9]{1,15})"
 _RANGE = re.compile(rf"(?:lines? ?|L)?{_NUMBER}(?: ?[-‐‑‒–—−~] ?L?{_NUMBER})?", re.IGNORECASE)
 _REF = re.compile(rf"{SCHEME}([^?#]+)(?:\?v={_NUMBER})?(?:#(.+))?", re.DOTALL)
 _CHARS = re.compile(rf"char={_NUMBER}, ?{_NUMBER}")
-_PAGE = re.compile(rf"page={_NUMBER}")
+_PAGE = re.compile(rf"page={_NUMBER}(?:-{_NUMBER})?")
 _MEANT_AS_RANGE = re.compile(r"char=|page=|L[0-9]+(?:$|[-–—,:])|L(?:START|-)|L$", re.IGNORECASE)
 
 
@@ -28,9 +30,24 @@ class Locator:
     version: int | None = None
     lines: tuple[int, int] | None = None
     chars: tuple[int, int] | None = None
-    page: int | None = None
+    pages: tuple[int, int] | None = None
     heading: str | None = None
-    quote: str | None = None
+    symbol: str | None = None
+    quotes: tuple[str, ...] = ()
+    peers: tuple["Locator", ...] = ()
+    """Other places in the same footnote, where the quotes may be instead."""
+    others: tuple[str, ...] = ()
+    """Other documents that the same vault query matched."""
+    guessed: bool = False
+    """The symbol was taken from a footnote's comment, and may not have been meant as a locator."""
+    pinned: str | None = None
+    """The digest or query of the pin that it stands under. When that changes, so does the marker."""
+    unproved: str | None = None
+    """Why it proves nothing, even if it resolves."""
+
+    @property
+    def is_url(self) -> bool:
+        return self.source.startswith(("http://", "https://")) and url_id(self.source) == self.source
 
     @property
     def ref(self) -> str:
@@ -39,14 +56,18 @@ class Locator:
             return f"{ref}#L{format_lines(*self.lines)}"
         if self.chars:
             return f"{ref}#char={self.chars[0]},{self.chars[1]}"
-        if self.page is not None:
-            return f"{ref}#page={self.page}"
+        if self.pages:
+            return f"{ref}#page={format_lines(*self.pages)}"
+        if self.symbol:
+            return f"{ref}#symbol={quote(self.symbol)}"
         return f"{ref}#{quote(self.heading)}" if self.heading else ref
 
     @property
     def key(self) -> str:
-        """Equal for two spellings of the same request."""
-        return self.ref if self.quote is None else f"{self.ref} {self.quote}"
+        """Equal for two spellings of the same request. The ref comes first, and holds no space."""
+        if not (self.quotes or self.pinned or self.unproved):
+            return self.ref
+        return f"{self.ref} {json.dumps([self.pinned, self.unproved, *self.quotes], ensure_ascii=False)}"
 
 
 def format_lines(first: int, last: int) -> str:
@@ -66,7 +87,9 @@ def with_fragment(locator: Locator, fragment: str) -> Locator:
     if match := _CHARS.fullmatch(fragment):
         return replace(locator, chars=(int(match[1]), int(match[2])))
     if match := _PAGE.fullmatch(fragment):
-        return replace(locator, page=int(match[1]))
+        return replace(locator, pages=(int(match[1]), int(match[2] or match[1])))
+    if symbol := fragment.partition("symbol=")[2] if fragment.startswith("symbol=") else None:
+        return replace(locator, symbol=_unquote(symbol))
     if not fragment or _MEANT_AS_RANGE.match(fragment):
         raise Malformed(f'"#{shorten(fragment)}" is not a range. Write #L10-18, #char=120,480 or #a-heading.')
     return replace(locator, heading=_unquote(fragment))

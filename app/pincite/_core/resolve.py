@@ -9,19 +9,17 @@ from pincite._core.anchors import Change
 from pincite._core.contracts import Contract
 from pincite._core.draft import Fault
 from pincite._core.evidence import Binding, Evidence, Version
+from pincite._core.footnotes import COMMIT
 from pincite._core.names import shorten
+from pincite._core.places import describe, find_place, impossible
 from pincite._core.policy import Policy
-from pincite._core.refs import Locator, format_lines
+from pincite._core.refs import Locator
 from pincite._core.text import Span
+from pincite._core.urls import url_id
 
 Outcome = tuple[Binding | None, list[Fault]]
 
 _MOST_SUGGESTIONS = 100  # each one compares a name with every source in the wiki
-
-
-class _Stop(Exception):
-    def __init__(self, fault: Fault) -> None:
-        self.fault = fault
 
 
 class Resolver:
@@ -35,65 +33,110 @@ class Resolver:
     def resolve(self, locator: Locator) -> Outcome:
         """The binding's status says whether it is stale or retracted; the caller words that."""
         if locator not in self._outcomes:
-            try:
-                self._outcomes[locator] = self._resolve(locator)
-            except _Stop as stop:
-                self._outcomes[locator] = None, [stop.fault]
+            outcome = self._resolve(locator)
+            if outcome[1] and locator.others:
+                others = (self._resolve(replace(locator, source=other)) for other in locator.others)
+                outcome = next((other for other in others if not other[1]), outcome)
+            self._outcomes[locator] = outcome
         return self._outcomes[locator]
 
+    def bears_out(self, locator: Locator, binding: Binding) -> bool:
+        """Whether a binding made elsewhere has text, and the locator's quotes in it."""
+        version = self._evidence.version(binding.source, binding.version)
+        if version is None or binding.span is None or locator.unproved or impossible(locator):
+            return False
+        within = None if locator.peers or binding.whole else binding.span
+        found = (
+            version.quotes.find(quote, within) or self._among_peers(quote, locator, None) for quote in locator.quotes
+        )
+        return bool(version.text[binding.span].strip()) and all(found)
+
     def _resolve(self, locator: Locator) -> Outcome:
-        impossible = _impossible(locator)
-        try:
-            version = self._version(locator)
-        except _Stop as stop:
-            return None, [stop.fault, *impossible]
+        version, faults = self._version(locator), impossible(locator)
+        if isinstance(version, Fault):
+            return None, [version, *faults]
         unresolved = Binding(locator.source, version.number, None)
         if version.retraction:
-            return replace(unresolved, status="retracted", retraction=version.retraction), impossible
-        if impossible:
-            return None, impossible
-        if overrun := _overrun(locator, version):
-            fault = Fault(rules.RANGE_OUT_OF_BOUNDS, overrun, lenient=self._lenient_bounds)
+            return replace(unresolved, status="retracted", retraction=version.retraction), faults
+        if faults:
+            return None, faults
+        if locator.is_url and not self._contract.proves:
+            return replace(unresolved, reason="unpinned"), []
+        if locator.unproved == rules.LOCATOR_UNCHECKED.name:
+            return replace(unresolved, reason=locator.unproved), []
+        if locator.is_url:
+            message = f"pincite does not fetch {shorten(locator.source)}, so the claim is unverified. Store a copy."
+            span: Span | Fault | None = Fault(rules.LOCATOR_UNCHECKED, message)
+        else:
+            span = find_place(locator, version)
+        if isinstance(span, Fault):
+            fault = replace(span, lenient=self._lenient_bounds and span.rule is rules.RANGE_OUT_OF_BOUNDS)
             return replace(unresolved, reason=fault.rule.name), [fault]
-        span, faults = _span(locator, version), []
-        if locator.quote is not None and self._policy.level(rules.QUOTE_MISMATCH):
-            found = version.quotes.find(locator.quote, span)
-            faults += [] if found else [_quote_mismatch(locator, version, span)]
-            span = span or found
-        elif locator.quote is not None:
-            span = span or version.quotes.find(locator.quote)
+        span, faults = self._check_quotes(locator, version, span)
         if span and not version.text[span].strip():
-            message = f"{_describe(locator.source, span)} holds no text. Cite the lines that bear the claim out."
+            message = f"{describe(locator.source, span)} holds no text. Cite the lines that bear the claim out."
             faults.append(Fault(rules.SPAN_BLANK, message))
-        binding = replace(
-            unresolved,
-            span=span or version.text.whole(),
+        blank_file = span is None and not version.text.value.strip()
+        binding = Binding(
+            locator.source,
+            version.number,
+            span or version.text.whole(),
             whole=span is None,
             quote=version.text[span] if span else None,
-            reason=faults[0].rule.name if faults else None,
+            reason=faults[0].rule.name if faults else rules.SPAN_BLANK.name if blank_file else locator.unproved,
         )
         return self._against_current(binding, version), faults
 
-    def _version(self, locator: Locator) -> Version:
+    def _version(self, locator: Locator) -> Version | Fault:
         name = shorten(locator.source, 200)
         if not self._evidence.has_source(locator.source):
-            near = self._near_name(locator.source)
-            leaves = locator.source.startswith("/") or ".." in locator.source.split("/")
-            fact = f'The path "{name}" leaves the wiki.' if leaves else f'There is no source "{name}" in this wiki.'
-            mend = f'Did you mean "{near}"?' if near else "Add the source first, or correct the name."
-            raise _Stop(Fault(rules.SOURCE_MISSING, f"{fact} {mend}", suggestion=near))
+            return self._absent(locator.source)
         version = self._evidence.version(locator.source, locator.version)
         if version is None:
             message = f"{name} has no version {locator.version}. Leave out ?v= to cite the current one."
-            raise _Stop(Fault(rules.SOURCE_MISSING, message))
+            return Fault(rules.SOURCE_MISSING, message)
         if self._evidence.is_archived(locator.source) and not version.retraction:
-            raise _Stop(Fault(rules.SOURCE_MISSING, f"{name} is archived. Upload it again, or cite another source."))
+            return Fault(rules.SOURCE_MISSING, f"{name} is archived. Upload it again, or cite another source.")
         return version
 
-    def _near_name(self, name: str) -> str | None:
-        if name not in self._near_names and len(self._near_names) < _MOST_SUGGESTIONS:
-            self._near_names[name] = _nearest(name, self._evidence)
-        return self._near_names.get(name)
+    def _absent(self, source: str) -> Fault:
+        name, kind = shorten(source, 200), self._evidence.unpinnable(source)
+        if kind == "absent" and source.startswith(COMMIT):
+            return Fault(rules.SOURCE_MISSING, f"There is no commit {name.removeprefix(COMMIT)} in the repository.")
+        if kind in ("directory", "untracked") or source.startswith(COMMIT):
+            what = {"directory": "a directory", "untracked": "not tracked by git"}.get(kind or "", "not stored here")
+            return Fault(rules.LOCATOR_UNCHECKED, f"{name} is {what}, so the claim is unverified.")
+        if source not in self._near_names and len(self._near_names) < _MOST_SUGGESTIONS:
+            self._near_names[source] = _nearest(source, self._evidence)
+        near = self._near_names.get(source)
+        leaves = source.startswith("/") or ".." in source.split("/")
+        fact = f'The path "{name}" leaves the wiki.' if leaves else f'There is no source "{name}" in this wiki.'
+        mend = f'Did you mean "{near}"?' if near else "Add the source first, or correct the name."
+        if url_id(source):
+            mend = "pincite does not fetch URLs: store a copy of the page, and cite that."
+        return Fault(rules.SOURCE_MISSING, f"{fact} {mend}", suggestion=near)
+
+    def _check_quotes(self, locator: Locator, version: Version, span: Span | None) -> tuple[Span | None, list[Fault]]:
+        """A quote narrows a file, page, section or symbol to itself. A range stays as it was written."""
+        found = [version.quotes.find(quote, span) for quote in locator.quotes]
+        missing = [quote for quote, place in zip(locator.quotes, found, strict=True) if not place]
+        faults = [_mismatch(quote, version, span) for quote in missing if not self._among_peers(quote, locator, span)]
+        places = [place for place in found if place]
+        if places and not missing and not (locator.lines or locator.chars):
+            span = version.text.span(min(place.start for place in places), max(place.end for place in places))
+        return span, faults if self._policy.level(rules.QUOTE_MISMATCH) else []
+
+    def _among_peers(self, quote: str, locator: Locator, own: Span | None) -> bool:
+        for peer in locator.peers:
+            version = self._evidence.version(peer.source)
+            span = find_place(peer, version) if version and not impossible(peer) else None
+            if version and isinstance(span, Span):
+                # A quote may run on from one line that is named to the next.
+                if own and peer.source == locator.source and 0 <= own.start_line - span.end_line <= 1:
+                    span = version.text.span(span.start, max(own.end, span.end))
+                if version.quotes.find(quote, span):
+                    return True
+        return False
 
     def _against_current(self, binding: Binding, version: Version) -> Binding:
         current = self._evidence.version(binding.source)
@@ -101,7 +144,7 @@ class Resolver:
             return binding
         key = binding.source, version.number
         if key not in self._changes:
-            self._changes[key] = Change(version.text, current.text, self._contract, self._policy)
+            self._changes[key] = Change.between(version, current, self._contract, self._policy)
         anchor = None if current.retraction else self._changes[key].anchor(binding.span, binding.whole)
         return replace(binding, anchor=(current.number, anchor)) if anchor else replace(binding, status="stale")
 
@@ -121,57 +164,11 @@ def _nearest(name: str, evidence: Evidence) -> str | None:
     return match[0] if match else None
 
 
-def _impossible(locator: Locator) -> list[Fault]:
-    start, end = locator.lines or locator.chars or (1, 1)
-    if locator.page == 0 or (locator.lines and 0 in locator.lines):
-        message = "Lines and pages count from 1, so there is no 0."
-    elif end < start:
-        message = f"The range {start}-{end} ends before it starts. Did you mean {end}-{start}?"
-    else:
-        return []
-    return [Fault(rules.RANGE_IMPOSSIBLE, message)]
-
-
-def _overrun(locator: Locator, version: Version) -> str | None:
-    for asked, size, unit in (
-        (locator.lines, version.text.line_count, "line"),
-        (locator.chars, len(version.text.value), "character"),
-    ):
-        if asked and asked[1] > size:
-            return (
-                f"{locator.source} has {size:,} {unit}{'s' * (size != 1)}, but the citation asks for "
-                f"{format_lines(*asked)}. Correct the range, or upload the whole source."
-            )
-    return None
-
-
-def _span(locator: Locator, version: Version) -> Span | None:
-    """None for the whole source."""
-    if locator.lines:
-        return version.text.lines(*locator.lines)
-    if locator.chars:
-        return version.text.span(*locator.chars)
-    if locator.page is not None:
-        raise _Stop(Fault(rules.CITATION_MALFORMED, f"{locator.source} has no pages. Cite its lines: #L10-18."))
-    if locator.heading is None:
-        return None
-    if section := version.headings.section(locator.heading):
-        return section
-    near = version.headings.nearest(locator.heading)
-    mend = f'Did you mean "#{shorten(near)}"?' if near else "Cite its lines instead."
-    message = f'{locator.source} has no heading "{shorten(locator.heading)}". {mend}'
-    raise _Stop(Fault(rules.CITATION_MALFORMED, message, suggestion=near and f"{locator.source}#{near}"))
-
-
-def _quote_mismatch(locator: Locator, version: Version, span: Span | None) -> Fault:
-    quote = locator.quote or ""
+def _mismatch(quote: str, version: Version, span: Span | None) -> Fault:
     said = f'The quote "{shorten(quote)}"'
     if span and (elsewhere := version.quotes.find(quote)):
-        better = Locator(locator.source, version.number, (elsewhere.start_line, elsewhere.end_line))
-        message = f"{said} is not in the cited span, but in {_describe(locator.source, elsewhere)}."
+        place = Locator(version.source, version.number, (elsewhere.start_line, elsewhere.end_line))
+        better = replace(place, lines=None, pages=(elsewhere.page, elsewhere.page)) if elsewhere.page else place
+        message = f"{said} is not in the cited span, but in {describe(version.source, elsewhere)}."
         return Fault(rules.QUOTE_MISMATCH, message, suggestion=better.ref, lenient=True)
-    return Fault(rules.QUOTE_MISMATCH, f"{said} is not in {locator.source}. Quote the source's own words.")
-
-
-def _describe(source: str, span: Span) -> str:
-    return f"{source}:{format_lines(span.start_line, span.end_line)}"
+    return Fault(rules.QUOTE_MISMATCH, f"{said} is not in {version.source}. Quote the source's own words.")

@@ -17,12 +17,16 @@ class Rule:
     failing: str
     passing: str
     example: Literal["page", "answer claim", "situation"] = "page"
+    contract: str = "source-files"
     reads_meaning: bool = False
     """Such a rule can be wrong, so a policy may lower it."""
 
     def as_markdown(self) -> str:
+        under = "" if self.contract == "source-files" else f", under `{self.contract}`"
         examples = [
-            f"{label}: {text}" if self.example == "situation" else f"{label} ({self.example}):\n\n```\n{text}\n```"
+            f"{label}: {text}"
+            if self.example == "situation"
+            else f"{label} ({self.example}{under}):\n\n```\n{text}\n```"
             for label, text in (("Fails", self.failing), ("Passes", self.passing))
         ]
         return "\n\n".join([f"## {self.name}", f"Default: {self.severity}. {self.explanation}", *examples]) + "\n"
@@ -52,7 +56,8 @@ CITATION_MALFORMED = _add(
     Rule(
         "citation-malformed",
         "error",
-        "The marker or ref cannot be read, or names a heading or page that the source does not have.",
+        "The marker or ref cannot be read, a footnote is not defined or is defined twice, or the heading or symbol "
+        "named is not in the source.",
         "Refunds take 30 days. ^[policy.md:START-END]",
         _GOOD,
     )
@@ -149,12 +154,96 @@ QUOTE_MISMATCH = _add(
     Rule(
         "quote-mismatch",
         "error",
-        "The `quote` given with a ref is not in the source. It is a warning if the words are elsewhere in the source. "
+        "A quote declared in a ref or footnote is not in the source. It is a warning if it is elsewhere in the source. "
         "Whitespace, curly quotes, dashes, ligatures and Markdown emphasis do not count.",
         '{"text": "Refunds are quick.", "support": {"chunks": [{"ref": "doc://policy.md", "quote": "take 3 days"}]}}',
         '{"text": "Refunds are quick.", "support": {"chunks": [{"ref": "doc://policy.md", "quote": "take 30 days"}]}}',
         example="answer claim",
         reads_meaning=True,
+    )
+)
+_PINNED = "---\nsource_paths: [policy.md]\nsource_git_blobs: {{policy.md: {}}}\n---\n" + _GOOD
+_BLOB = "326e1e9325379117038a46a19326aab09c3f4cbb"
+PIN_MISSING = _add(
+    Rule(
+        "pin-missing",
+        "error",
+        "What the wiki's contract demands is absent from the frontmatter, or the page cites what it has not pinned.",
+        f"---\nsource_paths: [policy.md]\n---\n{_GOOD}",
+        _PINNED.format(_BLOB),
+        contract="code-paths",
+    )
+)
+PIN_MISMATCH = _add(
+    Rule(
+        "pin-mismatch",
+        "error",
+        "A pin's digest, URL or date is not the source's, or it pins what cannot be pinned. In the store, a pin that "
+        "is carried over from the page's last revision is `citation-stale` instead.",
+        _PINNED.format("0" * 40),
+        _PINNED.format(_BLOB),
+        contract="code-paths",
+    )
+)
+QUERY_UNRESOLVED = _add(
+    Rule(
+        "query-unresolved",
+        "error",
+        "No single live document has all the terms and phrases of a vault query.",
+        "---\nsources: [{id: terms, vault_query: refunds for sofas}]\n---\nRefunds take 30 days. ^[terms:3]",
+        "---\nsources: [{id: terms, vault_query: refunds gift cards}]\n---\nRefunds take 30 days. ^[terms:3]",
+        contract="document-vault",
+    )
+)
+LOCATOR_MISSING = _add(
+    Rule(
+        "locator-missing",
+        "error",
+        "A footnote names no page, section, URL, line, symbol or commit.",
+        "Refunds take 30 days.[^1]\n\n[^1]: policy.md — what it says of refunds",
+        'Refunds take 30 days.[^1]\n\n[^1]: policy.md:3 — "take 30 days"',
+    )
+)
+LOCATOR_UNCHECKED = _add(
+    Rule(
+        "locator-unchecked",
+        "warning",
+        "A citation names a place that pincite cannot look up: a URL, an outside document, a page of a scan, a "
+        "directory. Its claim is `unverified`.",
+        "Refunds take 30 days.[^1]\n\n[^1]: Supplier handbook p. 88",
+        'Refunds take 30 days.[^1]\n\n[^1]: policy.md § "Policy"',
+    )
+)
+INDEX_COUNT = _add(
+    Rule(
+        "index-count",
+        "error",
+        "An index or hub declares a count that the pages do not bear out, or a page's `hubs` are not the hubs that "
+        "list it. It fails a lint or import run, and never a page.",
+        "`[Libs](hubs/libs.md) -- shared code (53 pages)`, where the hub lists 52.",
+        "the same with `(52 pages)`.",
+        example="situation",
+    )
+)
+FIGURE_UNLISTED = _add(
+    Rule(
+        "figure-unlisted",
+        "error",
+        "With `lint --manifest`: a figure in the deliverable has no entry, and is not among `allowed_non_figures`.",
+        "the report says 12%, and the manifest lists only 1,200.",
+        "the manifest lists both.",
+        example="situation",
+    )
+)
+FIGURE_MOVED = _add(
+    Rule(
+        "figure-moved",
+        "error",
+        "With `lint --manifest`: an entry's figure is no longer in the section that it names, or that section, page or "
+        "wiki is gone.",
+        "the entry says 12%, and the section now says 14%.",
+        "the section says 12 percent.",
+        example="situation",
     )
 )
 WIKILINK_BROKEN = _add(
@@ -173,6 +262,16 @@ REASONING_LEAKED = _add(
         "A model's `<think>` block was left in the page. It is kept, but makes no claims and its markers are text.",
         f"<think>\nThe user wants a page on refunds.\n</think>\n\n{_GOOD}",
         _GOOD,
+    )
+)
+TEXT_IGNORED = _add(
+    Rule(
+        "text-ignored",
+        "warning",
+        "Something that looks meant as prose or as a citation is not read as one: the text after a code fence that "
+        "never closes, a page wrapped whole in a fence, a marker in the frontmatter, or a second frontmatter.",
+        f"~~~\nrefund()\n~~~ ^[policy.md:3]\n\n{_GOOD}",
+        f"~~~\nrefund()\n~~~\n\n^[policy.md:3]\n\n{_GOOD}",
     )
 )
 PAGE_UNREADABLE = _add(
@@ -206,16 +305,18 @@ PAGE_CONFLICT = _add(
     )
 )
 
+ON_EVERY_PAGE = (
+    *(SOURCE_MISSING, CITATION_MALFORMED, RANGE_IMPOSSIBLE, RANGE_OUT_OF_BOUNDS, SOURCE_RETRACTED, CITATION_STALE),
+    *(SPAN_BLANK, QUOTE_MISMATCH, LOCATOR_MISSING, LOCATOR_UNCHECKED, WIKILINK_BROKEN, REASONING_LEAKED),
+    *(TEXT_IGNORED, PAGE_UNREADABLE),
+)
+"""Whatever the contract."""
+
 RESERVED = {
     "answer-uncovered": True,
     "figure-unsupported": True,
     "span-unrelated": True,
     "claim-unsupported": True,
     "enumeration-count": False,
-    "pin-missing": False,
-    "pin-mismatch": False,
-    "locator-missing": False,
-    "query-unresolved": False,
-    "index-count": False,
 }
 """Names that a policy may hold although no such rule runs, and whether the policy may lower each."""

@@ -42,12 +42,10 @@ def _ends_sentence(text: str, match: re.Match[str]) -> bool:
         return not word.islower()
     if not match["stop"]:
         return True
-    if match["stop"] != ".":
+    if match["cited"] or match["stop"] != ".":
         return bool(match["cited"]) or not word.islower()
     before = _LAST_WORD.search(text[max(0, match.start() - 20) : match.start()])
     last = before[0] if before else ""
     initials = all(len(part) == 1 and part.isalpha() for part in last.split("."))
     abbreviated = initials or last.lower() in _ABBREVIATIONS or last.lower() in _TITLES
-    if match["cited"]:
-        return not (abbreviated and word.islower())
     return not abbreviated or (word in _OPENERS and last.lower() not in _TITLES)

@@ -1,26 +1,27 @@
-"""From uploaded bytes to what a version stores."""
+"""What a version stores."""
 
 import hashlib
 import mimetypes
-import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from pydantic import ConfigDict, Field
 
-from pincite._core import limits
-from pincite._core.errors import TooLarge, UnsupportedMedia
+from pincite._core import limits, urls
+from pincite._core.errors import TooLarge
+from pincite._core.evidence import Version
 from pincite._core.fields import Input, IsoDate, Label
 from pincite._core.frontmatter import Frontmatter, Unreadable
 from pincite._core.names import path_name, shorten
-from pincite._core.text import BOM, decode, with_lf
+from pincite._core.text import Text, decode, with_lf
 
-_MEDIA_TYPE = re.compile(r"[a-z0-9.+-]+/[a-z0-9.+_-]+")
-_SAYS_NOTHING = ("application/octet-stream", "application/x-www-form-urlencoded")
-_NOT_TEXT = ("image/", "audio/", "video/", "font/", "multipart/", "application/pdf", "application/zip")
+PDF = "application/pdf"
+HTML = ("text/html", "application/xhtml+xml")
 # Python's own table, not the machine's, so that a file gets the same type everywhere.
 _TYPES = mimetypes.MimeTypes()
 _TYPES.add_type("text/markdown", ".md")
+_TYPES.add_type("text/html", ".xhtml")
 
 
 class SourceDetails(Input):
@@ -41,60 +42,59 @@ class SourceInput(SourceDetails):
     metadata: dict[str, Any] | None = None
 
     def upload(self) -> "Upload":
-        data = self.text.encode()
-        source_id, text = _read(self.id, data)
-        return Upload(source_id, data, text, _guess_type(source_id), self, self.metadata or {})
+        source_id, data = path_name(self.id, "source id"), self.text.encode()
+        what = f"The source {shorten(source_id, 200)!r}"
+        if len(data) > limits.SOURCE_BYTES:
+            raise TooLarge(what, limits.SOURCE_BYTES, "bytes")
+        # This is text already, whatever its id suggests, so nothing is extracted from it.
+        media_type = "text/plain" if guess_type(source_id) in (PDF, *HTML) else guess_type(source_id)
+        return Upload(source_id, data, Text(decode(data, what)), media_type, self, self.metadata or {})
 
 
 @dataclass(frozen=True)
 class Upload:
     id: str
     data: bytes
-    text: str
+    text: Text
     media_type: str
-    details: SourceDetails
+    details: SourceDetails = field(default_factory=SourceDetails)
     metadata: dict[str, Any] = field(default_factory=dict)
+    own_title: str | None = None
+    blob_id_from_git: str | None = None
+    path: str | None = None
+    """Where import found it."""
 
-    @property
+    @cached_property
     def sha256(self) -> str:
         return hashlib.sha256(self.data).hexdigest()
 
-    @property
-    def git_blob_id(self) -> str:
-        return hashlib.sha1(b"blob %d\0%b" % (len(self.data), self.data), usedforsecurity=False).hexdigest()
+    @cached_property
+    def blob_ids(self) -> list[str]:
+        """Without git to ask, a file with CRLF has two: as it is, and as git's line-ending filter leaves it."""
+        if self.blob_id_from_git:
+            return [self.blob_id_from_git]
+        forms = [self.data, self.data.replace(b"\r\n", b"\n")] if b"\r\n" in self.data else [self.data]
+        return [hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest() for data in forms]
 
     @property
     def title(self) -> str | None:
-        """As given, or else as the source's own frontmatter has it."""
-        if self.details.title:
-            return self.details.title
+        """As given, or else as the source itself has it."""
+        if title := self.details.title or self.own_title:
+            return title
         try:
-            titles = Frontmatter(with_lf(self.text[: limits.FRONTMATTER_CHARS])).texts("title")
+            titles = Frontmatter(with_lf(self.text.value[: limits.FRONTMATTER_CHARS])).texts("title")
         except Unreadable:
             return None
         return shorten(titles[0], limits.TITLE_CHARS) if titles else None
 
-
-def read_upload(source_id: str, data: bytes, media_type: str = "", details: SourceDetails | None = None) -> Upload:
-    media_type = media_type.partition(";")[0].strip().lower()[:200]
-    if data.startswith(b"%PDF-"):
-        media_type = "application/pdf"
-    if media_type.startswith(_NOT_TEXT) and not media_type.endswith("+xml"):
-        raise UnsupportedMedia(f"The source {shorten(source_id)!r} is binary ({media_type}). Upload its text as UTF-8.")
-    source_id, text = _read(source_id, data)
-    if media_type in _SAYS_NOTHING or not _MEDIA_TYPE.fullmatch(media_type):
-        media_type = _guess_type(source_id)
-    return Upload(source_id, data, text.removeprefix(BOM), media_type, details or SourceDetails())
+    def as_version(self, retraction: str | None = None) -> Version:
+        return Version(self.id, 1, self.text, self.sha256, self.blob_ids, self.media_type, self.title, retraction)
 
 
-def _read(source_id: str, data: bytes) -> tuple[str, str]:
-    source_id = path_name(source_id, "source id")
-    what = f"The source {shorten(source_id, 200)!r}"
-    if len(data) > limits.SOURCE_BYTES:
-        raise TooLarge(what, limits.SOURCE_BYTES, "bytes")
-    return source_id, decode(data, what)
+def url_upload(url: str) -> Upload:
+    return Upload(url, url.encode(), Text(""), urls.MEDIA_TYPE, SourceDetails(url=url))
 
 
-def _guess_type(source_id: str) -> str:
+def guess_type(source_id: str) -> str:
     guess = _TYPES.types_map[True].get("." + source_id.rpartition(".")[2].lower(), "")
-    return guess if guess.startswith("text/") or guess == "application/json" else "text/plain"
+    return guess if guess.startswith("text/") or guess in ("application/json", PDF) else "text/plain"

@@ -1,14 +1,20 @@
 """Pages and answers that arrive as JSON, already split into claims."""
 
-import json
-import re
 from typing import Any
 
+import regex
+import yaml
 from pydantic import ConfigDict, Field
 
-from pincite._core import limits
-from pincite._core.draft import Claim, Draft, Marker
+from pincite._core import limits, rules
+from pincite._core.contracts import Contract
+from pincite._core.draft import Claim, Draft, Fault, Marker
+from pincite._core.errors import InvalidInput
 from pincite._core.fields import Filled, Input, Label
+from pincite._core.pages import read_frontmatter
+from pincite._core.text import Text
+
+_MARKUP = regex.compile(r"[\\`\[\]<^|]|^[#>*_+~=-]|(?<=^\d+)[.)](?= )")
 
 
 class QuotedRef(Input):
@@ -45,10 +51,30 @@ class PageInput(Input):
 
     title: Label
     claims: list[ClaimInput] = Field(max_length=limits.CLAIMS)
+    sources: list[str | dict[str, Any]] | None = Field(default=None, description="Pins, as in frontmatter.")
+    source_paths: list[str] | None = None
+    source_git_blobs: dict[str, str] | None = None
 
-    def draft(self, slug: str) -> Draft:
+    def draft(self, slug: str, contract: Contract) -> Draft:
         claims = [claim.parsed() for claim in self.claims]
-        return Draft("page", slug, self.model_dump_json(exclude_defaults=True), self.title, claims=claims)
+        draft = Draft("page", slug, self.model_dump_json(exclude_defaults=True), claims=claims, structured=True)
+        try:
+            read_frontmatter(draft, Text(self._frontmatter()), contract)
+        except InvalidInput as error:
+            draft.faults.append(Fault(rules.PAGE_UNREADABLE, str(error)))
+        return draft
+
+    def _frontmatter(self) -> str:
+        fields = self.model_dump(exclude={"claims"}, exclude_none=True)
+        return f"---\n{yaml.safe_dump(fields, allow_unicode=True, sort_keys=False, width=10**9)}---\n"
+
+    def markdown(self, refs: list[list[str]]) -> str:
+        """With each claim's refs as its markers. The text is escaped, so it cannot add any."""
+        parts = [self._frontmatter()]
+        for claim, own in zip(self.claims, refs, strict=True):
+            escaped = _MARKUP.sub(r"\\\g<0>", " ".join(claim.text.split()))
+            parts.append(escaped + (" " if own else "") + "".join(f"^[{ref}]" for ref in own) + "\n")
+        return "\n".join(parts)
 
 
 class AnswerInput(Input):
@@ -64,13 +90,4 @@ class AnswerInput(Input):
     metadata: dict[str, Any] | None = None
 
     def draft(self) -> Draft:
-        return Draft("answer", None, self.answer, claims=[claim.parsed() for claim in self.claims])
-
-
-def as_markdown(title: str, claims: list[tuple[str, list[str]]]) -> str:
-    """A JSON page's Markdown, from each claim's text and refs. The text is escaped, so it cannot add markers."""
-    parts = [f"---\ntitle: {json.dumps(title, ensure_ascii=False)}\n---"]
-    for text, refs in claims:
-        escaped = re.sub(r"[\\`\[\]<^|]|^[#>*_+~=-]|(?<=^\d)[.)](?= )", r"\\\g<0>", " ".join(text.split()))
-        parts.append(escaped + (" " if refs else "") + "".join(f"^[{ref}]" for ref in refs))
-    return "\n\n".join(parts) + "\n"
+        return Draft("answer", None, self.answer, claims=[claim.parsed() for claim in self.claims], structured=True)

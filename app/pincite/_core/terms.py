@@ -11,6 +11,7 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}ー"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"
 _TOKEN = regex.compile(rf"([{_UNSPACED}]++)|({_LETTER}++(?:[._-]++{_LETTER}++)*+)(?:['’]s\b)?", regex.V1)
 _PART = regex.compile(r"[._-]+|(?<=\p{Ll}{2})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{Ll})(?=\p{Lu}\p{Ll})")
+_WORD = regex.compile(rf"[{_UNSPACED}]|{_LETTER}+", regex.V1)
 _ACCENTS = regex.compile(r"[\u0300-\u036f]+")
 _STOP_WORDS = frozenset(
     "a an and are as at be but by for if in into is it no not of on or such that the their then there these they "  # noqa: SIM905
@@ -32,6 +33,11 @@ def terms(text: str) -> list[str]:
             found += unspaced
             found += map(str.__add__, unspaced, unspaced[1:])
     return found
+
+
+def words(text: str) -> list[str]:
+    """Every word in order, folded but not stemmed, for matching phrases."""
+    return _WORD.findall(_ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold())))
 
 
 @lru_cache(maxsize=100_000)

@@ -5,6 +5,7 @@ from array import array
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from pincite._core.errors import InvalidInput
 
@@ -21,6 +22,24 @@ class Span:
     start_line: int
     end_line: int
     page: int | None = None
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What extraction found besides the text. Offsets are into the text."""
+
+    extractor: str | None = None
+    pages: tuple[tuple[int, int], ...] = ()
+    labels: tuple[str, ...] = ()
+    """The number printed on each page, where the PDF declares it."""
+    headings: tuple[tuple[int, int, str], ...] = ()
+    """Offset, level and title."""
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any] | None) -> "Layout":
+        data = data or {}
+        pages, headings = (tuple(map(tuple, data.get(name, ()))) for name in ("pages", "headings"))
+        return cls(data.get("extractor"), pages, tuple(data.get("labels", ())), headings)
 
 
 def decode(data: bytes, what: str) -> str:
@@ -46,8 +65,8 @@ def with_lf(text: str) -> str:
 
 
 class Text:
-    def __init__(self, value: str) -> None:
-        self.value = value
+    def __init__(self, value: str, layout: Layout | None = None) -> None:
+        self.value, self.layout = value, layout or Layout()
 
     @cached_property
     def _starts(self) -> "array[int]":
@@ -79,13 +98,16 @@ class Text:
         return line, offset - self.line_start(line) + 1
 
     def span(self, start: int, end: int) -> Span:
-        return Span(start, end, self.line_at(start), self.line_at(max(start, end - 1)))
+        return Span(start, end, self.line_at(start), self.line_at(max(start, end - 1)), self._page_at(start))
 
     def lines(self, first: int, last: int) -> Span:
-        return Span(self.line_start(first), self.line_end(last), first, last)
+        return Span(self.line_start(first), self.line_end(last), first, last, self._page_at(self.line_start(first)))
+
+    def _page_at(self, offset: int) -> int | None:
+        return bisect_right(self.layout.pages, offset, key=lambda page: page[0]) if self.layout.pages else None
 
     def whole(self) -> Span:
-        return self.span(0, len(self.value))
+        return Span(0, len(self.value), 1, max(1, self.line_count))
 
     def __getitem__(self, span: Span) -> str:
         return self.value[span.start : span.end]

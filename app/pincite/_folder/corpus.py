@@ -10,20 +10,22 @@ from typing import Any
 from pincite._core import limits
 from pincite._core.errors import InvalidInput, TooLarge, WrongUsage
 from pincite._core.fields import validated
-from pincite._core.sources import SourceInput, Upload, read_upload
+from pincite._core.sources import SourceInput, Upload
+from pincite._extract.uploads import Reader
 from pincite._folder import files, layout
+from pincite._folder.repository import Repository
 
 _CORPUS_SUFFIXES = (".jsonl", ".ndjson")
 _LONGEST_LINE = 2 * limits.SOURCE_BYTES
 
 
-def find_sources(paths: list[Path], prefix: str = "") -> Iterator[Upload | InvalidInput]:
+def find_sources(paths: list[Path], reader: Reader, prefix: str = "") -> Iterator[Upload | InvalidInput]:
     """Each source, or why one cannot be read. Two different texts never share an id."""
     for path in paths:
         if not path.exists():
             raise WrongUsage(f"There is no file or folder {path}.")
     seen: dict[str, tuple[str, str]] = {}
-    for where, found in _find(paths, prefix):
+    for where, found in _find(paths, reader, prefix):
         if isinstance(found, InvalidInput):
             yield InvalidInput(f"{where}: {found}")
         elif found.id not in seen:
@@ -33,7 +35,7 @@ def find_sources(paths: list[Path], prefix: str = "") -> Iterator[Upload | Inval
             yield InvalidInput(f"{where}: the id {found.id!r} is already taken by {seen[found.id][0]}.")
 
 
-def _find(paths: list[Path], prefix: str) -> Iterator[tuple[str, Upload | InvalidInput]]:
+def _find(paths: list[Path], reader: Reader, prefix: str) -> Iterator[tuple[str, Upload | InvalidInput]]:
     named: list[tuple[str, Path, Path | None]] = []
     for path in paths:
         if path.is_dir():
@@ -45,6 +47,8 @@ def _find(paths: list[Path], prefix: str) -> Iterator[tuple[str, Upload | Invali
             yield from _read_corpus(path, prefix)
         else:
             named.append((_id_of_file(path), path, None))
+    if reader.contract.is_code:
+        named = [(_id_in_repository(file) or name, file, folder) for name, file, folder in named]
     # Files that would share an id keep as much of their paths as tells them apart.
     distinct = {file.resolve(): name for name, file, _ in named}
     uses = Counter(distinct.values())
@@ -53,9 +57,14 @@ def _find(paths: list[Path], prefix: str) -> Iterator[tuple[str, Upload | Invali
     for name, file, folder in named:
         source_id = file.resolve().relative_to(common).as_posix() if uses[name] > 1 else name
         try:
-            yield str(file), read_upload(prefix + source_id, files.read(file, limits.SOURCE_BYTES, folder))
+            yield str(file), reader.read(prefix + source_id, files.read(file, limits.PDF_BYTES, folder))
         except InvalidInput as error:
             yield str(file), error
+
+
+def _id_in_repository(path: Path) -> str | None:
+    repository = Repository.around(path.parent)
+    return (path.parent.resolve() / path.name).relative_to(repository.root).as_posix() if repository else None
 
 
 def _id_of_file(path: Path) -> str:

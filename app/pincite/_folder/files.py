@@ -1,6 +1,7 @@
 """Lists and reads files without following a link out of the folder, and without reading past a limit."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -37,3 +38,18 @@ def read(path: Path, limit: int, inside: Path | None = None) -> bytes:
         return path.read_bytes()
     except (OSError, RuntimeError) as error:
         raise InvalidInput(f"{what} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
+
+
+def write(path: Path, data: bytes) -> None:
+    """Whole or not at all, and never through a link."""
+    if path.is_file() and not path.is_symlink() and path.read_bytes() == data:
+        return
+    unfinished = path.with_name(f".pincite-{os.getpid()}.tmp")
+    try:
+        with unfinished.open("xb") as file:
+            file.write(data)
+        if path.is_file():
+            shutil.copymode(path, unfinished)
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)

@@ -1,28 +1,20 @@
 """A wiki folder: its sources, pages and companion files."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
-from pincite._core import limits, rules
-from pincite._core.check import page_keys
+from pincite._core import limits
+from pincite._core.container import PageFile, check_container
 from pincite._core.contracts import Contract, contract_named
 from pincite._core.draft import Draft
 from pincite._core.errors import InvalidInput, WrongUsage
 from pincite._core.findings import Finding
-from pincite._core.names import nfc, path_name
+from pincite._core.names import path_name
 from pincite._core.pages import parse_page, unreadable_page
-from pincite._core.policy import Policy
-from pincite._core.sources import Upload, read_upload
+from pincite._core.wikilinks import page_keys
 from pincite._folder import files, layout
 from pincite._folder.config import Config, read_config
-
-
-@dataclass(frozen=True)
-class PageFile:
-    slug: str
-    path: str
-    draft: Draft
+from pincite._folder.lockfile import read_lock
 
 
 def printable(name: str) -> str:
@@ -38,19 +30,20 @@ def read_page(slug: str, path: Path, contract: Contract, inside: Path | None = N
 
 
 class Folder:
-    def __init__(self, root: Path, contract: str | None = None) -> None:
+    def __init__(self, root: Path, contract: str | None = None, reason: str | None = None) -> None:
         if not root.is_dir():
             raise WrongUsage(f"{root} is not a folder.")
-        if not any((root / name).is_dir() for name in (*layout.PAGE_FOLDERS, layout.SOURCES)):
+        if not layout.is_wiki(root):
             raise WrongUsage(f"{root} is not a wiki folder: it has no sources/, wiki/concepts/ or pages/.")
         self.root = root
         self.declared = (root / layout.CONFIG).exists()
         self.config = read_config(files.read(root / layout.CONFIG, limits.MIB)) if self.declared else Config()
         try:
             self.contract = contract_named(contract or self.config.contract)
+            self.contract.check_reason(reason or self.config.reason)
         except InvalidInput as error:
             raise WrongUsage(str(error)) from None
-        self.source_paths = list(files.walk(root / layout.SOURCES))
+        self.lock = read_lock(root)
         self.page_paths: list[Path] = []
         self.companion_paths = [root / layout.CONFIG] if self.declared else []
         for path in (*sorted(root.iterdir()), *(p for name in layout.PAGE_FOLDERS for p in files.walk(root / name))):
@@ -62,38 +55,27 @@ class Folder:
     def relative(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()
 
-    def source_id(self, path: Path) -> str:
-        return nfc(path.relative_to(self.root / layout.SOURCES).as_posix())
-
-    def read_source(self, path: Path) -> Upload:
-        return read_upload(self.source_id(path), files.read(path, limits.SOURCE_BYTES, self.root))
-
-    def sources(self, policy: Policy, findings: list[Finding]) -> Iterator[tuple[Path, Upload]]:
-        """The readable sources. Each of the others is added to `findings`."""
-        seen: set[str] = set()
-        for path in self.source_paths:
-            try:
-                upload = self.read_source(path)
-                if upload.id in seen:
-                    raise InvalidInput(f"Two files have the id {upload.id!r} in Unicode form NFC. Rename one.")
-            except InvalidInput as error:
-                rule = rules.SOURCE_UNREADABLE
-                place = printable(self.relative(path))
-                findings.append(Finding(rule.name, policy.level(rule) or rule.severity, str(error), place, 1, 1))
-            else:
-                seen.add(upload.id)
-                yield path, upload
-
-    def pages(self) -> Iterator[PageFile]:
-        seen: dict[str, str] = {}
+    @cached_property
+    def pages(self) -> list[PageFile]:
+        pages, seen = [], dict[str, str]()
         for path in self.page_paths:
             slug, relative = layout.slug_of(path.relative_to(self.root)), printable(self.relative(path))
             if seen.setdefault(slug, relative) == relative:
                 draft = read_page(slug, path, self.contract, self.root)
             else:
                 draft = unreadable_page(printable(slug), f"{relative} has the same slug as {seen[slug]}. Rename one.")
-            yield PageFile(printable(slug), relative, draft)
+            pages.append(PageFile(printable(slug), relative, draft))
+        return pages
 
-    def link_keys(self, pages: list[PageFile]) -> set[str]:
-        keys = {key for page in pages for key in page_keys(page.draft)}
+    @cached_property
+    def link_keys(self) -> set[str]:
+        keys = {key for page in self.pages for key in page_keys(page.draft)}
         return keys | {path.stem.lower() for path in self.companion_paths if path.suffix.lower() == ".md"}
+
+    @cached_property
+    def indexes(self) -> list[PageFile]:
+        paths = [path for path in self.companion_paths if path.name.lower() == "index.md"]
+        return [PageFile("index", self.relative(p), read_page("index", p, self.contract, self.root)) for p in paths]
+
+    def check_container(self) -> list[Finding]:
+        return check_container(self.pages, self.indexes)

@@ -1,15 +1,20 @@
 """Where a wiki folder keeps its pages, and how a path and a slug map to each other."""
 
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from pincite._core.names import nfc
 
 CONFIG = "pincite.toml"
+LOCK = "pincite.lock"
 SOURCES = "sources"
 PAGE_SUFFIXES = (".md", ".markdown")
 PAGE_FOLDERS = ("wiki", "pages", "hubs", "queries")
 COMPANIONS = ("index.md", "moc.md", "log.md", "schema.md")
 """Files at the top of the folder or of `wiki/` that are kept and exported, but are not pages."""
+
+
+def is_wiki(root: Path) -> bool:
+    return any((root / name).is_dir() for name in (*PAGE_FOLDERS, SOURCES))
 
 
 def slug_of(path: PurePath) -> str:

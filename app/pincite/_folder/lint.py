@@ -1,15 +1,24 @@
 """The rules on a folder."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from pathlib import Path
+from functools import cached_property, lru_cache
 
-from pincite._core.check import check
-from pincite._core.evidence import Earlier, LiveClaim, Version
+from pincite._core import rules
+from pincite._core.check import Verdict, check
+from pincite._core.contracts import Contract
+from pincite._core.draft import Draft
+from pincite._core.evidence import Earlier, LiveClaim, Unpinnable, Version
 from pincite._core.findings import Finding
-from pincite._core.text import Text
+from pincite._core.lock import Bound, Recall
+from pincite._core.memory import Memories
+from pincite._core.policy import Policy
+from pincite._core.refs import Locator
+from pincite._core.sources import url_upload
+from pincite._core.vault import MOST_MATCHES, VaultQuery
+from pincite._extract.uploads import Reader
 from pincite._folder.folder import Folder
+from pincite._folder.sources import FolderSources
 
 _OPEN_SOURCES = 256
 
@@ -19,33 +28,77 @@ class Linted:
     findings: list[Finding]
     paths: dict[str, str]
     """Each page's path, by slug."""
+    rules: list[str]
+    """The rules that ran."""
+    contract: str | None
+    reason: str | None
+    pages: int = 0
 
 
-class _FolderEvidence:
-    """A folder has no history: each source is its own version 1, and nothing was retracted or cited before."""
+def rules_run(contract: Contract, policy: Policy, *more: rules.Rule) -> list[str]:
+    uncited = (rules.PAGE_UNCITED, rules.CLAIM_UNCITED) if contract.proves else ()
+    return sorted(
+        rule.name for rule in (*rules.ON_EVERY_PAGE, *uncited, *contract.own_rules, *more) if policy.level(rule)
+    )
 
-    def __init__(self, folder: Folder, sources: dict[str, Path], link_keys: set[str]) -> None:
-        self._folder, self._sources, self._link_keys = folder, sources, link_keys
-        self._ids = sorted(sources)
+
+class FolderEvidence:
+    """Each source is its own version 1. All the history that a folder has is in its lock."""
+
+    def __init__(self, folder: Folder) -> None:
+        self._folder, self.findings = folder, list[Finding]()
+        self.sources = FolderSources(folder, Reader(folder.contract))
+        self.memories = Memories(folder.contract, folder.config.policy)
+        self._recall = Recall(folder.lock, self.memories)
         self._open = lru_cache(_OPEN_SOURCES)(self._read)
+        self._extracted: dict[str, Version] = {}
+        self._live: set[str] = set()
+        self._matches: dict[str, list[str]] = {}
+        pins = (marker for page in folder.pages for marker in page.draft.pins)
+        queries = {marker.content: VaultQuery(marker.content) for marker in pins if marker.form == "query"}
+        for upload in self.sources.readable(folder.config.policy, self.findings):
+            self._live.add(upload.id)
+            retraction = self._recall.retraction(upload.id, upload.sha256)
+            if upload.text.layout.extractor:
+                self._extracted[upload.id] = upload.as_version(retraction)
+            if queries and not retraction:
+                for query in VaultQuery.matching(queries, upload.id, upload.title, upload.text.value):
+                    self._matches.setdefault(query, []).append(upload.id)
+
+    def check(self, draft: Draft, more: Iterable[Bound] = ()) -> Verdict:
+        earlier = self._recall.earlier(draft.slug or "", self, more)
+        return check(draft, self, self._folder.contract, self._folder.config.policy, earlier)
 
     def _read(self, source: str) -> Version:
-        return Version(source, 1, Text(self._folder.read_source(self._sources[source]).text))
+        upload = self.sources.read(source) if source in self._live else url_upload(source)
+        return upload.as_version(self._recall.retraction(source, upload.sha256))
 
     def has_source(self, source: str) -> bool:
-        return source in self._sources
+        return source in self._live or (source.startswith("http") and Locator(source).is_url)
 
     def is_archived(self, source: str) -> bool:
         return False
 
     def version(self, source: str, number: int | None = None) -> Version | None:
-        return self._open(source) if source in self._sources and number in (None, 1) else None
+        if not self.has_source(source) or number not in (None, 1):
+            return None
+        return self._extracted.get(source) or self._open(source)
+
+    @cached_property
+    def _near_names(self) -> list[str]:
+        return [name for name in self.sources.near_names() if name in self._live or name not in self.sources.paths]
 
     def source_ids(self) -> Sequence[str]:
-        return self._ids
+        return self._near_names
+
+    def unpinnable(self, path: str) -> Unpinnable | None:
+        return None if path in self._live else self.sources.unpinnable.get(path)
+
+    def matches(self, query: str) -> list[str]:
+        return sorted(self._matches.get(query, []))[: MOST_MATCHES + 1]
 
     def has_page(self, link_key: str) -> bool:
-        return link_key in self._link_keys
+        return link_key in self._folder.link_keys
 
     def claim(self, claim_id: str) -> LiveClaim | None:
         return None
@@ -55,11 +108,17 @@ class _FolderEvidence:
 
 
 def lint(folder: Folder) -> Linted:
-    policy = folder.config.policy
-    findings: list[Finding] = []
-    sources = {upload.id: path for path, upload in folder.sources(policy, findings)}
-    pages = list(folder.pages())
-    evidence = _FolderEvidence(folder, sources, folder.link_keys(pages))
-    for page in pages:
-        findings += check(page.draft, evidence, folder.contract, policy).findings
-    return Linted(findings, {page.slug: page.path for page in pages})
+    evidence = FolderEvidence(folder)
+    findings = evidence.findings
+    for page in folder.pages:
+        findings += evidence.check(page.draft).findings
+    findings += folder.check_container()
+    ran = rules_run(folder.contract, folder.config.policy, rules.INDEX_COUNT, rules.SOURCE_UNREADABLE)
+    return Linted(
+        findings,
+        {page.slug: page.path for page in (*folder.indexes, *folder.pages)},
+        ran,
+        folder.contract.name,
+        folder.config.reason,
+        len(folder.pages),
+    )

@@ -6,13 +6,15 @@ from typing import Annotated
 from fastapi import Header, Query, Request, Response
 from pydantic import Field
 
-from pincite._core.errors import InvalidInput, UnsupportedMedia
+from pincite._core import limits
+from pincite._core.errors import InvalidInput, TooLarge, UnsupportedMedia
 from pincite._core.fields import Input, validated
+from pincite._core.repin import Report
 from pincite._core.structured import AnswerInput, PageInput
 from pincite._core.text import BOM, decode
 from pincite._rest import guard
 from pincite._rest.guard import WIKI, DryRunQuery, Number, PagingQuery, RawBody, TheCaller, TheStore, needs, router
-from pincite._store import answers, pages, replies
+from pincite._store import answers, pages, repins, replies
 
 routes = router("pages and answers")
 _PAGE = WIKI + "/pages/{slug:path}"
@@ -29,6 +31,8 @@ class Reading(Input):
 
 def _page_of(request: Request, body: bytes) -> bytes | PageInput:
     if guard.is_json(request):
+        if len(body) > limits.JSON_BYTES:
+            raise TooLarge("The request", limits.JSON_BYTES, "bytes")
         try:
             data = json.loads(decode(body, "The body").removeprefix(BOM))
         except (ValueError, RecursionError) as error:
@@ -108,3 +112,12 @@ def list_answers(wiki: str, query: PagingQuery, store: TheStore) -> replies.List
 def get_answer(wiki: str, id: str, store: TheStore) -> replies.Answer:
     """The answer, with today's status of each claim."""
     return answers.get(store, wiki, id)
+
+
+@routes.post(WIKI + "/repins", openapi_extra=needs("reviewer"))
+def repin(wiki: str, body: repins.RepinInput, query: DryRunQuery, store: TheStore, caller: TheCaller) -> Report:
+    """Moves ranges and pins whose text is unchanged, and lists the rest. Send their ids in `accept` to confirm them."""
+    accepted = set(body.accept)
+    report = repins.repin(store, wiki, lambda item: item.id in accepted, caller.author, query.dry_run, body.page)
+    report.note_unknown(accepted)
+    return report

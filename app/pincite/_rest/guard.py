@@ -50,7 +50,7 @@ class _Guarded(APIRoute):
             caller.require(role, request.path_params.get("wiki"))
             request.state.caller = caller
             _check_target(request, takes_query=bool(self.dependant.query_params))
-            body = await _read_body(request)
+            body = await _read_body(request, limits.JSON_BYTES if self.body_field else limits.PDF_BYTES)
 
             async def receive() -> Message:
                 return {"type": "http.request", "body": body}
@@ -76,16 +76,16 @@ def _check_target(request: Request, takes_query: bool) -> None:
         raise InvalidInput(f"query.{shorten(next(iter(request.query_params)))}: unknown field")
 
 
-async def _read_body(request: Request) -> bytes:
-    too_large = TooLarge("The request", limits.REQUEST_BYTES, "bytes")
+async def _read_body(request: Request, limit: int) -> bytes:
+    too_large = TooLarge("The request", limit, "bytes")
     declared = request.headers.get("content-length", "")
-    if declared.isdecimal() and int(declared[:30]) > limits.REQUEST_BYTES:
+    if declared.isdecimal() and int(declared[:30]) > limit:
         raise too_large
     body = bytearray()
     try:
         async for chunk in request.stream():
             body += chunk
-            if len(body) > limits.REQUEST_BYTES:
+            if len(body) > limit:
                 raise too_large
     except ClientDisconnect:
         raise InvalidInput("The connection closed before the whole body came.") from None

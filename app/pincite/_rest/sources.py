@@ -8,10 +8,9 @@ from pydantic import Field
 from pincite._core import limits
 from pincite._core.errors import InvalidInput
 from pincite._core.fields import Input
-from pincite._core.sources import SourceDetails, SourceInput, read_upload
+from pincite._core.sources import SourceDetails, SourceInput
 from pincite._rest.guard import WIKI, DryRun, Number, PagingQuery, RawBody, TheCaller, TheStore, needs, router
-from pincite._rest.guard import media_type as media_type_of
-from pincite._store import replies, sources
+from pincite._store import replies, sources, wikis
 
 routes = router("sources")
 _ONE = WIKI + "/sources/{id:path}"
@@ -58,7 +57,9 @@ def put_source(
     caller: TheCaller,
 ) -> replies.StoredSource:
     """Stores a file. 201 for a new source; 200 for a new version, or if nothing changed."""
-    upload = read_upload(id, body, media_type_of(request), query)
+    upload = sources.reader(store, wikis.load(store, wiki)).read(
+        id, body, request.headers.get("content-type", ""), query
+    )
     [stored] = sources.put(store, wiki, [upload], caller.author, reissue=query.reissue, dry_run=query.dry_run)
     response.status_code = 201 if stored.changed and stored.version == 1 and not query.dry_run else 200
     return stored

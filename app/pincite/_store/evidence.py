@@ -1,60 +1,98 @@
-"""The evidence of an open transaction: locked, then read in a fixed number of statements."""
+"""The evidence of an open transaction: locked for a write, and read in a fixed number of statements."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from pincite._core import limits
-from pincite._core.check import Needs
+from pincite._core.carry import fingerprint
 from pincite._core.errors import TooLarge
-from pincite._core.evidence import Binding, Earlier, LiveClaim, Version
-from pincite._core.text import Text
-from pincite._store.rows import binding_of, retraction_of
+from pincite._core.evidence import Binding, Earlier, LiveClaim, Unpinnable, Version
+from pincite._core.locate import Needs
+from pincite._core.vault import MOST_MATCHES, VaultQuery
+from pincite._store.rows import binding_of, version_of
 from pincite._store.server.database import Record, Transaction, as_json
+from pincite._store.wikis import Wiki
+
+_DOCUMENTS_AT_ONCE = 30
 
 
-class LockedEvidence:
-    def __init__(self, tx: Transaction, wiki: int, wanted: Needs, document: Record, other_pages: set[str]) -> None:
-        self._tx, self._wiki = tx, wiki
+@dataclass(frozen=True)
+class Surroundings:
+    """What the folder that a page comes from knows, and the store does not."""
+
+    pages: set[str] = field(default_factory=set)
+    """Link keys of the pages that are written along with it."""
+    unpinnable: Mapping[str, Unpinnable] | None = None
+
+
+class StoredEvidence:
+    def __init__(
+        self, tx: Transaction, wiki: Wiki, wanted: Needs, document: Record, around: Surroundings, lock: bool
+    ) -> None:
+        self._tx, self._wiki, self._around = tx, wiki, around
+        self._candidates = {query: self._search_vault(VaultQuery(query)) for query in sorted(wanted.queries)}
+        names = wanted.sources.union(*self._candidates.values())
         claims = sorted(wanted.claims)
-        # From here until the commit, none of these sources can change.
-        locked = tx.all("evidence.lock", wiki=wiki, sources=sorted(wanted.sources), claims=claims)
-        self._sources = {row.source_id: row for row in locked}
+        last = {"wiki": wiki.id, "document": document.document_id, "revision": document.current_revision}
+        # Once locked, none of these sources can change until the commit.
+        query = "evidence.lock" if lock else "evidence.sources"
+        self._sources = {row.source_id: row for row in tx.all(query, **last, sources=sorted(names), claims=claims)}
 
-        numbers = {(row.source_id, row.current_version) for row in locked if row.source_id in wanted.sources}
-        numbers |= {(source, number) for source, number in wanted.versions if self._has_version(source, number)}
+        self._earlier = [
+            Earlier(row.marker, row.locator, row.claim_text and fingerprint(row.claim_text), binding_of(row))
+            for row in (tx.all("evidence.earlier", **last) if document.current_revision else ())
+        ]
+        names |= {citation.binding.source for citation in self._earlier}
+        numbers = {(name, row.current_version) for name, row in self._sources.items() if name in names}
         self._versions: dict[tuple[str, int], Version] = {}
-        most = limits.CITED_SOURCE_CHARS
-        for row in tx.all("evidence.versions", wiki=wiki, wanted=as_json(sorted(numbers)), most=most):
-            if row.text is None:
-                raise TooLarge("The text of the sources that this cites", most, "characters")
-            version = Version(row.source_id, row.version, Text(row.text), retraction_of(row))
-            self._versions[row.source_id, row.version] = version
-
-        self._earlier: list[Earlier] = []
-        if document.current_revision:
-            rows = tx.all(
-                "evidence.earlier", wiki=wiki, document=document.document_id, revision=document.current_revision
-            )
-            self._earlier = [Earlier(row.marker, row.locator, row.claim_text, binding_of(row)) for row in rows]
+        self._read_versions(numbers | {key for key in wanted.versions if self._has_version(*key)})
 
         self._claims: dict[str, LiveClaim] = {}
         bindings: dict[str, list[Binding]] = defaultdict(list)
-        for row in tx.all("evidence.claims", wiki=wiki, claims=claims) if claims else ():
+        for row in tx.all("evidence.claims", wiki=wiki.id, claims=claims) if claims else ():
             # A claim that appeared after the lock was taken rests on sources that are not locked.
             if row.source_id is None or row.source_id in self._sources:
                 self._claims[row.claim_id] = LiveClaim(row.claim_reason, bindings[row.claim_id])
                 bindings[row.claim_id] += [binding_of(row)] if row.source_id else []
 
-        self._other_pages, self._pages = other_pages, set[str]()
-        if keys := sorted(wanted.link_keys - other_pages):
-            self._pages = {row.key for row in tx.all("evidence.pages", wiki=wiki, keys=keys, self=document.document_id)}
+        self._unpinnable = around.unpinnable or {}
+        if wiki.contract.is_code and around.unpinnable is None:
+            rows = tx.all("evidence.unpinnable", wiki=wiki.id, paths=sorted(wanted.sources - self._sources.keys()))
+            self._unpinnable = {row.path: row.kind for row in rows if row.kind}
+
+        keys = sorted(wanted.link_keys - around.pages)
+        rows = tx.all("evidence.pages", wiki=wiki.id, keys=keys, self=document.document_id) if keys else ()
+        self._pages = {row.key for row in rows}
+
+    def _read_versions(self, wanted: set[tuple[str, int]]) -> None:
+        most = limits.CITED_SOURCE_CHARS
+        for row in self._tx.all("evidence.versions", wiki=self._wiki.id, wanted=as_json(sorted(wanted)), most=most):
+            if row.text is None:
+                raise TooLarge("The text of the sources that this cites", most, "characters")
+            self._versions[row.source_id, row.version] = version_of(row)
+
+    def _search_vault(self, query: VaultQuery) -> list[str]:
+        """The index narrows it to documents with every term. Phrases need their text."""
+        found: list[str] = []
+        holders = (
+            self._tx.all("evidence.with_terms", wiki=self._wiki.id, terms=sorted(query.terms)) if query.terms else ()
+        )
+        for start in range(0, len(holders), _DOCUMENTS_AT_ONCE):
+            wanted = as_json([tuple(row) for row in holders[start : start + _DOCUMENTS_AT_ONCE]])
+            for row in self._tx.all("evidence.versions", wiki=self._wiki.id, wanted=wanted, most=2**62):
+                if not row.retracted_at and query.matches(row.source_id, row.title, row.text):
+                    found.append(row.source_id)
+            if len(found) > MOST_MATCHES:
+                break
+        return sorted(found)[: MOST_MATCHES + 1]
 
     def _has_version(self, source: str, number: int) -> bool:
-        return source in self._sources and number <= self._sources[source].current_version
+        return source in self._sources and 0 < number <= self._sources[source].current_version
 
     def has_source(self, source: str) -> bool:
-        return source in self._sources
+        return source in self._sources and source not in self._unpinnable
 
     def is_archived(self, source: str) -> bool:
         return source in self._sources and self._sources[source].archived_at is not None
@@ -62,17 +100,29 @@ class LockedEvidence:
     def version(self, source: str, number: int | None = None) -> Version | None:
         if source not in self._sources:
             return None
-        return self._versions.get((source, self._sources[source].current_version if number is None else number))
+        key = source, self._sources[source].current_version if number is None else number
+        if key not in self._versions and self._has_version(*key):
+            self._read_versions({key})  # an old version, which only repin and export ask for
+        return self._versions.get(key)
 
     @cached_property
     def _source_ids(self) -> list[str]:
-        return [row.source_id for row in self._tx.all("evidence.source_ids", wiki=self._wiki)]
+        return [row.source_id for row in self._tx.all("evidence.source_ids", wiki=self._wiki.id)]
 
     def source_ids(self) -> Sequence[str]:
         return self._source_ids
 
+    def unpinnable(self, path: str) -> Unpinnable | None:
+        return self._unpinnable.get(path)
+
+    def matches(self, query: str) -> list[str]:
+        # Again, since a candidate may have changed before it was locked.
+        vault, versions = VaultQuery(query), map(self.version, self._candidates.get(query, ()))
+        live = (v for v in versions if v and not v.retraction and not self.is_archived(v.source))
+        return [version.source for version in live if vault.matches(version.source, version.title, version.text.value)]
+
     def has_page(self, link_key: str) -> bool:
-        return link_key in self._pages or link_key in self._other_pages
+        return link_key in self._pages or link_key in self._around.pages
 
     def claim(self, claim_id: str) -> LiveClaim | None:
         return self._claims.get(claim_id)

@@ -6,9 +6,13 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from pincite._core.errors import Conflict
+from pincite._core.locate import needs
+from pincite._core.lock import Lock, bound_markers
+from pincite._core.memory import Memories
 from pincite._folder import layout
 from pincite._folder.config import Config, read_config
-from pincite._store import wikis
+from pincite._folder.lockfile import write_lock
+from pincite._store import reaudit, retractions, wikis
 from pincite._store.imports import Progress
 from pincite._store.server.database import Transaction
 from pincite._store.store import Store
@@ -24,7 +28,6 @@ class Exported(BaseModel):
     others: int = 0
     skipped: list[str] = []
     """What could not be written, and why."""
-    notices: list[str] = []
 
 
 def export_folder(store: Store, name: str, root: Path, overwrite: bool, progress: Progress) -> Exported:
@@ -43,7 +46,20 @@ def export_folder(store: Store, name: str, root: Path, overwrite: bool, progress
                 report.skipped.append(f"{relative} {problem}")
             else:
                 setattr(report, kind, getattr(report, kind) + 1)
+        write_lock(root, _lock(tx, wiki, progress))
     return report
+
+
+def _lock(tx: Transaction, wiki: Wiki, progress: Progress) -> Lock:
+    lock = Lock(retractions=retractions.standing(tx, wiki.id))
+    memories = Memories(wiki.contract, wiki.policy)
+    for page in reaudit.recheck_all(tx, wiki, progress):
+        if bound := bound_markers(page.draft, page.verdict.citations, page.evidence, memories):
+            lock.pages[page.document.name] = bound
+        if wiki.contract.is_code:
+            kinds = {name: page.evidence.unpinnable(name) for name in needs(page.draft, wiki.contract).sources}
+            lock.unpinnable |= {name: kind for name, kind in sorted(kinds.items()) if kind}
+    return lock
 
 
 def _write(root: Path, relative: str, data: bytes, overwrite: bool, written: set[tuple[int, int]]) -> str | None:

@@ -1,17 +1,19 @@
 """The gate. Every page and answer is written by `write`, which runs the rules inside the transaction."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from pincite._core.check import Verdict, check, claim_ids, needs, page_keys
+from pincite._core.check import Verdict, check, claim_ids
 from pincite._core.contracts import Contract
 from pincite._core.draft import Draft
 from pincite._core.errors import Conflict
+from pincite._core.evidence import Earlier, Evidence
 from pincite._core.findings import Refused, has_errors
-from pincite._core.structured import as_markdown
-from pincite._store import documents, index, wikis
-from pincite._store.evidence import LockedEvidence
+from pincite._core.locate import needs
+from pincite._core.wikilinks import page_keys
+from pincite._store import documents, index, sources, wikis
+from pincite._store.evidence import StoredEvidence, Surroundings
 from pincite._store.rows import anchor_columns, ref_of, span_columns
 from pincite._store.server.database import Record, Transaction, as_json
 from pincite._store.store import Store
@@ -23,12 +25,14 @@ class Write:
     draft: Draft
     contract: Contract | None = None
     """The contract under which the draft was parsed, if one was needed."""
-    structured: bool = False
-    """The page came as JSON, so its Markdown is made here."""
+    markdown: Callable[[list[list[str]]], str] | None = None
+    """For a page that came as JSON: makes its Markdown from each claim's refs."""
     precondition: Callable[[Record], None] | None = None
     """Sees the locked document, and raises to stop the write."""
-    other_pages: set[str] = field(default_factory=set)
-    """Link keys of pages that are written along with this one."""
+    around: Surroundings = field(default_factory=Surroundings)
+    earlier: Callable[[Evidence], Sequence[Earlier]] | None = None
+    """The bindings to carry, where they are not simply the last revision's."""
+    earlier_sources: set[str] = field(default_factory=set)
     imported_from: str | None = None
     question: str | None = None
     metadata: dict[str, Any] | None = None
@@ -44,7 +48,6 @@ class Landed:
 def write(store: Store, wiki_name: str, request: Write, author: str, dry_run: bool = False) -> Landed:
     """Raises `Refused`, with every finding, if any is an error."""
     draft = request.draft
-    wanted = needs(draft)
     try:
         with store.database.write(author, keep=not dry_run) as tx:
             wiki = wikis.enter(tx, wiki_name)
@@ -55,12 +58,16 @@ def write(store: Store, wiki_name: str, request: Write, author: str, dry_run: bo
             document = tx.one("gate.document", wiki=wiki.id, kind=draft.kind, name=request.name)
             if request.precondition:
                 request.precondition(document)
-            evidence = LockedEvidence(tx, wiki.id, wanted, document, request.other_pages)
-            verdict = check(draft, evidence, wiki.contract, wiki.policy)
+            wanted = needs(draft, wiki.contract)
+            wanted.sources |= request.earlier_sources
+            sources.add_urls(tx, wiki.id, wanted.urls)
+            evidence = StoredEvidence(tx, wiki, wanted, document, request.around, lock=True)
+            earlier = request.earlier(evidence) if request.earlier else None
+            verdict = check(draft, evidence, wiki.contract, wiki.policy, earlier)
             if has_errors(verdict.findings):
                 raise Refused(verdict.findings)
 
-            body = _markdown(draft, verdict) if request.structured else draft.body
+            body = request.markdown(_refs(draft, verdict)) if request.markdown else draft.body
             created = not document.current_revision or document.archived_at is not None
             same_bindings = [e.binding.target for e in evidence.earlier()] == [
                 c.binding.target for c in verdict.citations
@@ -81,14 +88,15 @@ def write(store: Store, wiki_name: str, request: Write, author: str, dry_run: bo
     return Landed(revision, created, changed)
 
 
-def _markdown(draft: Draft, verdict: Verdict) -> str:
+def _refs(draft: Draft, verdict: Verdict) -> list[list[str]]:
     refs: list[list[str]] = [[] for _ in draft.claims]
     for citation in verdict.citations:
-        binding = citation.binding
+        binding, claim = citation.binding, citation.claim
         # What proves nothing must not turn into proof when the Markdown is exported and read again.
-        if citation.claim is not None and citation.claim not in verdict.reasons and not binding.reason:
-            refs[citation.claim].append(ref_of(binding.source, binding.version, binding.span, binding.whole))
-    return as_markdown(draft.title or "", [(claim.text, own) for claim, own in zip(draft.claims, refs, strict=True)])
+        proves = not binding.reason and verdict.reasons.get(claim or 0) in (None, "unpinned")
+        if claim is not None and (proves or binding.reason == "unpinned"):
+            refs[claim].append(ref_of(binding.source, binding.version, binding.span, binding.whole))
+    return refs
 
 
 def _store_revision(
@@ -125,6 +133,8 @@ def _store_revision(
         target |= span_columns(binding.span)
         if binding.span:
             spans[binding.target] = target | {"quote": binding.quote}
+        elif binding.memory:
+            target["memory"] = binding.memory.model_dump(mode="json")
         if binding.anchor:
             anchors[binding.target] = target | anchor_columns(*binding.anchor)
         how = {"marker": citation.marker, "locator": citation.key, "via_claim": citation.via_claim}
@@ -149,7 +159,7 @@ def _log_refusal(store: Store, wiki: int, request: Write, refusal: Refused, auth
             name=draft.slug,
             body=draft.body,
             question=request.question,
-            refs=[marker.content for marker in draft.markers()],
+            refs=[draft.written(marker).content.strip() for marker in draft.markers()],
             findings=as_json([finding.as_json() for finding in refusal.findings]),
             author=author,
         )

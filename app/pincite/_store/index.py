@@ -10,7 +10,6 @@ from pincite._core.draft import Draft
 from pincite._core.passages import passages
 from pincite._core.sources import Upload
 from pincite._core.terms import terms
-from pincite._core.text import Text
 from pincite._store.rows import span_columns
 from pincite._store.server.database import Record, Transaction, as_json
 
@@ -43,8 +42,8 @@ def claim_entries(document: int, draft: Draft, ids: list[str]) -> Iterator[Entry
 
 
 def passage_entries(upload: Upload, version: Record) -> Iterator[Entry]:
-    text = Text(upload.text)
-    for span in passages(text):
+    text = upload.text
+    for span in passages(upload.id, text):
         place = {"source_id": upload.id, "version": version.version} | span_columns(span)
         yield _entry("passage", version.title, text[span]) | place
 

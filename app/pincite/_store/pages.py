@@ -36,13 +36,13 @@ def put(
 ) -> gate.Landed:
     slug = path_name(slug, "slug")
     precondition = _matching(if_match, dry_run)
+    contract = wikis.load(store, wiki).contract
     if isinstance(page, PageInput):
-        request = gate.Write(slug, page.draft(slug), structured=True, precondition=precondition)
+        request = gate.Write(slug, page.draft(slug, contract), contract, page.markdown, precondition)
     elif len(page) > limits.PAGE_BYTES:
         raise TooLarge("The page", limits.PAGE_BYTES, "bytes")
     else:
-        contract = wikis.load(store, wiki).contract
-        request = gate.Write(slug, parse_page(slug, page, contract), contract, precondition=precondition)
+        request = gate.Write(slug, parse_page(slug, page, contract), contract, None, precondition)
     return gate.write(store, wiki, request, author, dry_run)
 
 
@@ -58,7 +58,7 @@ def list_pages(store: Store, wiki: str, cursor: str | None, limit: int) -> repli
     return replies.listing([replies.PageSummary(**row._asdict()) for row in rows], limit, lambda page: page.slug)
 
 
-def archive(store: Store, wiki: str, slug: str, author: str, if_match: str | None = None) -> None:
+def archive(store: Store, wiki: str, slug: str, author: str, if_match: str | None = None, pruned: bool = False) -> None:
     slug = path_name(slug, "slug")
     with store.database.write(author) as tx:
         key = {"wiki": (wiki_id := wikis.enter(tx, wiki).id), "kind": "page", "name": slug}
@@ -67,5 +67,5 @@ def archive(store: Store, wiki: str, slug: str, author: str, if_match: str | Non
         if page is None:
             raise NotFound(f"There is no page {slug!r}.")
         _matching(if_match or "*", dry_run=False)(page)
-        tx.run("documents.archive", **key)
+        tx.run("documents.archive", **key, pruned=pruned)
         index.replace(tx, wiki_id, [], document=page.document_id)

@@ -123,6 +123,9 @@ class Source(SourceSummary):
     metadata: dict[str, Any]
     author: str
     line_count: int
+    extractor: str | None = Field(description="What made the text of a PDF or HTML, with its version.")
+    pages: list[tuple[int, int]] = Field(description="Where each page of a PDF starts and ends.")
+    headings: list[tuple[int, int, str]] = Field(description="The offset, level and title of each extracted heading.")
     span: Span = Field(description="The part of the version that `text` is.")
     ref: str = Field(description="Cites exactly this text.")
     text: str

@@ -6,8 +6,9 @@ from pydantic import ConfigDict
 
 from pincite._core.errors import Conflict, NotFound
 from pincite._core.fields import Input, Reason
-from pincite._core.names import path_name
-from pincite._store import replies, wikis
+from pincite._core.lock import Retraction
+from pincite._core.urls import source_name, url_id
+from pincite._store import replies, sources, wikis
 from pincite._store.rows import retraction_of
 from pincite._store.server.database import Record, Transaction
 from pincite._store.store import Store
@@ -28,9 +29,9 @@ def retract(
     """Also says whether the retraction is new. Retracting twice records nothing, so that a retry is safe."""
     with store.database.write(author, keep=not dry_run) as tx:
         wiki, source = _enter(tx, wiki_name, given.source)
-        standing = tx.first("retractions.latest", wiki=wiki, source=source.source_id)
-        if standing and standing.covers_uploads:
-            return _affected(tx, standing, dry_run, [f"{source.source_id} was already retracted."]), False
+        latest = tx.first("retractions.latest", wiki=wiki, source=source.source_id)
+        if latest and latest.covers_uploads:
+            return _affected(tx, latest, dry_run, [f"{source.source_id} was already retracted."]), False
         record = tx.one("retractions.add", wiki=wiki, source=source.source_id, reason=given.reason, author=author)
         return _affected(tx, record, dry_run, []), True
 
@@ -41,15 +42,15 @@ def reinstate(
     """Undoes the source's latest standing retraction."""
     with store.database.write(author, keep=not dry_run) as tx:
         wiki, source = _enter(tx, wiki_name, given.source)
-        standing = tx.first("retractions.latest", wiki=wiki, source=source.source_id)
-        if standing is None:
+        latest = tx.first("retractions.latest", wiki=wiki, source=source.source_id)
+        if latest is None:
             mend = f" Reinstate {source.retracted_source} instead." if source.retracted_at else ""
             raise Conflict(f"{source.source_id} {retraction_of(source) or 'is not retracted.'}{mend}")
         record = tx.one(
             "retractions.reinstate",
             wiki=wiki,
             source=source.source_id,
-            retraction=standing.retraction_id,
+            retraction=latest.retraction_id,
             reason=given.reason,
             author=author,
         )
@@ -57,9 +58,34 @@ def reinstate(
         return _affected(tx, record, dry_run, [f"{source.source_id} stays retracted: it {still}"] if still else [])
 
 
+def standing(tx: Transaction, wiki: int) -> list[Retraction]:
+    """For a lock."""
+    return [Retraction.model_validate(row._asdict()) for row in tx.all("retractions.standing", wiki=wiki)]
+
+
+def adopt(store: Store, wiki_name: str, listed: list[Retraction], author: str, notices: list[str]) -> list[Retraction]:
+    """Records a lock's retractions. Returns those that stand: one that was reinstated here since then does not."""
+    kept = []
+    with store.database.write(author) as tx:
+        wiki = wikis.enter(tx, wiki_name, alone=bool(listed)).id
+        for entry in listed:
+            key = {"wiki": wiki, "source": source_name(entry.source)}
+            known = tx.one("retractions.known", **key, sha256s=entry.sha256, since=entry.retracted_at)
+            if known.reinstated and not known.standing:
+                notices.append(f"pincite.lock has {entry.source} as retracted, but it was reinstated here since.")
+                continue
+            kept.append(entry)
+            if not known.standing:
+                by = f"{author}, from a lock: {entry.author} on {entry.retracted_at:%Y-%m-%d}"
+                scope = {"sha256s": entry.sha256, "covers_source": not entry.reissued}
+                tx.run("retractions.adopt", **key, **scope, reason=entry.reason, author=by)
+    return kept
+
+
 def _enter(tx: Transaction, wiki_name: str, source_id: str) -> tuple[int, Record]:
-    source_id = path_name(source_id, "source id")
+    source_id = source_name(source_id)
     wiki = wikis.enter(tx, wiki_name, alone=True)
+    sources.add_urls(tx, wiki.id, {source_id} if url_id(source_id) else set())
     source = tx.first("sources.current", wiki=wiki.id, ids=[source_id])
     if source is None:
         raise NotFound(f"There is no source {source_id!r} in {wiki.name}.")

@@ -3,10 +3,11 @@
 from typing import Any
 from urllib.parse import quote
 
-from pincite._core.evidence import Binding
+from pincite._core.evidence import Binding, Version
+from pincite._core.memory import Memory
 from pincite._core.names import shorten
 from pincite._core.refs import Locator, format_lines
-from pincite._core.text import Span
+from pincite._core.text import Layout, Span, Text
 from pincite._store import replies
 from pincite._store.server.database import Record
 
@@ -35,10 +36,25 @@ def retraction_of(row: Record) -> str | None:
     return f'{twin}was retracted on {row.retracted_at:%Y-%m-%d}: "{shorten(row.retraction_reason, 200)}".'
 
 
+def _anchor_of(row: Record) -> tuple[int, Span] | None:
+    if row.to_version is None or row.status not in ("verified", "unverified"):
+        return None
+    return row.to_version, Span(row.to_start, row.to_end, row.to_start_line, row.to_end_line, row.to_page)
+
+
 def binding_of(row: Record) -> Binding:
-    return Binding(
-        row.source_id, row.version, span_of(row), row.whole, row.quote, row.reason, row.status, retraction_of(row)
-    )
+    memory = Memory.model_validate(row.memory) if row.memory else None
+    where = row.source_id, row.version, span_of(row), row.whole
+    return Binding(*where, row.quote, row.reason, row.status, retraction_of(row), _anchor_of(row), memory)
+
+
+def text_of(row: Record) -> Text:
+    return Text(row.text, Layout.from_json(row.layout))
+
+
+def version_of(row: Record) -> Version:
+    what = row.sha256, row.git_blob_ids, row.media_type, row.title
+    return Version(row.source_id, row.version, text_of(row), *what, retraction_of(row), row.url, row.captured_at)
 
 
 def ref_of(source: str, version: int, span: Span | None, whole: bool) -> str:
@@ -50,21 +66,19 @@ def citation_of(row: Record, sources_url: str) -> replies.Citation:
     url = f"{sources_url}/{quote(row.source_id)}?v={row.version}"
     if span and not row.whole:
         url += f"&lines={format_lines(span.start_line, span.end_line)}"
-    current = None
-    if row.to_version is not None and row.status in ("verified", "unverified"):
-        moved = Span(row.to_start, row.to_end, row.to_start_line, row.to_end_line, row.to_page)
-        current = replies.Anchor(version=row.to_version, span=moved)
+    anchor = _anchor_of(row)
+    current = replies.Anchor(version=anchor[0], span=anchor[1]) if anchor else None
     ref = ref_of(row.source_id, row.version, span, row.whole)
-    if span is None and "#" in row.locator:
+    if span is None and (asked := row.locator.partition(" ")[0].partition("#")[2]):
         # Without what was asked for, the ref would cite the whole file, and verify.
-        ref += "#" + row.locator.partition("#")[2].partition(" ")[0]
+        ref += f"#{asked}"
     return replies.Citation(
         source_id=row.source_id,
         version=row.version,
         span=span,
         quote=row.quote,
         ref=ref,
-        url=url,
+        url=row.source_id if Locator(row.source_id).is_url else url,
         status=row.status,
         current=current,
         edge_path=row.edge_path,

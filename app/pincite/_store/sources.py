@@ -2,18 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
 from itertools import groupby
 from typing import Any
 
 from pincite._core import limits
 from pincite._core.anchors import Change
 from pincite._core.errors import Conflict, InvalidInput, NotFound
-from pincite._core.names import path_name
 from pincite._core.refs import read_lines
-from pincite._core.sources import Upload
+from pincite._core.sources import Upload, url_upload
 from pincite._core.text import Text
+from pincite._core.urls import source_name
+from pincite._extract.uploads import Reader
 from pincite._store import index, replies, wikis
-from pincite._store.rows import anchor_columns, ref_of, retraction_of, span_columns, span_of
+from pincite._store.rows import anchor_columns, ref_of, retraction_of, span_columns, span_of, text_of, version_of
 from pincite._store.server.database import Record, Transaction, as_json
 from pincite._store.store import Store
 from pincite._store.wikis import Wiki
@@ -64,22 +66,17 @@ def put(
             old = before.get(upload.id)
             fields = _fields(upload, old if from_files else None)
             same = old and old.sha256 == upload.sha256 and all(getattr(old, k) == v for k, v in fields.items())
+            lifts = bool(reissue and old and old.retracted_at)
+            same = same and not lifts and not (old and upload.blob_id_from_git and upload.blob_ids != old.git_blob_ids)
             if not same:
                 number = old.version + 1 if old else 1
-                lifts = bool(reissue and old and old.retracted_at)
                 versions[upload.id] = fields | {"source_id": upload.id, "version": number, "reissue": lifts}
-            if not same or (restore and old and old.archived_at):
+            if not same or (old and old.archived_at and (restore or old.path is None)):
                 indexed.append(upload)
         fresh = [upload for upload in uploads if upload.id in versions]
-        tx.run(
-            "sources.add_versions",
-            wiki=wiki.id,
-            rows=as_json([versions[upload.id] | {"git_blob_id": upload.git_blob_id} for upload in fresh]),
-            bytes=[upload.data for upload in fresh],
-            texts=[upload.text for upload in fresh],
-            author=author,
-        )
+        _add_versions(tx, wiki.id, fresh, versions)
         tx.run("sources.restore", wiki=wiki.id, ids=[upload.id for upload in indexed])
+        tx.run("sources.set_paths", wiki=wiki.id, paths=as_json({u.id: u.path for u in uploads if u.path}))
         now = {row.source_id: row for row in tx.all("sources.current", wiki=wiki.id, ids=ids)}
         if reissue and (same_bytes := [row for row in now.values() if row.retracted_at]):
             raise Conflict(
@@ -91,6 +88,41 @@ def put(
         entries = (entry for upload in indexed for entry in index.passage_entries(upload, now[upload.id]))
         index.replace(tx, wiki.id, entries, sources=[upload.id for upload in indexed if upload.id in before])
     return [_stored(now[source], before.get(source), source in versions, counts.get(source, {})) for source in ids]
+
+
+def _add_versions(tx: Transaction, wiki: int, uploads: list[Upload], rows: dict[str, dict[str, Any]]) -> None:
+    def layout(upload: Upload) -> dict[str, Any] | None:
+        return asdict(upload.text.layout) | {"title": upload.own_title} if upload.text.layout.extractor else None
+
+    tx.run(
+        "sources.add_versions",
+        wiki=wiki,
+        rows=as_json(
+            [rows[upload.id] | {"git_blob_ids": upload.blob_ids, "layout": layout(upload)} for upload in uploads]
+        ),
+        bytes=[upload.data for upload in uploads],
+        texts=[upload.text.value for upload in uploads],
+        author=tx.author,
+    )
+
+
+def add_urls(tx: Transaction, wiki: int, urls: set[str]) -> None:
+    """A URL becomes a source, with no text, when it is first cited or retracted."""
+    new = [url_upload(row.source_id) for row in tx.all("sources.add", wiki=wiki, ids=sorted(urls))] if urls else []
+    if new:
+        first = {"version": 1, "reissue": False}
+        _add_versions(tx, wiki, new, {url.id: _fields(url, None) | first | {"source_id": url.id} for url in new})
+
+
+def reader(store: Store, wiki: Wiki) -> Reader:
+    """Text is extracted once: the same bytes again get the text that is stored."""
+
+    def known(sha256: str, media_type: str) -> tuple[Text, str | None] | None:
+        with store.database.read() as tx:
+            row = tx.first("sources.extracted", wiki=wiki.id, sha256=sha256, media_type=media_type)
+        return (text_of(row), row.layout.get("title")) if row else None
+
+    return Reader(wiki.contract, known)
 
 
 def _fields(upload: Upload, inherited: Record | None) -> dict[str, Any]:
@@ -107,6 +139,10 @@ def _stored(row: Record, old: Record | None, changed: bool, counts: dict[str, in
     notices = []
     if retraction := retraction_of(row):
         notices.append(f"{row.source_id} {retraction} Uploading does not lift that; a corrected text needs reissue.")
+    if row.textless and row.extracted:
+        notices.append(
+            f"{row.source_id} has no text, as in a scan. It can be pinned, but its quotes cannot be checked."
+        )
     if old and old.archived_at:
         state = "stays archived" if row.archived_at else "was archived, and is live again"
         notices.append(f"{row.source_id} {state}.")
@@ -129,7 +165,7 @@ def _reanchor(
     cited = tx.all("sources.cited_spans", wiki=wiki.id, ids=list(updated))
     for (source, version), rows in groupby(cited, lambda row: (row.source_id, row.version)):
         old = tx.one("sources.version", wiki=wiki.id, id=source, version=version, raw=False)
-        change = Change(Text(old.text), Text(updated[source].text), wiki.contract, wiki.policy)
+        change = Change.between(version_of(old), updated[source].as_version(), wiki.contract, wiki.policy)
         for row in rows:
             span = span_of(row)
             if span and (moved := change.anchor(span, row.whole)):
@@ -141,7 +177,7 @@ def _reanchor(
 
 
 def _version(store: Store, wiki: str, source_id: str, number: int | None, raw: bool) -> Record:
-    source_id = path_name(source_id, "source id")
+    source_id = source_name(source_id)
     with store.database.read() as tx:
         row = tx.first("sources.version", wiki=wikis.find(tx, wiki).id, id=source_id, version=number, raw=raw)
     if row is None:
@@ -155,7 +191,7 @@ def get(
     store: Store, wiki: str, source_id: str, version: int | None = None, lines: str | None = None
 ) -> replies.Source:
     row = _version(store, wiki, source_id, version, raw=False)
-    text = Text(row.text)
+    text = text_of(row)
     span = text.whole()
     if lines is not None:
         asked = read_lines(lines)
@@ -168,6 +204,7 @@ def get(
     status = "retracted" if row.retracted_at else "archived" if row.archived_at else state
     ref = ref_of(row.source_id, row.version, span, whole=lines is None)
     shown = {"id": row.source_id, "text": text[span], "span": span, "ref": ref, "line_count": text.line_count}
+    shown |= asdict(text.layout) | {"git_blob_id": row.git_blob_ids[0]}
     return replies.Source.model_validate(row._asdict() | shown | {"status": status})
 
 
@@ -182,10 +219,10 @@ def list_sources(store: Store, wiki: str, cursor: str | None, limit: int) -> rep
     return replies.listing([replies.SourceSummary(**row._asdict()) for row in rows], limit, lambda source: source.id)
 
 
-def archive(store: Store, wiki_name: str, source_id: str, author: str) -> None:
-    source_id = path_name(source_id, "source id")
+def archive(store: Store, wiki_name: str, source_id: str, author: str, pruned: bool = False) -> None:
+    source_id = source_name(source_id)
     with store.database.write(author) as tx:
         wiki = wikis.enter(tx, wiki_name)
-        if not tx.first("sources.archive", wiki=wiki.id, id=source_id):
+        if not tx.first("sources.archive", wiki=wiki.id, id=source_id, pruned=pruned):
             raise NotFound(f"There is no source {source_id!r}.")
         index.replace(tx, wiki.id, [], sources=[source_id])

@@ -66,8 +66,9 @@ def put(store: Store, name: str, given: WikiInput, author: str) -> tuple[replies
     with store.database.write(author) as tx:
         policy = (given.policy or Policy()).model_dump_json(exclude_defaults=True)
         created = bool(tx.first("wikis.create", name=name, contract=contract.name, reason=given.reason, policy=policy))
+        wiki = enter(tx, name, alone=True)
+        (contract if given.contract else wiki.contract).check_reason(given.reason or wiki.reason)
         if not created:
-            wiki = enter(tx, name, alone=True)
             changed = policy if given.policy else None
             tx.run("wikis.change", wiki=wiki.id, contract=given.contract, reason=given.reason, policy=changed)
     return describe(store, name), created

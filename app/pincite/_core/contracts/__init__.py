@@ -1,17 +1,25 @@
-"""What a wiki's pages must pin. Each contract is one module."""
+"""What a wiki's pages must pin. Each contract is one module here, with a `CONTRACT` in it."""
+
+import importlib
+import pkgutil
+from functools import cache
 
 from pincite._core.contracts.base import Contract
-from pincite._core.contracts.source_files import SourceFiles
 from pincite._core.errors import InvalidInput
 from pincite._core.names import shorten
 
-__all__ = ["DEFAULT", "Contract", "contract_named"]
+__all__ = ["DEFAULT", "Contract", "all_contracts", "contract_named"]
 
-DEFAULT = SourceFiles.name
-_CONTRACTS: dict[str, Contract] = {contract.name: contract for contract in (SourceFiles(),)}
+DEFAULT = "source-files"
+
+
+@cache
+def all_contracts() -> dict[str, Contract]:
+    modules = (importlib.import_module(f"{__name__}.{found.name}") for found in pkgutil.iter_modules(__path__))
+    return {module.CONTRACT.name: module.CONTRACT for module in modules if hasattr(module, "CONTRACT")}
 
 
 def contract_named(name: str) -> Contract:
-    if name not in _CONTRACTS:
-        raise InvalidInput(f"There is no contract {shorten(name)!r}. This version has: {', '.join(_CONTRACTS)}.")
-    return _CONTRACTS[name]
+    if name not in all_contracts():
+        raise InvalidInput(f"There is no contract {shorten(name)!r}. There are: {', '.join(all_contracts())}.")
+    return all_contracts()[name]

@@ -2,8 +2,8 @@
 
 from pincite._core import rules
 from pincite._core.contracts.base import Contract
-from pincite._core.draft import Draft, Fault, Marker
-from pincite._core.frontmatter import Frontmatter, body_start
+from pincite._core.draft import Draft, Fault, Marker, Pin
+from pincite._core.frontmatter import Frontmatter, source_body_start
 from pincite._core.text import Text
 
 
@@ -13,13 +13,17 @@ class SourceFiles(Contract):
 
     def read_pins(self, frontmatter: Frontmatter, page: Text, draft: Draft) -> None:
         for entry in (*frontmatter.entries("sources"), *frontmatter.entries("source_paths")):
-            named = entry.text or next(filter(None, map(entry.fields.get, ("path", "file", "id"))), None)
-            if named:
-                draft.pins.append(Marker("marker", named, page.place(entry.offset)))
+            path = entry.fields.get("path") or entry.fields.get("file")
+            if named := entry.text or path or entry.fields.get("id"):
+                pin = Pin(entry.fields.get("id") if path else None)
+                draft.pins.append(Marker("marker", named, page.place(entry.offset), pin=pin))
             elif entry.text is None:
                 message = "This entry names no source. Write the source's id, such as `- policy.md`."
                 draft.faults.append(Fault(rules.CITATION_MALFORMED, message, page.place(entry.offset)))
 
-    def substance(self, text: str) -> str:
+    def substance(self, source: str, text: str) -> str:
         # llmwiki rewrites a timestamp in the frontmatter each time it ingests a source.
-        return text[body_start(text) :]
+        return text[source_body_start(source, text) :]
+
+
+CONTRACT = SourceFiles()

@@ -22,6 +22,18 @@ ORDER BY name
 LIMIT %(limit)s
 
 -- name: archive
-UPDATE documents SET archived_at = coalesce(archived_at, statement_timestamp())
+UPDATE documents SET archived_at = coalesce(archived_at, statement_timestamp()),
+                     path = CASE WHEN NOT %(pruned)s THEN path END
 WHERE (wiki_id, kind, name) = (%(wiki)s, %(kind)s, %(name)s)
 RETURNING document_id
+
+-- name: out_of_date
+-- Live pages that cite anything but a source's current version, or whose citations do not hold.
+SELECT name FROM documents d
+WHERE wiki_id = %(wiki)s AND kind = 'page' AND archived_at IS NULL AND (
+    SELECT true FROM citation_status c
+    WHERE (c.wiki_id, c.document_id, c.revision) = (d.wiki_id, d.document_id, d.current_revision)
+      AND (c.status IN ('stale', 'retracted') OR c.to_version IS NOT NULL)
+    LIMIT 1
+)
+ORDER BY name

@@ -1,16 +1,43 @@
--- name: lock
--- The sources named, and those under the claims cited.
+-- name: sources
+-- The sources named, those that the last revision cited, and those under the claims cited.
 SELECT * FROM sources
 WHERE wiki_id = %(wiki)s AND current_version > 0 AND source_id = ANY (%(sources)s::text[] || ARRAY(
+    SELECT source_id::text FROM citations WHERE (wiki_id, document_id, revision) = (%(wiki)s, %(document)s, %(revision)s)
+    UNION
     SELECT c.source_id::text
     FROM claims cl JOIN citations c USING (wiki_id, document_id, revision, claim)
     WHERE cl.wiki_id = %(wiki)s AND cl.claim_id = ANY (%(claims)s::text[])
 ))
 ORDER BY source_id
+
+-- name: lock
+-- include: sources
 FOR SHARE
 
+-- name: with_terms
+SELECT e.source_id, e.version
+FROM unnest(%(terms)s::text[]) t (term),
+LATERAL (SELECT entry_id FROM postings p WHERE (p.wiki_id, p.term) = (%(wiki)s, t.term) OFFSET 0) p,
+LATERAL (SELECT source_id, version FROM entries e WHERE (e.wiki_id, e.entry_id) = (%(wiki)s, p.entry_id) LIMIT 1) e
+WHERE e.source_id IS NOT NULL
+GROUP BY e.source_id, e.version
+HAVING count(DISTINCT t.term) = cardinality(%(terms)s::text[])
+ORDER BY e.source_id
+
+-- name: unpinnable
+-- With no repository to ask, a path is a directory if import found it so, it ends in a slash, or it holds a source.
+SELECT p.path, coalesce(
+    (SELECT kind FROM unpinnable_paths u WHERE (u.wiki_id, u.path) = (%(wiki)s, p.path)),
+    CASE WHEN p.path ~ '^[^./].*/$' OR (
+        SELECT true FROM sources s
+        WHERE s.wiki_id = %(wiki)s AND s.source_id > p.path || '/' AND s.source_id < p.path || '0' LIMIT 1
+    ) THEN 'directory' END
+) AS kind
+FROM unnest(%(paths)s::text[]) p (path)
+
 -- name: versions
-SELECT v.source_id, v.version, v.retracted_at, v.retracted_source, v.retraction_reason,
+SELECT v.source_id, v.version, v.retracted_at, v.retracted_source, v.retraction_reason, v.sha256, v.git_blob_ids,
+       v.media_type, v.title, v.url, v.captured_at, v.layout,
        CASE WHEN sum(v.length) OVER () <= %(most)s THEN v.text END AS text
 FROM jsonb_array_elements(%(wanted)s::jsonb) w
 CROSS JOIN LATERAL (

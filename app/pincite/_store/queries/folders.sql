@@ -2,6 +2,20 @@
 INSERT INTO companions VALUES (%(wiki)s, %(path)s, %(bytes)s)
 ON CONFLICT (wiki_id, path) DO UPDATE SET bytes = excluded.bytes WHERE companions.bytes <> excluded.bytes
 
+-- name: prune_companions
+DELETE FROM companions WHERE wiki_id = %(wiki)s AND path <> ALL (%(kept)s::text[])
+
+-- name: put_unpinnable
+WITH now_sources AS (DELETE FROM unpinnable_paths WHERE wiki_id = %(wiki)s AND path = ANY (%(sources)s::text[]))
+INSERT INTO unpinnable_paths
+SELECT %(wiki)s, key, value FROM jsonb_each_text(%(paths)s::jsonb) WHERE key <> ALL (%(sources)s::text[])
+ON CONFLICT (wiki_id, path) DO UPDATE SET kind = excluded.kind WHERE unpinnable_paths.kind <> excluded.kind
+
+-- name: imported
+SELECT 'source' AS kind, source_id AS name FROM sources WHERE wiki_id = %(wiki)s AND path IS NOT NULL AND archived_at IS NULL
+UNION ALL
+SELECT kind, name FROM documents WHERE wiki_id = %(wiki)s AND path IS NOT NULL AND archived_at IS NULL
+
 -- name: companions
 SELECT path, bytes FROM companions WHERE wiki_id = %(wiki)s ORDER BY path
 
@@ -9,11 +23,12 @@ SELECT path, bytes FROM companions WHERE wiki_id = %(wiki)s ORDER BY path
 SELECT EXISTS (SELECT FROM documents WHERE wiki_id = %(wiki)s AND starts_with(path, 'pages/')) AS flat
 
 -- name: sources
-SELECT source_id AS name, 'sources/' || source_id AS path, (
+SELECT source_id AS name, coalesce(path, 'sources/' || source_id) AS path, (
     SELECT bytes FROM versions v WHERE (v.wiki_id, v.source_id, v.version) = (s.wiki_id, s.source_id, s.current_version)
 ) AS bytes
 FROM sources s
 WHERE wiki_id = %(wiki)s AND source_id > %(after)s::text AND archived_at IS NULL AND current_version > 0
+  AND source_id !~ '^https?://'
 ORDER BY source_id
 LIMIT %(limit)s
 

@@ -24,3 +24,25 @@ JOIN citations c USING (wiki_id, source_id, version)
 JOIN documents d ON (d.wiki_id, d.document_id, d.current_revision) = (c.wiki_id, c.document_id, c.revision)
 WHERE d.archived_at IS NULL
 ORDER BY name
+
+-- name: standing
+SELECT source_id AS source, reason, author, created_at AS retracted_at, NOT covers_uploads AS reissued,
+       ARRAY(
+           SELECT b.sha256 FROM retracted_bytes b JOIN retracted x USING (wiki_id, sha256)
+           WHERE (b.wiki_id, b.retraction_id) = (r.wiki_id, r.retraction_id) ORDER BY 1
+       ) AS sha256
+FROM standing_retractions r
+WHERE wiki_id = %(wiki)s
+ORDER BY retraction_id
+
+-- name: known
+SELECT bool_or(i.created_at IS NULL) AS standing, bool_or(i.created_at > %(since)s) AS reinstated
+FROM retractions r
+LEFT JOIN reinstatements i USING (wiki_id, retraction_id)
+WHERE (r.wiki_id, r.source_id) = (%(wiki)s, %(source)s) AND %(sha256s)s::text[] <@ ARRAY(
+    SELECT sha256 COLLATE "default" FROM retracted_bytes b WHERE (b.wiki_id, b.retraction_id) = (r.wiki_id, r.retraction_id)
+)
+
+-- name: adopt
+INSERT INTO retractions (wiki_id, source_id, reason, author, sha256s, covers_source)
+VALUES (%(wiki)s, %(source)s, %(reason)s, %(author)s, %(sha256s)s::text[], %(covers_source)s)

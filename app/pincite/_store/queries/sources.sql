@@ -7,6 +7,7 @@ SELECT EXISTS (
 INSERT INTO sources (wiki_id, source_id)
 SELECT %(wiki)s, id FROM unnest(%(ids)s::text[]) id ORDER BY id COLLATE "C"
 ON CONFLICT DO NOTHING
+RETURNING source_id
 
 -- name: lock
 SELECT FROM sources WHERE wiki_id = %(wiki)s AND source_id = ANY (%(ids)s::text[]) ORDER BY source_id FOR NO KEY UPDATE
@@ -16,20 +17,21 @@ SELECT v.*
 FROM unnest(%(ids)s::text[]) id
 CROSS JOIN LATERAL (
     SELECT source_id, version, sha256, media_type, title, url, doi, captured_at, published_at, metadata, archived_at,
-           retracted_at, retracted_source, retraction_reason
+           retracted_at, retracted_source, retraction_reason, git_blob_ids, path, length = 0 AS textless,
+           layout IS NOT NULL AS extracted
     FROM version_status v
     WHERE (v.wiki_id, v.source_id) = (%(wiki)s, id) ORDER BY version DESC LIMIT 1
 ) v
 
 -- name: add_versions
 INSERT INTO versions (
-    wiki_id, author, source_id, version, git_blob_id, media_type, title, url, doi, captured_at, published_at, metadata,
+    wiki_id, author, source_id, version, git_blob_ids, layout, media_type, title, url, doi, captured_at, published_at, metadata,
     reissue, bytes, text
 )
 SELECT %(wiki)s, %(author)s, r.*
 FROM ROWS FROM (
     jsonb_to_recordset(%(rows)s::jsonb) AS (
-        source_id text, version integer, git_blob_id text, media_type text, title text, url text, doi text,
+        source_id text, version integer, git_blob_ids text[], layout jsonb, media_type text, title text, url text, doi text,
         captured_at text, published_at text, metadata jsonb, reissue boolean
     ),
     unnest(%(bytes)b::bytea[]),
@@ -40,8 +42,19 @@ FROM ROWS FROM (
 UPDATE sources SET archived_at = NULL
 WHERE wiki_id = %(wiki)s AND source_id = ANY (%(ids)s::text[]) AND archived_at IS NOT NULL
 
+-- name: set_paths
+UPDATE sources s SET path = given.value
+FROM jsonb_each_text(%(paths)s::jsonb) given
+WHERE (s.wiki_id, s.source_id) = (%(wiki)s, given.key) AND s.path IS DISTINCT FROM given.value
+
+-- name: extracted
+SELECT text, layout FROM versions
+WHERE (sha256, wiki_id, media_type) = (%(sha256)s, %(wiki)s, %(media_type)s) AND layout IS NOT NULL
+LIMIT 1
+
 -- name: archive
-UPDATE sources SET archived_at = coalesce(archived_at, statement_timestamp())
+UPDATE sources SET archived_at = coalesce(archived_at, statement_timestamp()),
+                   path = CASE WHEN NOT %(pruned)s THEN path END
 WHERE (wiki_id, source_id) = (%(wiki)s, %(id)s)
 RETURNING source_id
 
@@ -62,8 +75,8 @@ WHERE c.wiki_id = %(wiki)s AND c.source_id = ANY (%(ids)s::text[]) AND c.span_st
 GROUP BY c.source_id
 
 -- name: version
-SELECT source_id, version, current_version, sha256, git_blob_id, media_type, title, url, doi, captured_at, published_at,
-       metadata, author, created_at, archived_at, retracted_at, retraction_reason,
+SELECT source_id, version, current_version, sha256, git_blob_ids, layout, media_type, title, url, doi, captured_at, published_at,
+       metadata, author, created_at, archived_at, retracted_at, retracted_source, retraction_reason,
        CASE WHEN %(raw)s THEN bytes END AS bytes, CASE WHEN NOT %(raw)s THEN text END AS text
 FROM version_status
 WHERE (wiki_id, source_id) = (%(wiki)s, %(id)s) AND version = coalesce(%(version)s::integer, current_version)

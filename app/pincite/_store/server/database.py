@@ -25,7 +25,7 @@ _BEGIN = """
 SELECT set_config('role', %s, true), set_config('search_path', %s, true), set_config('pincite.author', %s, true),
        set_config('jit', 'off', true), set_config('timezone', 'UTC', true)
 """
-_CONFLICTS = ("contract_is_fixed", "source_is_not_retracted")
+_CONFLICTS = ("contract_is_fixed", "source_is_not_retracted", "upload_retracts_nothing_else")
 
 
 @cache
@@ -33,7 +33,10 @@ def _queries() -> dict[str, str]:
     named: dict[str, str] = {}
     for path in (Path(__file__).parents[1] / "queries").glob("*.sql"):
         parts = re.split(r"^-- name: (\w+)\n", path.read_text(encoding="utf-8"), flags=re.MULTILINE)
-        named |= {f"{path.stem}.{name}": text for name, text in zip(parts[1::2], parts[2::2], strict=True)}
+        for name, text in zip(parts[1::2], parts[2::2], strict=True):
+            for included in re.findall(r"^-- include: (\w+)$", text, flags=re.MULTILINE):
+                text = text.replace(f"-- include: {included}\n", named[f"{path.stem}.{included}"])
+            named[f"{path.stem}.{name}"] = text
     return named
 
 

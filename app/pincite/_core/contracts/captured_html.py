@@ -1,0 +1,59 @@
+"""A saved page, its SHA-256, its URL and the date of capture."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+
+from pincite._core import rules
+from pincite._core.contracts.base import Contract, complete_entries, pin_file
+from pincite._core.draft import Draft, Fault, Pin
+from pincite._core.evidence import Version
+from pincite._core.frontmatter import Frontmatter
+from pincite._core.names import shorten
+from pincite._core.sources import HTML
+from pincite._core.text import Text
+from pincite._core.urls import url_id
+
+# Spellings with one meaning. 01/03/2026 has two.
+_DATES = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y", "%d-%b-%Y")
+
+
+def _day(text: str) -> str | None:
+    with suppress(ValueError):
+        return datetime.fromisoformat(text).date().isoformat()
+    for spelling in _DATES:
+        with suppress(ValueError):
+            return datetime.strptime(text, spelling).date().isoformat()
+    return None
+
+
+class CapturedHtml(Contract):
+    name = "captured-html"
+    demands = "`sources`, each with `id`, `local_html`, `local_html_sha256`, `url` and `captured`"
+    cites_only_pins = pins_bytes = True
+    source_suffixes = (".html", ".htm", ".xhtml")
+    own_rules = (rules.PIN_MISSING, rules.PIN_MISMATCH)
+
+    def read_pins(self, frontmatter: Frontmatter, page: Text, draft: Draft) -> None:
+        for entry in complete_entries(frontmatter, page, draft, "local_html", "local_html_sha256", "url", "captured"):
+            draft.pins.append(pin_file(entry, "local_html", page))
+            for key, read, wanted in (
+                ("url", url_id, "an http or https URL"),
+                ("captured", _day, "a date: 2026-03-01"),
+            ):
+                if not read(entry.fields[key]):
+                    message = f'`{key}` is "{shorten(entry.fields[key])}". It must be {wanted}.'
+                    draft.faults.append(Fault(rules.PIN_MISSING, message, page.place(entry.offsets[key])))
+
+    def verify(self, pin: Pin, version: Version) -> Iterator[Fault]:
+        if version.media_type not in HTML:
+            yield Fault(rules.PIN_MISMATCH, f"{version.source} is {version.media_type}, not HTML.")
+        if version.url and url_id(version.url) != url_id(pin.fields["url"]):
+            yield Fault(rules.PIN_MISMATCH, f"{version.source} was captured from {version.url}, not from this `url`.")
+        if version.captured_at and not (_day(pin.fields["captured"]) or "").startswith(version.captured_at[:10]):
+            yield Fault(
+                rules.PIN_MISMATCH, f"{version.source} was captured on {version.captured_at}, not on this date."
+            )
+
+
+CONTRACT = CapturedHtml()

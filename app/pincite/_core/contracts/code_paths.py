@@ -1,0 +1,54 @@
+"""`source_paths`, and in `source_git_blobs` each file's git blob id."""
+
+import re
+from collections.abc import Iterator
+
+from pincite._core import rules
+from pincite._core.contracts.base import Contract
+from pincite._core.draft import Draft, Fault, Marker, Pin
+from pincite._core.evidence import Version
+from pincite._core.frontmatter import Frontmatter
+from pincite._core.names import nfc
+from pincite._core.text import Text
+
+BLOBS = "source_git_blobs"
+
+
+def file_of(path: str) -> str:
+    """`./src/db.py:40` is pinned as `src/db.py`."""
+    return re.sub(r"(?::|#L)[L0-9][L0-9, –-]*$", "", nfc(path)).removeprefix("./").rstrip("/")
+
+
+class CodePaths(Contract):
+    name = "code-paths"
+    demands = f"`source_paths`, with each file's blob id in `{BLOBS}`"
+    pins_bytes = is_code = True
+    own_rules = (rules.PIN_MISSING, rules.PIN_MISMATCH)
+
+    def read_pins(self, frontmatter: Frontmatter, page: Text, draft: Draft) -> None:
+        blobs = {
+            file_of(path): Pin(None, blob.lower(), page.place(entry.offsets[path]))
+            for entry in frontmatter.entries(BLOBS)
+            for path, blob in entry.fields.items()
+        }
+        unlisted = dict(blobs)
+        for entry in (*frontmatter.entries("source_paths"), *frontmatter.entries("sources")):
+            if path := entry.text or entry.fields.get("path"):
+                unlisted.pop(file_of(path), None)
+                draft.pins.append(Marker("marker", path, page.place(entry.offset), pin=blobs.get(file_of(path), Pin())))
+            elif entry.text is None:
+                message = "This entry names no path. Write one from the repository's root, such as `- src/app.py`."
+                draft.faults.append(Fault(rules.CITATION_MALFORMED, message, page.place(entry.offset)))
+        # A blob id whose file is not in `source_paths` is still a pin.
+        draft.pins += [Marker("name", path, pin.digest_place, pin=pin) for path, pin in unlisted.items()]
+
+    def verify(self, pin: Pin, version: Version) -> Iterator[Fault]:
+        if pin.digest is None:
+            message = f"{version.source} has no blob id in `{BLOBS}`. `pincite repin --init` adds it."
+            yield Fault(rules.PIN_MISSING, message, suggestion=version.blob_ids[0])
+
+    def digests(self, version: Version) -> list[str]:
+        return version.blob_ids
+
+
+CONTRACT = CodePaths()

@@ -1,0 +1,33 @@
+"""A stored PDF, its SHA-256, and its document id in the vault."""
+
+from collections.abc import Iterator
+
+from pincite._core import rules
+from pincite._core.contracts.base import Contract, complete_entries, pin_file
+from pincite._core.draft import Draft, Fault, Marker, Pin
+from pincite._core.evidence import Version
+from pincite._core.frontmatter import Frontmatter
+from pincite._core.sources import PDF
+from pincite._core.text import Text
+
+
+class PdfArchive(Contract):
+    name = "pdf-archive"
+    demands = "`sources`, each with `id`, `local_pdf`, `local_pdf_sha256` and `vault_id`"
+    cites_only_pins = pins_bytes = True
+    source_suffixes = (".pdf",)
+    own_rules = (rules.PIN_MISSING, rules.PIN_MISMATCH)
+
+    def read_pins(self, frontmatter: Frontmatter, page: Text, draft: Draft) -> None:
+        for entry in complete_entries(frontmatter, page, draft, "local_pdf", "local_pdf_sha256", "vault_id"):
+            draft.pins.append(pin_file(entry, "local_pdf", page))
+            if entry.fields["vault_id"] != entry.fields["local_pdf"]:
+                place = page.place(entry.offsets["vault_id"])
+                draft.pins.append(Marker("name", entry.fields["vault_id"], place, pin=Pin()))
+
+    def verify(self, pin: Pin, version: Version) -> Iterator[Fault]:
+        if pin.digest and version.media_type != PDF:
+            yield Fault(rules.PIN_MISMATCH, f"{version.source} is {version.media_type}, not a PDF.")
+
+
+CONTRACT = PdfArchive()

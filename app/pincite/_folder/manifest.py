@@ -1,0 +1,138 @@
+"""`lint --manifest`: every figure in a deliverable must still stand in the wiki section that it was taken from."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from pincite._core import contracts, limits, rules
+from pincite._core.asides import blank_out, find_asides
+from pincite._core.errors import InvalidInput, NotFound, WrongUsage
+from pincite._core.fields import Filled, validated
+from pincite._core.figures import Value, figures
+from pincite._core.findings import Finding
+from pincite._core.frontmatter import body_start
+from pincite._core.headings import Headings
+from pincite._core.names import shorten
+from pincite._core.text import BOM, Text, with_lf
+from pincite._extract.uploads import Reader
+from pincite._folder import files, layout
+from pincite._folder.folder import Folder
+from pincite._folder.lint import FolderEvidence
+
+Page = tuple[str, list[Finding]]
+"""Its Markdown, and today's findings on it."""
+PageFinder = Callable[[str], Page | None]
+
+_UNSOUND = {
+    rules.CITATION_STALE.name: (rules.CITATION_STALE, "is stale"),
+    rules.PIN_MISMATCH.name: (rules.CITATION_STALE, "is stale"),
+    rules.QUERY_UNRESOLVED.name: (rules.CITATION_STALE, "is stale"),
+    rules.SOURCE_MISSING.name: (rules.SOURCE_MISSING, "cites a source that is gone"),
+    rules.SOURCE_RETRACTED.name: (rules.SOURCE_RETRACTED, "cites a retracted source"),
+}
+
+
+class _Entry(BaseModel):
+    """Other keys, such as a note, are the writer's own."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    figure: Filled
+    wiki: Filled
+    wiki_page: Filled
+    section: Filled
+
+
+class _Manifest(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    deliverable: Filled
+    claims: list[_Entry]
+    allowed_non_figures: list[str] = Field(default_factory=list)
+
+
+def _pages_of(folder: Folder) -> PageFinder:
+    evidence, pages = FolderEvidence(folder), {page.slug: page.draft for page in folder.pages}
+    return lambda slug: (pages[slug].body, evidence.check(pages[slug]).findings) if slug in pages else None
+
+
+def check_manifest(path: Path, linted: Path | None, stored: Callable[[str], PageFinder]) -> list[Finding]:
+    """An entry's `wiki` is a folder beside the manifest, the folder being linted, or else a stored wiki."""
+    try:
+        manifest = validated(
+            _Manifest, json.loads(files.read(path, limits.SOURCE_BYTES).decode("utf-8-sig")), path.name
+        )
+        deliverable = path.parent / manifest.deliverable
+        data = files.read(deliverable, limits.PDF_BYTES)
+        text = Reader(contracts.contract_named(contracts.DEFAULT)).read(deliverable.name, data).text
+    except (ValueError, RecursionError) as error:
+        raise WrongUsage(f"{path.name} is not valid UTF-8 JSON: {error}.") from None
+    except InvalidInput as error:
+        raise WrongUsage(str(error)) from None
+
+    findings = list(_unlisted(manifest, text, str(deliverable)))
+    wikis: dict[str, PageFinder] = {}
+    pages: dict[tuple[str, str], Page | None] = {}
+    for position, entry in enumerate(manifest.claims):
+        if entry.wiki not in wikis:
+            named = [linted] if linted and linted.resolve().name == entry.wiki else []
+            root = next((p for p in (path.parent / entry.wiki, *named, Path(entry.wiki)) if layout.is_wiki(p)), None)
+            try:
+                wikis[entry.wiki] = _pages_of(Folder(root)) if root else stored(entry.wiki)
+            except (NotFound, InvalidInput):
+                wikis[entry.wiki] = lambda slug: None
+        slug = layout.slug_of(Path(entry.wiki_page.strip("[] ")))
+        if (entry.wiki, slug) not in pages:
+            pages[entry.wiki, slug] = wikis[entry.wiki](slug)
+        for rule, fact in _faults(entry, pages[entry.wiki, slug]):
+            message = f'"{shorten(entry.figure)}" is taken from {shorten(entry.wiki)}/{shorten(slug)}, {fact}.'
+            findings.append(Finding(rule.name, "error", message, str(path), claim=position, claim_text=entry.figure))
+    return findings
+
+
+def _values(text: str) -> set[Value]:
+    return {figure.value for figure in figures(text)}
+
+
+def _unlisted(manifest: _Manifest, text: Text, name: str) -> Iterator[Finding]:
+    known = {value for entry in manifest.claims for value in _values(entry.figure)}
+    prose = text.value
+    for allowed in filter(str.strip, manifest.allowed_non_figures):
+        if [figure.written for figure in figures(allowed)] == [allowed.strip()]:
+            known |= _values(allowed)
+        else:
+            # "Table 2" excuses that 2 and no other.
+            prose = re.sub(rf"(?<!\w){re.escape(allowed)}(?!\w|[.,][0-9])", " " * len(allowed), prose)
+    for figure in figures(prose):
+        if figure.value not in known:
+            message = (
+                f'"{shorten(figure.written)}" has no entry. Add one to `claims`, or list it in `allowed_non_figures`.'
+            )
+            yield Finding(rules.FIGURE_UNLISTED.name, "error", message, name, *text.place(figure.start))
+
+
+def _faults(entry: _Entry, page: Page | None) -> Iterator[tuple[rules.Rule, str]]:
+    if page is None:
+        yield rules.FIGURE_MOVED, "but there is no such page or wiki"
+        return
+    markdown, findings = page
+    text = Text(with_lf(markdown.removeprefix(BOM)))
+    span = Headings(text).section(entry.section.lstrip("#§ "))
+    wanted = _values(entry.figure)
+    if span is None:
+        yield rules.FIGURE_MOVED, f'which has no section "{shorten(entry.section)}"'
+    else:
+        # A footnote's page and line numbers are not the section's figures, and nor is a model's leaked reasoning.
+        hidden = [(aside.start, aside.end) for aside in find_asides(text.value, body_start(text.value))]
+        section = blank_out(text.value, hidden)[span.start : span.end]
+        if not (wanted <= _values(section) if wanted else entry.figure.casefold() in section.casefold()):
+            yield rules.FIGURE_MOVED, f'but it is no longer in the section "{shorten(entry.section)}"'
+    # Text that has only moved, for which there is a suggestion, still holds.
+    unsound = (
+        f.rule for f in findings if f.rule in _UNSOUND and not (f.rule == rules.CITATION_STALE.name and f.suggestion)
+    )
+    for rule, fact in dict.fromkeys(_UNSOUND[name] for name in unsound):
+        yield rule, f"which {fact}"

@@ -1,0 +1,124 @@
+"""`pincite repin` on a folder: rewrites its pages, and records every binding in its lock."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache
+
+from pincite._core.check import Citation, Verdict, check
+from pincite._core.container import PageFile
+from pincite._core.draft import Draft
+from pincite._core.errors import InvalidInput
+from pincite._core.evidence import Version
+from pincite._core.lock import Bound, bound_markers
+from pincite._core.pages import parse_page
+from pincite._core.repin import Item, Plan, Report, missing_blobs
+from pincite._core.text import Text
+from pincite._extract.uploads import Reader
+from pincite._folder import files
+from pincite._folder.folder import Folder
+from pincite._folder.lint import FolderEvidence
+from pincite._folder.lockfile import write_lock
+
+
+class _Repinner(FolderEvidence):
+    def __init__(self, folder: Folder) -> None:
+        super().__init__(folder)
+        self._as_pinned: dict[str, Version] = {}
+        self._from_git = lru_cache(256)(self._read_blob)
+
+    def version(self, source: str, number: int | None = None) -> Version | None:
+        return self._as_pinned.get(source) or super().version(source, number)
+
+    def _read_blob(self, source: str, blob_id: str) -> Version | None:
+        data = self.sources.repository.blob(blob_id) if self.sources.repository else None
+        try:
+            upload = None if data is None else Reader(self._folder.contract).read(source, data)
+        except InvalidInput:
+            return None
+        return replace(upload, blob_id_from_git=blob_id).as_version() if upload else None
+
+    def _old_text(self, citation: Citation) -> Text | None:
+        memory = citation.binding.memory
+        blob_id = (citation.pin and citation.pin.digest) or (memory and memory.blob)
+        old = self._from_git(citation.binding.source, blob_id) if blob_id else None
+        return old.text if old else None
+
+    def _as_git_has_it(self, draft: Draft) -> list[Bound]:
+        """Without a lock, what a page's ranges said is known from the blobs that it pins."""
+        contract, policy = self._folder.contract, self._folder.config.policy
+        olds = {}
+        for citation in check(draft, self, contract, policy).citations if self.sources.repository else ():
+            now, digest = self.version(citation.binding.source), citation.pin and citation.pin.digest
+            if now and digest and digest not in now.blob_ids and (old := self._from_git(now.source, digest)):
+                olds[now.source] = old
+        if not olds:
+            return []
+        self._as_pinned = olds
+        try:
+            then = check(draft, self, contract, policy).citations
+            return bound_markers(draft, [c for c in then if c.binding.source in olds], self, self.memories, pins=True)
+        finally:
+            self._as_pinned = {}
+
+    def repin(
+        self, page: PageFile, init: bool, confirm: Callable[[Item], bool], report: Report
+    ) -> tuple[str, list[Bound]]:
+        contract, policy, draft = self._folder.contract, self._folder.config.policy, page.draft
+        before = self.check(draft, self._as_git_has_it(draft))
+        plan = Plan(draft, before, self, contract, policy, self._old_text, lambda cited: bool(cited.binding.memory))
+        items = plan.decide(confirm)
+        blobs = missing_blobs(before.citations, self, contract) if init else {}
+        result = plan.apply(blobs)
+        after = before
+        if result.body != draft.body or result.expected:
+            draft = parse_page(page.slug, result.body.encode(), contract)
+            after = check(draft, self, contract, policy, result.kept)
+        if not report.add(page.slug, items, blobs, result, before, after):
+            return page.draft.body, self._folder.lock.pages.get(page.slug, [])
+        return draft.body, self._bound(page.slug, draft, after, plan, set(result.expected))
+
+    def _bound(
+        self, slug: str, draft: Draft, verdict: Verdict, plan: Plan, settled: set[tuple[int, str]]
+    ) -> list[Bound]:
+        known = self._folder.lock.pages.get(slug, [])
+        confirmed = {(bound.locator, bound.cited.quote) for bound in known if bound.confirmed}
+        # To record what these ranges say now would be to vouch for it unseen.
+        unseen = plan.blind - {
+            citation.binding.source
+            for citation in verdict.citations
+            if citation.pin and (citation.marker, citation.key) in settled
+        }
+        sure = [
+            citation
+            for citation in verdict.citations
+            if citation.binding.memory or citation.binding.source not in unseen
+        ]
+        bound = bound_markers(draft, sure, self, self.memories)
+        for entry in bound:
+            entry.confirmed = (entry.marker, entry.locator) in settled or (
+                entry.locator,
+                entry.cited.quote,
+            ) in confirmed
+        # A source that is missing today may be back tomorrow, and changed.
+        return bound + [entry for entry in known if not self.has_source(entry.cited.source)]
+
+
+def repin(folder: Folder, init: bool, confirm: Callable[[Item], bool], dry_run: bool, only: str | None) -> Report:
+    repinner, report = _Repinner(folder), Report(dry_run=dry_run)
+    slugs = {page.slug for page in folder.pages}
+    pages = {slug: bound for slug, bound in folder.lock.pages.items() if slug in slugs}
+    try:
+        for page in folder.pages:
+            if only not in (None, page.slug) or not page.draft.readable:
+                continue
+            body, bound = repinner.repin(page, init, confirm, report)
+            if body != page.draft.body and not dry_run:
+                files.write(folder.root / page.path, body.encode())
+            pages[page.slug] = bound
+    finally:
+        # Also after Ctrl-C at a prompt: the pages that were rewritten by then must be in the lock.
+        report.recorded = sum(map(len, pages.values()))
+        if not dry_run:
+            kept = {slug: bound for slug, bound in sorted(pages.items()) if bound}
+            write_lock(folder.root, folder.lock.model_copy(update={"pages": kept}))
+    return report

@@ -1,0 +1,67 @@
+"""The git repository around a `code-paths` wiki. Git itself is asked, so its filters apply."""
+
+import json
+import os
+import subprocess
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from pincite._core import limits
+from pincite._core.errors import SetupError
+from pincite._core.names import nfc
+
+
+class Repository:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    @classmethod
+    def around(cls, folder: Path) -> "Repository | None":
+        folder = folder.resolve()
+        return next((cls(parent) for parent in (folder, *folder.parents) if (parent / ".git").exists()), None)
+
+    def _git(self, *arguments: str, stdin: bytes = b"", may_fail: bool = False) -> bytes | None:
+        # A hook is given GIT_DIR and the like relative to where it runs, which need not be this repository.
+        environment = {k: v for k, v in os.environ.items() if k not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")}
+        try:
+            done = subprocess.run(["git", *arguments], input=stdin, capture_output=True, cwd=self.root, env=environment)
+        except FileNotFoundError:
+            raise SetupError("A code-paths wiki in a repository needs git, which is not installed.") from None
+        if done.returncode and not may_fail:
+            raise SetupError(
+                f"git {arguments[0]} failed in {self.root}: {done.stderr.decode(errors='replace').strip()}"
+            )
+        return None if done.returncode else done.stdout
+
+    @cached_property
+    def tracked(self) -> dict[str, Path]:
+        names = (self._git("ls-files", "-z", "--recurse-submodules") or b"").split(b"\0")
+        return {nfc(name): self.root / name for name in map(os.fsdecode, filter(None, names))}
+
+    def blob_ids(self, paths: Sequence[Path]) -> dict[Path, str]:
+        quoted = (json.dumps(path.relative_to(self.root).as_posix(), ensure_ascii=False) for path in paths)
+        ids = self._git("hash-object", "--stdin-paths", stdin=os.fsencode("\n".join(quoted))) if paths else None
+        return dict(zip(paths, (ids or b"").decode().split(), strict=True))
+
+    def blob(self, blob_id: str) -> bytes | None:
+        size = blob_id.isalnum() and self._git("cat-file", "-s", blob_id, may_fail=True)
+        return (
+            self._git("cat-file", "blob", blob_id, may_fail=True) if size and int(size) <= limits.SOURCE_BYTES else None
+        )
+
+    def commit(self, name: str) -> bytes | None:
+        """Its id, date and message."""
+        return self._git(
+            "log",
+            "-1",
+            "--no-show-signature",
+            "--format=commit %H%n%aI%n%n%B",
+            f"{name}^{{commit}}",
+            "--",
+            may_fail=True,
+        )
+
+    @cached_property
+    def is_shallow(self) -> bool:
+        return (self._git("rev-parse", "--is-shallow-repository") or b"").strip() == b"true"
