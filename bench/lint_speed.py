@@ -6,14 +6,19 @@ llmwiki is npm's llm-wiki-compiler, and needs Node 24 on PATH. Without it, only 
 """
 
 import argparse
-import os
+import compileall
 import random
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
+
+import pincite
 
 WORDS = "river stone market ledger engine garden signal harbour timber copper valley lantern orchard bridge".split()  # noqa: SIM905
 
@@ -41,13 +46,20 @@ def generate(root, pages):
     return root
 
 
-def measure(command, folder):
+def timed(command, folder):
     start = time.perf_counter()
-    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{command} found errors in the generated wiki")
-    return time.perf_counter() - start, usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024)
+    subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - start
+
+
+def peak_memory(command, folder):
+    """Of the process and its children together, with shared pages counted once. In a run of its own."""
+    process, peak = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL), 0
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, sum(each.memory_full_info().pss for each in (process, *process.children(recursive=True))))
+        time.sleep(0.02)
+    return peak / 1024**2
 
 
 def main():
@@ -55,16 +67,18 @@ def main():
     parser.add_argument("--llmwiki", help="the llmwiki program")
     parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
+    compileall.compile_dir(Path(pincite.__file__).parent, quiet=1)  # as pip does when it installs
     ours = [sys.executable, "-m", "pincite", "lint", "."]
     with tempfile.TemporaryDirectory() as scratch:
         small, large = (generate(Path(scratch) / str(pages), pages) for pages in (1_000, 10_000))
         jobs = {"pincite, 1,000 pages": (ours, small), "pincite, 10,000 pages": (ours, large)}
         if arguments.llmwiki:
             jobs["llmwiki, 1,000 pages"] = [arguments.llmwiki, "lint"], small
-        rounds = [[measure(*job) for job in jobs.values()] for _ in range(arguments.runs)]
-    medians = [[statistics.median(values) for values in zip(*runs, strict=True)] for runs in zip(*rounds, strict=True)]
-    for name, (seconds, memory) in zip(jobs, medians, strict=True):
-        print(f"{name}: {seconds:.2f} s, {memory:.0f} MiB")
+        memory = [peak_memory(*job) for job in jobs.values()]
+        rounds = [[timed(*job) for job in jobs.values()] for _ in range(arguments.runs)]
+    medians = list(zip(map(statistics.median, zip(*rounds, strict=True)), memory, strict=True))
+    for name, (seconds, peak) in zip(jobs, medians, strict=True):
+        print(f"{name}: {seconds:.2f} s, {peak:.0f} MiB")
     print(f"10,000 pages against 1,000: {medians[1][0] / medians[0][0]:.1f} times as long")
     if arguments.llmwiki:
         ratios = [own / peer for own, peer in zip(medians[0], medians[2], strict=True)]

@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pincite._core import limits
+from pincite._core import blocks, limits
 from pincite._core.contracts import contract_named
 from pincite._core.pages import parse_page
+from pincite._core.text import Text
 
 
 def parse(markdown, slug="p"):
@@ -171,3 +172,14 @@ def test_outside_code_no_marker_is_lost_and_each_knows_its_place(markdown):
 )
 def test_any_text_parses(pieces):
     assert all(claim.text for claim in parse("".join(pieces)).claims)
+
+
+@given(
+    st.lists(st.sampled_from([*PIECES[:-1], "\n\n", "One", "  ", "    ", "---", "===", "#", "\t", "* "])).map("".join)
+)
+def test_plain_blocks_are_read_as_the_markdown_parser_reads_them(markdown):
+    def shape(found):
+        inner = (block for outer in found for block in outer.walk())
+        return [(b.kind, b.content, b.level, b.content and b.offset(len(b.content) - 1)) for b in inner]
+
+    assert shape(blocks.parse_blocks(Text(markdown))) == shape(blocks._parse(Text(markdown), 0, len(markdown)))

@@ -1,10 +1,14 @@
 """lint, import, export, add and write."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
 from pincite._core import limits
+from pincite._folder.folder import Folder
+from pincite._folder.lint import FolderEvidence
 from wikis import POLICY, read_folder, rules_of, write_folder
 
 GOOD = "Refunds take 30 days. ^[policy.md:3]\n"
@@ -92,6 +96,16 @@ def test_text_output_puts_errors_first_and_ends_with_counts_and_the_next_step(cl
     assert "\x1b" not in out
     assert "5 pages landed, 1 refused." in out
     assert out.rstrip().endswith(f"pincite import {folder} --wiki {wiki.name}")
+
+
+def test_a_large_folder_lints_on_several_cores_with_the_same_findings(offline_cli, folder):
+    write_folder(folder, {f"pages/p{n}.md": f"[[p{n + 1}]] says so. ^[policy.md:{n % 12}] More." for n in range(250)})
+    command = [sys.executable, "-m", "pincite", "lint", folder, "--format", "json"]
+    forked = json.loads(subprocess.run(command, capture_output=True).stdout)["findings"]
+    whole = Folder(folder)
+    evidence = FolderEvidence(whole)
+    assert forked == [finding.as_json() for page in whole.pages for finding in evidence.check(page.draft).findings]
+    assert rules_of(forked).count("wikilink-broken") == 1
 
 
 def test_lint_needs_no_database_and_names_wrong_usage(offline_cli, folder, tmp_path):

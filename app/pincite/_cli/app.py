@@ -1,5 +1,6 @@
 """The command tree, and how errors become exit statuses: 1 refused, 2 wrong usage or broken set-up."""
 
+import gc
 import io
 import logging
 import sys
@@ -48,6 +49,7 @@ def run(arguments: list[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    gc.set_threshold(50_000)  # parsing makes many small objects and few cycles
     log = logging.getLogger("pincite")
     log.handlers, log.propagate = [logging.StreamHandler()], False
     log.setLevel(logging.INFO)

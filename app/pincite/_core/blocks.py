@@ -17,6 +17,12 @@ _DEEPEST = 2 * limits.NESTING  # a list and its item are a level each
 _PARSER = MarkdownIt("commonmark", {"maxNesting": _DEEPEST + 4}).enable("table").disable(["html_block", "reference"])
 _KINDS = {"bullet_list": "list", "ordered_list": "list", "list_item": "item", "blockquote": "quote", "tr": "row"}
 _IGNORED = ("thead", "tbody", "th", "td")
+_PLAIN = re.compile(
+    r"^(?:\A|(?<=\n\n))(?:(?P<hashes>#{1,6}) (?=[^#\n]++$))?"
+    r"(?P<text>[^\W\d_][^\n|]*+(?(hashes)|(?:\n[^\W\d_][^\n|]*+)*+))"
+    r"(?<!\s)(?=\n\n|\n?\Z)",
+    re.MULTILINE,
+)
 _UNBROKEN = re.compile(r"(?:^[ \t]*+[^\n]++\n){20,}+", re.MULTILINE)
 _QUOTE_THEN_OTHER = re.compile(r"^[ \t*+-]*+>.*+\n(?![ \t]*>)|^[ \t]*>[ \t]*>.*+\n(?![ \t]*>[ \t]*>)", re.MULTILINE)
 _MOST_QUOTE_WORK = 500_000
@@ -68,12 +74,29 @@ def _refuse_tangled_quotes(text: Text) -> None:
 def parse_blocks(text: Text) -> list[Block]:
     """`text` must end its lines in LF."""
     _refuse_tangled_quotes(text)
+    value, blocks, position = text.value, [], 0
+    # Outside a code fence, plain prose and headings between blank lines can be nothing else, and need no parser.
+    for plain in () if "```" in value or "~~~" in value else _PLAIN.finditer(value):
+        blocks += _parse(text, position, plain.start())
+        hashes = plain["hashes"] or ""
+        blocks.append(
+            Block("heading" if hashes else "paragraph", plain["text"], len(hashes), _lines=[(0, plain.start("text"))])
+        )
+        position = plain.end()
+    return blocks + _parse(text, position, len(value))
+
+
+def _parse(text: Text, start: int, end: int) -> list[Block]:
+    source = text.value[start:end]
+    if not source.strip():
+        return []
     tokens: list[Token] = []
-    _PARSER.block.parse(text.value, _PARSER, {}, tokens)
+    _PARSER.block.parse(source, _PARSER, {}, tokens)
+    first_line = text.line_at(start)
     stack = [Block("page")]
     for token in tokens:
         name = token.type.removesuffix("_open").removesuffix("_close")
-        line = token.map[0] + 1 if token.map else 1
+        line = first_line + (token.map[0] if token.map else 0)
         if token.level > _DEEPEST:
             message = f"Lists and quotes are nested too deeply: the limit is {limits.NESTING} levels."
             raise Unreadable(message, text.line_start(line))

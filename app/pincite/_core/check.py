@@ -12,7 +12,7 @@ from pincite._core.contracts import Contract
 from pincite._core.draft import Draft, Fault, Marker, Pin, Place
 from pincite._core.errors import TooLarge
 from pincite._core.evidence import Binding, Earlier, Evidence
-from pincite._core.findings import Finding
+from pincite._core.findings import Finding, in_order
 from pincite._core.locate import Locating
 from pincite._core.names import is_hub, shorten
 from pincite._core.places import describe
@@ -70,9 +70,20 @@ def check(
     except TooLarge as error:
         run.report(Fault(rules.PAGE_UNREADABLE, str(error), (1, 1) if draft.slug else None))
     run.check_coverage()
-    run.check_wikilinks()
-    run.verdict.findings = sorted(run.findings.values(), key=lambda f: (f.line or 0, f.column or 0, f.claim or 0))
+    run.verdict.findings = in_order([*run.findings.values(), *check_wikilinks(draft, evidence, policy)])
     return run.verdict
+
+
+def check_wikilinks(draft: Draft, evidence: Evidence, policy: Policy) -> list[Finding]:
+    """Apart from the other rules, as it alone needs the other pages."""
+    rule, findings = rules.WIKILINK_BROKEN, []
+    own = set(page_keys(draft)) if draft.wikilinks else set()
+    for link, place in draft.wikilinks:
+        keys = link_targets(link)
+        if keys and not any(key in own or evidence.has_page(key) for key in keys):
+            message = f"[[{shorten(link)}]] names no page. Write that page, or correct the link."
+            findings.append(Finding(rule.name, policy.level(rule) or rule.severity, message, draft.slug, *place))
+    return findings
 
 
 class _Run:
@@ -252,11 +263,3 @@ class _Run:
         if contract.demands and not any(marker.pin for marker in draft.pins):
             message = f"Under {contract.name}, a page's frontmatter needs {contract.demands}."
             self.report(Fault(rules.PIN_MISSING, message), (1, 1))
-
-    def check_wikilinks(self) -> None:
-        own = set(page_keys(self._draft)) if self._draft.wikilinks else set()
-        for link, place in self._draft.wikilinks:
-            keys = link_targets(link)
-            if keys and not any(key in own or self._evidence.has_page(key) for key in keys):
-                message = f"[[{shorten(link)}]] names no page. Write that page, or correct the link."
-                self.report(Fault(rules.WIKILINK_BROKEN, message), place)

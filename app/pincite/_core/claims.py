@@ -176,7 +176,10 @@ class ClaimReader:
         if self._claim_count > limits.CLAIMS:
             raise TooLarge("The page", limits.CLAIMS, "claims")
         place = self._place(block, start)
-        span = self._offset(place), self._offset(self._place(block, end - 1)) + 1
+        if self._original is self._parsed:
+            span = block.offset(start), block.offset(end - 1) + 1
+        else:
+            span = self._offset(place), self._offset(self._place(block, end - 1)) + 1
         claim = Claim(text, [], place, span, self._heading)
         self._attach([claim], markers)
         self._claims.setdefault(block, []).append(claim)
@@ -194,6 +197,8 @@ class ClaimReader:
             claim.markers += markers
 
     def _within(self, block: Block) -> list[Claim]:
+        if not block.children:
+            return self._claims.get(block, [])
         return [claim for inner in block.walk() for claim in self._claims.get(inner, ())]
 
     def _place(self, block: Block, position: int) -> Place:

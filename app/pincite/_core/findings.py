@@ -32,6 +32,10 @@ def has_errors(findings: Iterable[Finding]) -> bool:
     return any(finding.severity == "error" for finding in findings)
 
 
+def in_order(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: (finding.line or 0, finding.column or 0, finding.claim or 0))
+
+
 def worst(statuses: Iterable[Status]) -> Status:
     """Where there is nothing to go by, nothing is verified."""
     order: tuple[Status, ...] = ("retracted", "stale", "unverified", "verified")

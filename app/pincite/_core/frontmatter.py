@@ -80,6 +80,8 @@ class Frontmatter:
         return list(root.value) if root else []
 
     def _check_events(self, source: str) -> None:
+        if "\\" not in source and sum(map(source.count, "[{:-?")) <= limits.NESTING:
+            return  # no escape, and too few of the characters that open a level
         depth = 0
         for event in yaml.parse(source, yaml.CSafeLoader):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)

@@ -9,6 +9,7 @@ from typing import Literal
 MARK = "\0"
 """Stands for a marker in the masked text. No page holds this character."""
 
+_MAY_START = re.compile(r"[\\`^\[!]")  # far quicker to look for than a whole token
 _TOKEN = re.compile(
     r"\\[!-~]|(?P<ticks>`++)"
     r"|\^\[(?P<marker>(?:[^\[\]]++|\[[^\[\]]*+\])*+)\]|(?P<unclosed>\^\[[^\s\[]*+)"
@@ -34,11 +35,14 @@ class Inline:
 
 def scan(text: str) -> Inline:
     runs: dict[int, list[int]] = defaultdict(list)
-    for run in re.finditer("`+", text):
+    for run in re.finditer("`+", text) if "`" in text else ():
         runs[len(run[0])].append(run.start())
     inline = Inline("")
     parts, copied, position = [], 0, 0
-    while match := _TOKEN.search(text, position):
+    while candidate := _MAY_START.search(text, position):
+        if not (match := _TOKEN.match(text, candidate.start())):
+            position = candidate.end()
+            continue
         start, position = match.span()
         if ticks := match["ticks"]:
             same = runs[len(ticks)]

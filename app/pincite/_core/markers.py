@@ -13,6 +13,7 @@ from pincite._core.refs import SCHEME, Locator, Malformed, read_lines, read_ref,
 
 Exists = Callable[[str], bool]
 
+_USUAL = re.compile(r"([\w./-]+):([0-9]{1,9})(?:-([0-9]{1,9}))?", re.ASCII)  # nine markers in ten
 _PIECE = re.compile(r"((?:#char=[0-9]+, ?|[^,;，；、])*)([,;，；、]|$)")
 _LOCATOR_START = re.compile("[:：#]")
 _URL = re.compile(r"[a-z][a-z0-9+.-]*://", re.IGNORECASE)
@@ -22,6 +23,8 @@ _MOST_SEPARATORS_IN_A_NAME = 4
 def read_marker(content: str, exists: Exists) -> list[Locator | Malformed]:
     if len(content) > limits.MARKER_CHARS:
         return [Malformed(f"The marker is too long: the limit is {limits.MARKER_CHARS:,} characters.")]
+    if (usual := _USUAL.fullmatch(content)) and not exists(content) and exists(usual[1]):
+        return [Locator(usual[1], lines=(int(usual[2]), int(usual[3] or usual[2])))]
     pieces = _PIECE.findall(re.sub(r"[ \t]*\n[ \t]*", " ", nfc(content)))
     results: list[Locator | Malformed] = []
     position = 0

@@ -74,7 +74,7 @@ def _read_prose(draft: Draft, text: Text, contract: Contract) -> None:
         elif aside.label:
             _define(draft, aside.label.lower(), text.value[aside.start : aside.end], text.place(aside.start))
     visible = Text(blank_out(text.value, [(0, start), *((aside.start, aside.end) for aside in asides)]))
-    reader = ClaimReader(visible, Text(draft.body))
+    reader = ClaimReader(visible, visible if text.value == draft.body else Text(draft.body))
     blocks = parse_blocks(visible)
     draft.faults += [
         Fault(rules.TEXT_IGNORED, why, text.place(at)) for at, why in _ignored(text, start, visible, blocks)

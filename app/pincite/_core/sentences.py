@@ -10,9 +10,10 @@ _END = re.compile(
     rf"(?P<stop>(?<![.!?…])[.!?…]++){_CLOSERS}(?P<cited>{_MARKERS})(?:(?<={MARK})\.?{_CLOSERS}|(?=\s|$))"
     rf"|[。！？।؟]++{_CLOSERS}{_MARKERS}"
     # A cited line with no full stop must not lend its citation to the line below.
-    rf"|(?<={MARK})(?P<line>[ \t]*+\n)(?!\s*+[{MARK}.,;:)])"
+    rf"|{MARK}++(?P<line>[ \t]*+\n)(?!\s*+[{MARK}.,;:)])"
 )
-_LAST_WORD = re.compile(r"[\w.]*$")
+_MAY_END = re.compile(f"[.!?…。！？।؟{MARK}]{MARK}*")  # far quicker to look for than a whole ending
+_LAST_WORD = re.compile(r"(?<![\w.])[\w.]*+$")
 _NEXT_WORD = re.compile(r"""[\s"'“‘(\[*_]*+(\w*)""")
 _TITLES = frozenset("mr mrs ms dr prof st mt gen sen rev hon vs cf e.g i.e viz approx ca".split())  # noqa: SIM905
 _ABBREVIATIONS = frozenset(
@@ -26,7 +27,12 @@ _OPENERS = frozenset(
 
 def split_sentences(masked: str) -> list[tuple[int, int]]:
     """The start and end of each sentence, without the white space around it."""
-    ends = [match.end() for match in _END.finditer(masked) if _ends_sentence(masked, match)]
+    ends, position = [], 0
+    while candidate := _MAY_END.search(masked, position):
+        match = _END.match(masked, candidate.start())
+        position = match.end() if match else candidate.end()
+        if match and _ends_sentence(masked, match):
+            ends.append(position)
     spans = []
     for start, end in zip([0, *ends], [*ends, len(masked)], strict=True):
         piece = masked[start:end]

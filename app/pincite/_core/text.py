@@ -11,6 +11,7 @@ from pincite._core.errors import InvalidInput
 
 BOM = "\ufeff"
 LINE_END = re.compile(r"\r\n?|\n")
+_LF = re.compile("\n")
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,10 +72,10 @@ class Text:
     @cached_property
     def _starts(self) -> "array[int]":
         starts = array("l", [int(self.value.startswith(BOM))])
-        starts.extend(match.end() for match in LINE_END.finditer(self.value))
+        starts.extend(map(re.Match.end, (LINE_END if "\r" in self.value else _LF).finditer(self.value)))
         return starts
 
-    @property
+    @cached_property
     def line_count(self) -> int:
         """A trailing newline does not begin another line."""
         return len(self._starts) - (self._starts[-1] == len(self.value))

@@ -29,7 +29,7 @@ def walk(folder: Path) -> Iterator[Path]:
 def read(path: Path, limit: int, inside: Path | None = None) -> bytes:
     what = f"The file {path.name!r}"
     try:
-        if inside and not path.resolve().is_relative_to(inside.resolve()):
+        if inside and not os.path.realpath(path).startswith(os.path.realpath(inside).rstrip(os.sep) + os.sep):
             raise InvalidInput(f"{what} is a link that leaves the folder. Copy the file in.")
         if path.stat().st_size > limit:
             raise TooLarge(what, limit, "bytes")

@@ -51,21 +51,27 @@ class Folder:
                 self.companion_paths.append(path)
             elif path.parent != root and (path.suffix.lower() in layout.PAGE_SUFFIXES or path.is_dir()):
                 self.page_paths.append(path)
+        self._slugs = {path: layout.slug_of(path.relative_to(root)) for path in self.page_paths}
 
     def relative(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()
 
     @cached_property
+    def _first_with_slug(self) -> dict[str, Path]:
+        return {slug: path for path, slug in reversed(self._slugs.items())}
+
+    def page(self, path: Path) -> PageFile:
+        slug, relative = self._slugs[path], printable(self.relative(path))
+        if (first := self._first_with_slug[slug]) == path:
+            draft = read_page(slug, path, self.contract, self.root)
+        else:
+            message = f"{relative} has the same slug as {printable(self.relative(first))}. Rename one."
+            draft = unreadable_page(printable(slug), message)
+        return PageFile(printable(slug), relative, draft)
+
+    @cached_property
     def pages(self) -> list[PageFile]:
-        pages, seen = [], dict[str, str]()
-        for path in self.page_paths:
-            slug, relative = layout.slug_of(path.relative_to(self.root)), printable(self.relative(path))
-            if seen.setdefault(slug, relative) == relative:
-                draft = read_page(slug, path, self.contract, self.root)
-            else:
-                draft = unreadable_page(printable(slug), f"{relative} has the same slug as {seen[slug]}. Rename one.")
-            pages.append(PageFile(printable(slug), relative, draft))
-        return pages
+        return [self.page(path) for path in self.page_paths]
 
     @cached_property
     def link_keys(self) -> set[str]:

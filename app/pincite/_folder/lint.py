@@ -1,22 +1,25 @@
 """The rules on a folder."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, partial
 
 from pincite._core import rules
-from pincite._core.check import Verdict, check
+from pincite._core.check import Verdict, check, check_wikilinks
+from pincite._core.container import PageFile
 from pincite._core.contracts import Contract
 from pincite._core.draft import Draft
 from pincite._core.evidence import Earlier, LiveClaim, Unpinnable, Version
-from pincite._core.findings import Finding
+from pincite._core.findings import Finding, in_order
 from pincite._core.lock import Bound, Recall
 from pincite._core.memory import Memories
+from pincite._core.names import is_hub
 from pincite._core.policy import Policy
 from pincite._core.refs import Locator
 from pincite._core.sources import url_upload
 from pincite._core.vault import MOST_MATCHES, VaultQuery
 from pincite._extract.uploads import Reader
+from pincite._folder.cores import on_every_core
 from pincite._folder.folder import Folder
 from pincite._folder.sources import FolderSources
 
@@ -54,7 +57,8 @@ class FolderEvidence:
         self._extracted: dict[str, Version] = {}
         self._live: set[str] = set()
         self._matches: dict[str, list[str]] = {}
-        pins = (marker for page in folder.pages for marker in page.draft.pins)
+        asks_vault = rules.QUERY_UNRESOLVED in folder.contract.own_rules
+        pins = (marker for page in (folder.pages if asks_vault else ()) for marker in page.draft.pins)
         queries = {marker.content: VaultQuery(marker.content) for marker in pins if marker.form == "query"}
         for upload in self.sources.readable(folder.config.policy, self.findings):
             self._live.add(upload.id)
@@ -107,11 +111,23 @@ class FolderEvidence:
         return ()
 
 
+def _check_alone(folder: Folder, evidence: FolderEvidence, number: int) -> tuple[PageFile, list[Finding]]:
+    """The rules that need no other page. What is left of the draft is what the other rules need."""
+    page = folder.page(folder.page_paths[number])
+    draft = page.draft
+    body = draft.body if is_hub(page.slug) else ""
+    outline = Draft("page", draft.slug, body, draft.title, draft.aliases, wikilinks=draft.wikilinks, hubs=draft.hubs)
+    return replace(page, draft=outline), evidence.check(replace(draft, wikilinks=[])).findings
+
+
 def lint(folder: Folder) -> Linted:
     evidence = FolderEvidence(folder)
     findings = evidence.findings
-    for page in folder.pages:
-        findings += evidence.check(page.draft).findings
+    checked = on_every_core(partial(_check_alone, folder, evidence), len(folder.page_paths))
+    folder.pages = [outline for outline, _ in checked]
+    for outline, own in checked:
+        links = check_wikilinks(outline.draft, evidence, folder.config.policy)
+        findings += in_order(own + links)
     findings += folder.check_container()
     ran = rules_run(folder.contract, folder.config.policy, rules.INDEX_COUNT, rules.SOURCE_UNREADABLE)
     return Linted(
