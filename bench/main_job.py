@@ -34,7 +34,7 @@ def page_of(claim):
 
 
 def stored_rows():
-    tables = ("documents", "revisions", "claims", "citations", "spans", "entries", "postings")
+    tables = ("documents", "revisions", "claims", "citations", "spans", "entries")
     with psycopg.connect(pincite("db", "url")) as connection:
         return [connection.execute(f"SELECT count(*) FROM pincite.{table}").fetchone()[0] for table in tables]
 

@@ -66,6 +66,7 @@ BEGIN
             ('start_line', 'The first line of the span, counted from 1.'),
             ('status', 'Today: retracted, else stale, else unverified, else verified.'),
             ('subject', 'The wiki, source or document that it happened to.'),
+            ('supersedes', 'The sources that this version says it replaces.'),
             ('title', 'The source''s title.'),
             ('url', 'Where the source came from.'),
             ('version', 'The version of the source, counted from 1.'),

@@ -40,7 +40,11 @@ BEGIN
     REVOKE ALL ON ALL FUNCTIONS IN SCHEMA pincite FROM PUBLIC;
     EXECUTE format('GRANT USAGE ON SCHEMA pincite TO %I', app);
     EXECUTE format('GRANT SELECT ON ALL TABLES IN SCHEMA pincite TO %I', app);
-    EXECUTE format('GRANT EXECUTE ON FUNCTION lock_wiki, enter_wiki, check_quotes, characters_at TO %I', app);
+    EXECUTE format('GRANT EXECUTE ON FUNCTION lock_wiki, enter_wiki, check_quotes, characters_at, entry_status, entry_sources,
+                    lock_keywords, build_vector_index, forget_vectors, archived_then, retracted_then, citations_then,
+                    claims_then TO %I', app);
+    REVOKE ALL ON ALL FUNCTIONS IN SCHEMA audit FROM PUBLIC;
+    EXECUTE format('GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA audit TO %I, %I', app, auditor);
 
     -- It may add rows to these, but the server sets their times and which of them is current.
     FOR target IN
@@ -54,11 +58,11 @@ BEGIN
     LOOP
         EXECUTE format('GRANT INSERT (%s) ON %I TO %I', target.columns, target.table_name, app);
     END LOOP;
-    EXECUTE format('GRANT UPDATE (contract, reason, policy, embedder, embedder_sha256) ON wikis TO %I', app);
+    EXECUTE format('GRANT UPDATE (contract, reason, policy, language, embedder, embedder_sha256, dimensions) ON wikis TO %I', app);
     EXECUTE format('GRANT UPDATE (revoked_at) ON tokens TO %I', app);
     EXECUTE format('GRANT UPDATE (archived_at, path) ON sources TO %I', app);
     EXECUTE format('GRANT UPDATE (archived_at, link_keys, path, imported_revision) ON documents TO %I', app);
     EXECUTE format('GRANT INSERT, UPDATE, DELETE ON companions, unpinnable_paths, embedding_queue TO %I', app);
-    EXECUTE format('GRANT INSERT, DELETE ON entries, postings, vectors TO %I', app);
+    EXECUTE format('GRANT INSERT, DELETE ON entries, segments, postings, fresh_entries, dead_entries, vectors TO %I', app);
     EXECUTE format('GRANT USAGE ON SEQUENCE entries_entry_id_seq TO %I', app);
 END $$;

@@ -106,25 +106,3 @@ JOIN versions v USING (wiki_id, sha256)
 JOIN citations c USING (wiki_id, source_id, version)
 JOIN revision_status r USING (wiki_id, document_id, revision)
 LEFT JOIN claims cl USING (wiki_id, document_id, revision, claim);
-
--- What search may serve, and under which status. An entry that is not here is never served.
-CREATE OR REPLACE VIEW entry_status AS
-SELECT e.wiki_id, e.entry_id, e.kind, s.status
-FROM entries e
-CROSS JOIN LATERAL (
-    SELECT 'verified' AS status FROM version_status v
-    WHERE e.kind = 'passage' AND (v.wiki_id, v.source_id, v.version) = (e.wiki_id, e.source_id, e.version)
-      AND v.version = v.current_version AND v.archived_at IS NULL AND v.retracted_at IS NULL
-    UNION ALL
-    SELECT c.status FROM documents d
-    JOIN claim_status c ON (c.claim_id, c.wiki_id, c.revision) = (e.claim_id, d.wiki_id, d.current_revision)
-    WHERE e.kind = 'claim' AND (d.wiki_id, d.document_id) = (e.wiki_id, e.document_id) AND d.archived_at IS NULL
-      AND c.status <> 'retracted'
-      -- A sentence with no proof of its own may well come from what its page pins.
-      AND NOT (c.status = 'unverified' AND EXISTS (
-          SELECT FROM citation_status p
-          WHERE (p.wiki_id, p.document_id, p.revision) = (d.wiki_id, d.document_id, d.current_revision)
-            AND p.claim IS NULL AND p.status = 'retracted'
-      ))
-    LIMIT 1
-) s;

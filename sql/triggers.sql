@@ -14,7 +14,7 @@ DECLARE
 BEGIN
     FOREACH name IN ARRAY ARRAY[
         'versions', 'retractions', 'reinstatements', 'retracted_bytes', 'spans', 'anchors', 'revisions', 'claims',
-        'citations', 'refusals', 'changes'
+        'citations', 'refusals', 'changes', 'supersessions'
     ] LOOP
         EXECUTE format('CREATE OR REPLACE TRIGGER history_does_not_change BEFORE UPDATE OR DELETE OR TRUNCATE ON %I
                         FOR EACH STATEMENT EXECUTE FUNCTION refuse_change()', name);
@@ -76,13 +76,13 @@ BEGIN
     END IF;
     INSERT INTO changes (wiki_id, event, subject, detail, author)
     VALUES (NEW.wiki_id, CASE TG_OP WHEN 'INSERT' THEN 'wiki-created' ELSE 'wiki-changed' END, NEW.name,
-            fields - ARRAY['wiki_id', 'name', 'created_at', 'embedder', 'embedder_sha256'], author);
+            fields - ARRAY['wiki_id', 'name', 'created_at', 'embedder', 'embedder_sha256', 'dimensions', 'vector_index'], author);
     RETURN NULL;
 END $$;
 
 CREATE OR REPLACE TRIGGER log_creation AFTER INSERT ON wikis FOR EACH ROW EXECUTE FUNCTION log_change();
 CREATE OR REPLACE TRIGGER log_change AFTER UPDATE ON wikis FOR EACH ROW
-WHEN ((NEW.contract, NEW.reason, NEW.policy) IS DISTINCT FROM (OLD.contract, OLD.reason, OLD.policy))
+WHEN ((NEW.contract, NEW.reason, NEW.policy, NEW.language) IS DISTINCT FROM (OLD.contract, OLD.reason, OLD.policy, OLD.language))
 EXECUTE FUNCTION log_change();
 CREATE OR REPLACE TRIGGER log_change AFTER UPDATE ON sources FOR EACH ROW
 WHEN (NEW.archived_at IS DISTINCT FROM OLD.archived_at) EXECUTE FUNCTION log_change();
@@ -117,6 +117,21 @@ BEGIN
     IF NOT FOUND THEN
         RAISE EXCEPTION 'version % of % does not follow the current one', NEW.version, NEW.source_id
             USING ERRCODE = 'check_violation', CONSTRAINT = 'versions_come_in_order';
+    END IF;
+    IF NEW.supersedes <> '{}' THEN
+        INSERT INTO supersessions SELECT DISTINCT NEW.wiki_id, old_id, NEW.source_id, NEW.version FROM unnest(NEW.supersedes) old_id;
+        IF EXISTS (
+            WITH RECURSIVE newer (id) AS (
+                SELECT NEW.source_id::text COLLATE "C"
+                UNION
+                SELECT n.source_id::text FROM newer JOIN supersessions n ON (n.wiki_id, n.superseded) = (NEW.wiki_id, newer.id)
+                WHERE n.version = (SELECT max(version) FROM versions v WHERE (v.wiki_id, v.source_id) = (n.wiki_id, n.source_id))
+            )
+            SELECT FROM newer WHERE id = ANY (NEW.supersedes)
+        ) THEN
+            RAISE EXCEPTION '% cannot supersede itself, or a source that supersedes it.', NEW.source_id
+                USING ERRCODE = 'check_violation', CONSTRAINT = 'supersession_has_no_cycle';
+        END IF;
     END IF;
     -- Uploading never lifts a retraction.
     FOR covering IN

@@ -5,6 +5,7 @@ import os
 import secrets
 import shutil
 import tempfile
+import threading
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -15,13 +16,14 @@ from fastapi.testclient import TestClient
 from hypothesis import settings as hypothesis_settings
 from psycopg.conninfo import make_conninfo
 
+from endpoints import Endpoint
 from pincite import _main
 from pincite._rest.app import create_app
 from pincite._store import tokens
-from pincite._store.embedder import LazyEmbedder
+from pincite._store.search.embedder import LazyEmbedder
 from pincite._store.server import database
 from pincite._store.server.embedded import OWNER, Embedded
-from pincite._store.settings import DEFAULT_EMBEDDER, Settings
+from pincite._store.settings import EmbedderSettings, Settings
 from pincite._store.store import Store
 from wikis import Ran, Wiki
 
@@ -29,7 +31,7 @@ hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis_settings.load_profile("seeded")
 
 # A developer's own store must never be the one under test.
-for name in ("HOME", "DATABASE_URL", "BASE_URL", "EMBEDDER"):
+for name in ("HOME", "DATABASE_URL", "BASE_URL", "EMBEDDER", "EMBEDDER_URL"):
     os.environ.pop(f"PINCITE_{name}", None)
 
 
@@ -112,7 +114,7 @@ def wiki(make_wiki):
 
 @pytest.fixture(scope="session")
 def loaded_model():
-    embedder = LazyEmbedder(DEFAULT_EMBEDDER)
+    embedder = LazyEmbedder(EmbedderSettings())
     embedder.get()
     return embedder
 
@@ -121,6 +123,17 @@ def loaded_model():
 def model(store, loaded_model, monkeypatch):
     """Gives the store the real embedding model."""
     monkeypatch.setattr(store, "embedder", loaded_model)
+
+
+@pytest.fixture
+def endpoint(store, monkeypatch):
+    """Gives the store an embeddings endpoint on loopback."""
+    with Endpoint() as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        monkeypatch.setattr(store, "embedder", LazyEmbedder(EmbedderSettings("words", server.url, "secret")))
+        yield server
+        server.shutdown()
 
 
 @pytest.fixture

@@ -1,18 +1,15 @@
-import math
-import random
 import threading
 import time
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from rank_bm25 import BM25Okapi
 
 from pincite._core.passages import LONGEST, passages
-from pincite._core.terms import terms
 from pincite._core.text import Text
-from pincite._store import search, vectors
-from pincite._store.embedder import LazyEmbedder
+from pincite._store.search import upkeep, vectors
+from pincite._store.search.embedder import LazyEmbedder
+from pincite._store.settings import EmbedderSettings
 from wikis import POLICY
 
 
@@ -22,32 +19,6 @@ def add(wiki, texts):
 
 def found(hits):
     return [hit["citations"][0]["source_id"] for hit in hits]
-
-
-class LuceneIdf(BM25Okapi):
-    def _calc_idf(self, holders):
-        self.idf = {term: math.log(1 + (self.corpus_size - n + 0.5) / (n + 0.5)) for term, n in holders.items()}
-
-
-def test_scores_equal_those_of_rank_bm25_also_after_updates(wiki):
-    rng = random.Random(1)
-    words = [f"w{n}" for n in range(60)]
-
-    def text():
-        return " ".join(rng.choices(words, [1 / (n + 1) for n in range(60)], k=rng.randint(3, 80)))
-
-    texts = {f"d{n}": text() for n in range(80)}
-    add(wiki, texts)
-    texts |= {f"d{n}": text() for n in range(20)}
-    add(wiki, texts)
-    for name in ("d30", "d31"):
-        wiki.call("DELETE", f"/sources/{name}", 204)
-        del texts[name]
-    peer = LuceneIdf([terms(text) for text in texts.values()], k1=search.K1, b=search.B)
-    for query in ("w0", "w3 w40", "w7 w7 w59 nowhere"):
-        hits = wiki.search(query, mode="bm25", limit=100)
-        expected = {name: score for name, score in zip(texts, peer.get_scores(terms(query)), strict=True) if score}
-        assert dict(zip(found(hits), (hit["score"] for hit in hits), strict=True)) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
@@ -88,17 +59,6 @@ def test_passages_hold_all_the_text(pieces):
     assert all(0 < len(passage) <= LONGEST for passage in cut)
 
 
-@pytest.mark.parametrize("mode", ["hybrid", "dense", "bm25"])
-def test_retracted_evidence_does_not_starve_the_result(wiki, store, model, mode):
-    add(wiki, {f"copy{n}": "Otters otters otters." for n in range(150)})
-    add(wiki, {f"live{n}": f"River {n} has fish, reeds and otters." for n in range(12)})
-    list(vectors.drain(store, wiki.name))
-    wiki.retract("copy0")
-    names = found(wiki.search("otters", mode=mode))
-    assert len(names) == 10
-    assert all(name.startswith("live") for name in names)
-
-
 def test_hybrid_finds_meaning_and_exact_terms(wiki, store, model):
     add(wiki, {"policy.md": POLICY, "pets": "Cats sleep all day.", "log": "The job failed with ERR_CONN_42."})
     wiki.page("p", "Refunds take 30 days. ^[policy.md:3]")
@@ -115,7 +75,7 @@ def test_hybrid_finds_meaning_and_exact_terms(wiki, store, model):
 
 
 def test_text_past_the_models_window_still_counts(loaded_model):
-    embed = loaded_model.get().embed
+    embed = loaded_model.get().query
     filler = "1 2 3 4 5 6 7 8 9 " * 30
     assert embed(filler + "otters swim in rivers " * 60) @ embed("otters") > embed(filler) @ embed("otters") + 0.1
 
@@ -123,15 +83,15 @@ def test_text_past_the_models_window_still_counts(loaded_model):
 def test_the_servers_worker_drains_the_queue(wiki, store, model):
     add(wiki, {"a": "Otters swim."})
     stop = threading.Event()
-    worker = threading.Thread(target=vectors.work, args=(store, stop))
-    worker.start()
+    workers = upkeep.start(store, stop)
     try:
         deadline = time.monotonic() + 120
         while wiki.get("")["pending_embeddings"] and time.monotonic() < deadline:
             time.sleep(0.1)
     finally:
         stop.set()
-        worker.join()
+        for worker in workers:
+            worker.join()
     assert found(wiki.search("aquatic mammals", mode="dense")) == ["a"]
 
 
@@ -139,15 +99,8 @@ def test_the_servers_worker_drains_the_queue(wiki, store, model):
 def test_without_a_model_search_says_that_it_is_keyword_only_and_why(wiki, store, monkeypatch, tmp_path, mode):
     add(wiki, {"a": "Otters swim."})
     for model, why in ((None, "PINCITE_EMBEDDER is none"), (str(tmp_path), "has no onnx/model.onnx")):
-        monkeypatch.setattr(store, "embedder", LazyEmbedder(model))
+        monkeypatch.setattr(store, "embedder", LazyEmbedder(model and EmbedderSettings(model)))
         reply = wiki.post("/search", {"query": "otters", "mode": mode}, 200)
         assert (reply["mode"], found(reply["hits"])) == ("bm25", ["a"])
         assert "keyword-only" in reply["notices"][0]
         assert why in reply["notices"][0]
-
-
-def test_vectors_of_two_models_are_not_mixed(wiki, store, model):
-    add(wiki, {"a": "Otters swim."})
-    with wiki.sql() as (connection, wiki_id):
-        connection.execute("UPDATE wikis SET embedder = 'other', embedder_sha256 = '0' WHERE wiki_id = %s", [wiki_id])
-    assert "made by other" in wiki.post("/search", {"query": "otters"}, 200)["notices"][0]

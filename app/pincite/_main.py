@@ -23,7 +23,7 @@ def serve(
     import uvicorn
 
     from pincite._rest.app import create_app
-    from pincite._store import vectors
+    from pincite._store.search import upkeep
     from pincite._store.store import Store
 
     try:
@@ -37,9 +37,7 @@ def serve(
     settings = Settings.from_environment()
     with listener, Store(replace(settings, base_url=settings.base_url or address)) as store:
         stop = threading.Event()
-        worker = threading.Thread(target=vectors.work, args=(store, stop), daemon=True)
-        if settings.embedder:
-            worker.start()
+        workers = upkeep.start(store, stop)
         note(
             f"pincite serves {address} (API reference: {address}/docs). For a token: pincite token create --role admin"
         )
@@ -49,7 +47,7 @@ def serve(
             pass
         finally:
             stop.set()
-            if worker.is_alive():
+            for worker in workers:
                 worker.join(timeout=10)
 
 

@@ -15,8 +15,12 @@ CREATE TABLE wikis (
     contract text NOT NULL,
     reason text,
     policy jsonb NOT NULL,
+    language text NOT NULL DEFAULT 'english',
+    -- The model that made the wiki's vectors, and the type that their HNSW index casts them to, once there is one.
     embedder text,
     embedder_sha256 text,
+    dimensions integer,
+    vector_index text CONSTRAINT vector_index_is_a_type CHECK (vector_index IN ('vector', 'halfvec')),
     created_at timestamptz NOT NULL DEFAULT statement_timestamp()
 );
 
@@ -41,6 +45,7 @@ CREATE TABLE changes (
     created_at timestamptz NOT NULL DEFAULT statement_timestamp(),
     PRIMARY KEY (wiki_id, change_id)
 );
+CREATE INDEX changes_by_subject ON changes (wiki_id, subject);
 
 CREATE TABLE sources (
     wiki_id integer NOT NULL REFERENCES wikis,
@@ -72,6 +77,7 @@ CREATE TABLE versions (
     captured_at text COLLATE "C",
     published_at text COLLATE "C",
     metadata jsonb NOT NULL DEFAULT '{}',
+    supersedes text[] NOT NULL DEFAULT '{}',
     reissue boolean NOT NULL DEFAULT false,
     author text NOT NULL,
     created_at timestamptz NOT NULL DEFAULT statement_timestamp(),
@@ -79,6 +85,16 @@ CREATE TABLE versions (
     FOREIGN KEY (wiki_id, source_id) REFERENCES sources
 );
 CREATE INDEX versions_by_bytes ON versions (sha256, wiki_id);
+
+-- versions.supersedes, by the source that is superseded. Written by a trigger.
+CREATE TABLE supersessions (
+    wiki_id integer NOT NULL,
+    superseded path_name NOT NULL,
+    source_id path_name NOT NULL,
+    version integer NOT NULL,
+    PRIMARY KEY (wiki_id, superseded, source_id, version),
+    FOREIGN KEY (wiki_id, source_id, version) REFERENCES versions
+);
 
 CREATE TABLE retractions (
     wiki_id integer NOT NULL,
@@ -201,6 +217,9 @@ CREATE TABLE claims (
     text text NOT NULL,
     heading text,
     line integer,
+    -- Which block of the page it is in, and the lead-in or table header that the block stands under.
+    paragraph integer NOT NULL DEFAULT 0,
+    lead_in text,
     body_start integer,
     body_end integer,
     -- Set where the claim is unverified whatever its citations say.
@@ -290,23 +309,49 @@ CREATE TABLE entries (
     end_line integer,
     page integer,
     length integer NOT NULL,
-    -- Of the title and text, which are what is embedded.
+    -- Of the title, heading and text, which are what is embedded.
     digest bytea NOT NULL,
     title text,
+    heading text,
     text text NOT NULL,
-    terms text[] COLLATE "C" NOT NULL,
-    PRIMARY KEY (wiki_id, entry_id) INCLUDE (length)
+    PRIMARY KEY (wiki_id, entry_id)
 );
 CREATE INDEX entries_by_document ON entries (wiki_id, document_id) WHERE document_id IS NOT NULL;
 CREATE INDEX entries_by_source ON entries (wiki_id, source_id) WHERE source_id IS NOT NULL;
+CREATE INDEX entries_by_text ON entries (digest, wiki_id) INCLUDE (entry_id);
+
+-- The keyword index: see app/pincite/_store/search/keywords.py.
+CREATE TABLE segments (
+    wiki_id integer NOT NULL,
+    segment bigint GENERATED ALWAYS AS IDENTITY,
+    entries bigint NOT NULL,
+    length bigint NOT NULL,
+    PRIMARY KEY (wiki_id, segment)
+);
 
 CREATE TABLE postings (
     wiki_id integer NOT NULL,
+    segment bigint NOT NULL,
     term text COLLATE "C" NOT NULL,
+    block bytea NOT NULL,
+    PRIMARY KEY (wiki_id, segment, term)
+) WITH (toast_tuple_target = 8000);
+ALTER TABLE postings ALTER block SET STORAGE EXTERNAL;
+
+CREATE TABLE fresh_entries (
+    wiki_id integer NOT NULL,
     entry_id bigint NOT NULL,
-    frequency integer NOT NULL,
     length integer NOT NULL,
-    PRIMARY KEY (wiki_id, term, entry_id) INCLUDE (frequency, length)
+    terms text[] COLLATE "C" NOT NULL,
+    frequencies integer[] NOT NULL,
+    PRIMARY KEY (wiki_id, entry_id)
+) WITH (toast_tuple_target = 8000);
+
+CREATE TABLE dead_entries (
+    wiki_id integer NOT NULL,
+    entry_id bigint NOT NULL,
+    length integer NOT NULL,
+    PRIMARY KEY (wiki_id, entry_id)
 );
 
 -- Keyed by text, so that unchanged text is never embedded twice.
@@ -321,5 +366,8 @@ CREATE TABLE embedding_queue (
     wiki_id integer NOT NULL,
     entry_id bigint NOT NULL,
     leased_until timestamptz,
+    attempts integer NOT NULL DEFAULT 0,
+    -- Set once it is given up on.
+    error text,
     PRIMARY KEY (wiki_id, entry_id)
 );

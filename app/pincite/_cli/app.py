@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from pincite import __version__
-from pincite._cli import admin, checking, demo, querying, repinning, writing
+from pincite._cli import admin, checking, demo, indexing, querying, repinning, writing
 from pincite._cli.output import note, say
 from pincite._core.errors import NotFound, PinciteError, SetupError, WrongUsage
 
@@ -23,7 +23,15 @@ app = typer.Typer(
 for panel, commands in {
     "Run": (demo.demo,),
     "Check": (checking.lint, repinning.repin, checking.rules),
-    "Write": (writing.init, writing.add, writing.write, writing.import_, writing.export, writing.embed),
+    "Write": (
+        writing.init,
+        writing.add,
+        writing.write,
+        writing.import_,
+        writing.export,
+        indexing.embed,
+        indexing.reindex,
+    ),
     "Search, retract and audit": (querying.search, querying.retract, querying.reinstate, querying.audit, querying.sql),
 }.items():
     for command in commands:

@@ -33,19 +33,24 @@ def author() -> str:
 
 def make_vectors(store: "Store", wiki: str) -> int:
     """How many entries were embedded."""
-    from pincite._store import vectors, wikis
+    from pincite._store import wikis
+    from pincite._store.search import vectors
 
     pending = wikis.describe(store, wiki).pending_embeddings
     if not pending:
+        vectors.build_index(store, wiki)
         return 0
     return sum(progress((1 for size in vectors.drain(store, wiki) for _ in range(size)), "Vectors", pending))
 
 
-def try_vectors(store: "Store", wiki: str) -> None:
-    """The write has committed, so a missing model is worth a note and no more."""
-    from pincite._store.embedder import NoEmbedder
+def keep_up(store: "Store", wiki: str, embed: bool = True) -> None:
+    """What follows a write. It has committed, so a missing model is worth a note and no more."""
+    from pincite._store.search import upkeep
+    from pincite._store.search.embedder import NoEmbedder
 
+    upkeep.merge(store, wiki)
     try:
-        make_vectors(store, wiki)
+        if embed:
+            make_vectors(store, wiki)
     except NoEmbedder as why:
         note(f"No vectors were made, because {why}. Keyword search works; later, run: pincite embed {wiki}", "yellow")

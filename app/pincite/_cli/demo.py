@@ -4,7 +4,7 @@ import itertools
 import sys
 import textwrap
 
-from pincite._cli.context import author, open_store, try_vectors
+from pincite._cli.context import author, keep_up, open_store
 from pincite._cli.output import Format, count, progress, say, table
 from pincite._cli.reports import show_affected, show_findings, show_hits
 from pincite._core.findings import Refused
@@ -31,7 +31,8 @@ def _step(title: str) -> None:
 
 def demo() -> None:
     """Show the main job on a bundled example: refuse, write, search, answer, retract, audit."""
-    from pincite._store import answers, audit, imports, pages, resources, retractions, search, sources, wikis
+    from pincite._store import answers, audit, imports, pages, resources, retractions, sources, wikis
+    from pincite._store.search import query as search
 
     with open_store() as store:
         for number in itertools.count(1):
@@ -60,7 +61,7 @@ def demo() -> None:
         for slug in imports.import_folder(store, folder.root, wiki, author(), progress).landed:
             for claim in pages.get(store, wiki, slug).claims:
                 say(f"[{claim.status}] {slug}: {claim.text}")
-        try_vectors(store, wiki)
+        keep_up(store, wiki)
 
         _step("3. An app searches, and records each answer with the claim that it rests on.")
         for question in _QUESTIONS:

@@ -1,5 +1,6 @@
 """Commands that search, retract and audit."""
 
+import json
 from typing import Annotated
 
 import typer
@@ -20,15 +21,29 @@ def search(
     limit: Annotated[int, typer.Option(help="The most hits to show.")] = 10,
     mode: Annotated[str, typer.Option(help="hybrid, bm25 or dense.")] = "hybrid",
     kind: Annotated[list[str] | None, typer.Option(help="claim or passage. Both by default.")] = None,
-    include: Annotated[list[str] | None, typer.Option(help="stale or unverified. May be repeated.")] = None,
+    include: Annotated[list[str] | None, typer.Option(help="stale, unverified or superseded. May be repeated.")] = None,
+    source_prefix: Annotated[str | None, typer.Option(help="How a source's id starts.")] = None,
+    page: Annotated[str | None, typer.Option(help="Only this page's claims.")] = None,
+    metadata: Annotated[str | None, typer.Option(help="A JSON object that a source's metadata contains.")] = None,
+    published_from: Annotated[str | None, typer.Option(help="An ISO 8601 date, inclusive.")] = None,
+    published_to: Annotated[str | None, typer.Option(help="An ISO 8601 date, inclusive.")] = None,
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Search the verified claims and the passages of live sources."""
-    from pincite._store import search as searching
+    from pincite._store.search import query as searching
 
     lists = {name: ",".join(given).split(",") for name, given in (("kinds", kind), ("include", include)) if given}
+    filters = {
+        "source_prefix": source_prefix,
+        "page": page,
+        "published_from": published_from,
+        "published_to": published_to,
+    }
     try:
-        asked = validated(searching.SearchInput, {"query": query, "limit": limit, "mode": mode, **lists}, "The search")
+        given = {"filters": filters | {"metadata": json.loads(metadata or "null")}, **lists}
+        asked = validated(searching.SearchInput, {"query": query, "limit": limit, "mode": mode, **given}, "The search")
+    except (ValueError, RecursionError):
+        raise WrongUsage("""--metadata must be a JSON object, such as '{"team": "legal"}'.""") from None
     except InvalidInput as error:
         raise WrongUsage(str(error)) from None
     with open_store() as store:

@@ -2,18 +2,19 @@
 
 import shlex
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pincite._cli.context import DryRun, Embed, Every, Wiki, author, make_vectors, open_store, try_vectors
+from pincite._cli.context import DryRun, Embed, Every, Wiki, author, keep_up, open_store
 from pincite._cli.output import Format, FormatOption, count, emit, note, progress, say
 from pincite._cli.reports import show_counts, show_findings, show_notices, show_reason
 from pincite._core import rules
 from pincite._core.errors import InvalidInput, WrongUsage
 from pincite._core.fields import validated
-from pincite._core.sources import Upload
+from pincite._core.sources import SourceDetails, Upload
 from pincite._core.wikilinks import page_keys
 from pincite._extract.uploads import Reader
 from pincite._folder import layout
@@ -28,6 +29,7 @@ def init(
     wiki: Wiki,
     contract: Annotated[str | None, typer.Option(help="What pages must pin. `source-files` by default.")] = None,
     reason: Annotated[str | None, typer.Option(help="Why the wiki has this contract.")] = None,
+    language: Annotated[str | None, typer.Option(help="For stemming: `english` by default, or `none`.")] = None,
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Create a wiki."""
@@ -35,7 +37,9 @@ def init(
 
     with open_store() as store:
         try:
-            given = validated(wikis.WikiInput, {"contract": contract, "reason": reason}, "The wiki")
+            given = validated(
+                wikis.WikiInput, {"contract": contract, "reason": reason, "language": language}, "The wiki"
+            )
             reply, created = wikis.put(store, wiki, given, author())
         except InvalidInput as error:
             raise WrongUsage(str(error)) from None
@@ -62,6 +66,8 @@ def _describe_sources(stored: "list[replies.StoredSource]") -> str:
 def add(
     wiki: Wiki,
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files, folders or JSON Lines corpora.")],
+    supersedes: Annotated[list[str] | None, typer.Option(help="A source that these replace. May be repeated.")] = None,
+    published: Annotated[str | None, typer.Option(help="When these were published, in ISO 8601.")] = None,
     prefix: Annotated[str, typer.Option(help="Put in front of each id, such as `approvals/`.")] = "",
     reissue: Annotated[bool, typer.Option("--reissue", help="These are corrected texts of retracted sources.")] = False,
     embed: Embed = True,
@@ -71,11 +77,13 @@ def add(
     from pincite._store import sources, wikis
 
     problems: list[str] = []
+    details = validated(SourceDetails, {"supersedes": supersedes or [], "published_at": published}, "An option")
+    given = details.model_dump(exclude_defaults=True)
 
     def readable(reader: Reader) -> Iterator[Upload]:
         for found in find_sources(paths, reader, prefix):
             if isinstance(found, Upload):
-                yield found
+                yield replace(found, details=found.details.model_copy(update=given))
             else:
                 problems.append(printable(str(found)))
 
@@ -93,8 +101,7 @@ def add(
                 say(f"{source.id}  version {source.version}" + ("" if source.changed else " (unchanged)"))
             show_notices([notice for source in stored for notice in source.notices])
             say(_describe_sources(stored) + (f" {len(problems):,} could not be read." if problems else ""), bold=True)
-        if embed:
-            try_vectors(store, wiki)
+        keep_up(store, wiki, embed)
     raise typer.Exit(bool(problems))
 
 
@@ -137,8 +144,7 @@ def write(
             emit(report)
         else:
             _show_written(report, {name: str(file) for name, file in paths.items()}, every)
-        if embed and not dry_run:
-            try_vectors(store, wiki)
+        keep_up(store, wiki, embed and not dry_run)
     raise typer.Exit(bool(report.refused))
 
 
@@ -182,8 +188,7 @@ def import_(
                 say(f"Next, for what is stale: pincite repin --wiki {wiki}")
             else:
                 say(f'Next: pincite search {wiki} "your question"')
-        if embed:
-            try_vectors(store, wiki)
+        keep_up(store, wiki, embed)
     raise typer.Exit(failed)
 
 
@@ -206,19 +211,3 @@ def export(
         files = f"{count(report.pages, 'page')}, {count(report.sources, 'source')}"
         say(f"Exported {files} and {count(report.others, 'other file')} to {folder}.")
     raise typer.Exit(bool(report.skipped))
-
-
-def embed(wiki: Wiki, format: FormatOption = Format.TEXT) -> None:
-    """Make the vectors that are still to be made."""
-    from pincite._store.embedder import NoEmbedder
-
-    with open_store() as store:
-        try:
-            store.embedder.get()
-            made = make_vectors(store, wiki)
-        except NoEmbedder as why:
-            raise NoEmbedder(f"No vectors can be made, because {why}.") from None
-    if format is Format.JSON:
-        emit({"embedded": made})
-    else:
-        say(f"Embedded {count(made, 'text')}.")

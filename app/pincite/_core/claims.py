@@ -43,6 +43,7 @@ class ClaimReader:
         self.notices: list[str] = []
         self.first_heading: str | None = None
         self._heading: str | None = None
+        self._lead_in: str | None = None
         self._claims: dict[Block, list[Claim]] = {}
         self._own: dict[Block, list[Marker]] = {}
         self._code: dict[Block, Claim] = {}
@@ -73,6 +74,7 @@ class ClaimReader:
     def _read_siblings(self, blocks: list[Block], in_item: bool) -> None:
         above: Block | None = None
         lead_in: list[Marker] = []
+        introduction: str | None = None
         alone: dict[Block, list[Marker]] = defaultdict(list)
         for position, block in enumerate(blocks):
             if block.kind == "paragraph":
@@ -83,10 +85,16 @@ class ClaimReader:
                     continue
                 introduces = position + 1 < len(blocks) and blocks[position + 1].kind in _INTRODUCED
                 lead_in = self._read_paragraph(block, inline, in_item, introduces)
+                bare = not self._claims.get(block) and not self._own[block]
+                introduction = (
+                    shorten(" ".join(block.content.split()), 300) if bare and block.content.endswith(":") else None
+                )
             else:
+                outer = self._lead_in
+                self._lead_in = introduction or outer
                 self._read_structure(block)
                 self._cover(block, lead_in)
-                lead_in = []
+                self._lead_in, lead_in, introduction = outer, [], None
             above = block
         for block, markers in alone.items():
             self._cover(block, markers, only_uncited=block.kind in ("paragraph", "quote"))
@@ -121,6 +129,8 @@ class ClaimReader:
             inline = self._scan(row)
             if position == 0 or _is_marker_alone(inline.masked):
                 for_all += self._own[row]
+                if position == 0:
+                    self._lead_in = shorten(_plain(row.content, inline.markers, 0, len(row.content)).strip("| "), 300)
             elif _asserts(inline.masked):
                 text = _plain(row.content, inline.markers, 0, len(row.content)).strip("| ")
                 self._add(row, text, 0, len(row.content), self._own[row])
@@ -180,7 +190,7 @@ class ClaimReader:
             span = block.offset(start), block.offset(end - 1) + 1
         else:
             span = self._offset(place), self._offset(self._place(block, end - 1)) + 1
-        claim = Claim(text, [], place, span, self._heading)
+        claim = Claim(text, [], place, span, self._heading, len(self._claims) - (block in self._claims), self._lead_in)
         self._attach([claim], markers)
         self._claims.setdefault(block, []).append(claim)
         return claim

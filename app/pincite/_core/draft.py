@@ -43,6 +43,9 @@ class Claim:
     span: tuple[int, int] | None = None
     """Where it stands in the page's Markdown."""
     heading: str | None = None
+    paragraph: int = 0
+    lead_in: str | None = None
+    """The table header or uncited lead-in that it stands under."""
     declared_unverified: bool = False
 
 

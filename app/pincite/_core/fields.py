@@ -5,7 +5,7 @@ import re
 from datetime import UTC, date, datetime
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from pincite._core import limits
 from pincite._core.errors import InvalidInput
@@ -66,6 +66,18 @@ def _iso_date(value: str) -> str:
         raise ValueError("must be an ISO 8601 date or time: 2026, 2026-03, 2026-03-01, 2026-03-01T09:30:00Z") from None
 
 
+def _moment(value: object) -> object:
+    """UTC unless it says otherwise. In a URL, the plus of an offset arrives as a space."""
+    if not isinstance(value, str):
+        return value
+    try:
+        moment = datetime.fromisoformat(re.sub(r"(:[0-9.]+) ([0-9]{2}(?::?[0-9]{2})?)$", r"\1+\2", value.strip()))
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        raise ValueError("must be an ISO 8601 time, such as 2026-03-01T09:30:00Z") from None
+
+
+Moment = Annotated[datetime, BeforeValidator(_moment)]
 Filled = Annotated[str, AfterValidator(_not_blank)]
 Label = Annotated[str, Field(max_length=limits.TITLE_CHARS)]
 Reason = Annotated[str, Field(max_length=limits.REASON_CHARS), AfterValidator(_not_blank)]

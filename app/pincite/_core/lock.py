@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import AwareDatetime, Field
 
@@ -13,6 +13,7 @@ from pincite._core.evidence import Earlier, Evidence, Unpinnable
 from pincite._core.fields import Input, Reason
 from pincite._core.memory import Memories, Memory
 from pincite._core.names import shorten
+from pincite._core.sources import SourceDetails
 
 _APART = 10**6  # keeps the lock's marker numbers clear of a stored revision's
 
@@ -43,10 +44,17 @@ class Bound(Input):
     """`repin` moved it here, so it outranks a stale binding in the store."""
 
 
+class Described(SourceDetails):
+    """What the store knew of a source that its file does not say."""
+
+    metadata: dict[str, Any] = Field(default_factory=dict)
+
+
 class Lock(Input):
     format: Literal[1] = 1
     retractions: list[Retraction] = Field(default_factory=list)
     unpinnable: dict[str, Unpinnable] = Field(default_factory=dict)
+    sources: dict[str, Described] = Field(default_factory=dict)
     pages: dict[str, list[Bound]] = Field(default_factory=dict)
 
     def as_bytes(self) -> bytes:

@@ -7,13 +7,16 @@ from collections.abc import Iterator
 from pincite._core.frontmatter import source_body_start
 from pincite._core.text import Span, Text, with_lf
 
-LONGEST = 1_200
+LONGEST = 1_000
+"""In characters of English, which is about what a 256-token window holds beside a title."""
 
 # Where to cut, best first.
 _BREAKS = [
     re.compile(pattern)
     for pattern in (r"[\r\n](?=#{1,6} )", r"\n[ \t\r]*\n|\r\r", r"[\r\n]", r"[.!?]\s|[。！？]", r"\s")
 ]
+_TOKEN = re.compile(r"[A-Za-z]{1,8}|[0-9]{1,3}|\S")  # roughly as a subword tokenizer cuts
+_MOST_TOKENS = 210
 _TEXT = re.compile(r"[^\s\ufeff]")
 
 
@@ -27,10 +30,17 @@ def passages(source: str, text: Text) -> Iterator[Span]:
         while first := _TEXT.search(value, position, end):
             start, rest = first.start(), end - first.start()
             position = end
-            if rest > LONGEST:
-                even = rest // math.ceil(rest / LONGEST)
-                position = _cut(value, start + even // 2, start + LONGEST, start + even)
+            room = _room(value[start : min(end, start + LONGEST)])
+            if rest > room:
+                even = rest // math.ceil(rest / room)
+                position = _cut(value, start + even // 2, start + room, start + even)
             yield text.span(start, start + len(value[start:position].rstrip()))
+
+
+def _room(text: str) -> int:
+    """Fewer characters fit where nearly each is a token, as in CJK text, code and tables of figures."""
+    tokens = len(_TOKEN.findall(text))
+    return LONGEST if tokens <= _MOST_TOKENS else len(text) * _MOST_TOKENS // tokens
 
 
 def _cut(value: str, earliest: int, latest: int, ideal: int) -> int:

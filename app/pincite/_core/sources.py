@@ -4,12 +4,12 @@ import hashlib
 import mimetypes
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field
 
 from pincite._core import limits, urls
-from pincite._core.errors import TooLarge
+from pincite._core.errors import InvalidInput, TooLarge
 from pincite._core.evidence import Version
 from pincite._core.fields import Input, IsoDate, Label
 from pincite._core.frontmatter import Frontmatter, Unreadable
@@ -24,12 +24,28 @@ _TYPES.add_type("text/markdown", ".md")
 _TYPES.add_type("text/html", ".xhtml")
 
 
+def _source_ids(given: object) -> object:
+    ids = [given] if isinstance(given, str) else given
+    try:
+        return (
+            [path_name(name, "source id") if isinstance(name, str) else name for name in ids]
+            if isinstance(ids, list)
+            else ids
+        )
+    except InvalidInput as error:
+        raise ValueError(str(error)) from None
+
+
+SourceIds = Annotated[list[str], Field(max_length=limits.SOURCES_PER_BATCH), BeforeValidator(_source_ids)]
+
+
 class SourceDetails(Input):
     title: Label | None = Field(default=None, description="Searchable, and not part of the text.")
     url: Label | None = None
     doi: Label | None = None
     captured_at: IsoDate | None = Field(default=None, description="An ISO 8601 date or time.")
     published_at: IsoDate | None = Field(default=None, description="An ISO 8601 year, month, date or time.")
+    supersedes: SourceIds = Field(default=[], description="Sources that this one replaces. Search leaves them out.")
 
 
 class SourceInput(SourceDetails):
@@ -88,7 +104,8 @@ class Upload:
         return shorten(titles[0], limits.TITLE_CHARS) if titles else None
 
     def as_version(self, retraction: str | None = None) -> Version:
-        return Version(self.id, 1, self.text, self.sha256, self.blob_ids, self.media_type, self.title, retraction)
+        what = self.sha256, self.blob_ids, self.media_type, self.title
+        return Version(self.id, 1, self.text, *what, retraction, self.details.url, self.details.captured_at)
 
 
 def url_upload(url: str) -> Upload:

@@ -2,10 +2,12 @@
 
 import threading
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import Annotated
 
 import regex
 import Stemmer
+from pydantic import AfterValidator
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}ー"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"
@@ -13,21 +15,34 @@ _TOKEN = regex.compile(rf"([{_UNSPACED}]++)|({_LETTER}++(?:[._-]++{_LETTER}++)*+
 _PART = regex.compile(r"[._-]+|(?<=\p{Ll}{2})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{Ll})(?=\p{Lu}\p{Ll})")
 _WORD = regex.compile(rf"[{_UNSPACED}]|{_LETTER}+", regex.V1)
 _ACCENTS = regex.compile(r"[\u0300-\u036f]+")
+_STROKES = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _STOP_WORDS = frozenset(
     "a an and are as at be but by for if in into is it no not of on or such that the their then there these they "  # noqa: SIM905
     "this to was will with".split()
 )
 _LONGEST = 100
 
-_stemmer = Stemmer.Stemmer("english")
+LANGUAGES = ("none", *Stemmer.algorithms())
+DEFAULT_LANGUAGE = "english"
+
+_stemmer = cache(Stemmer.Stemmer)
 _stemmer_lock = threading.Lock()
 
 
-def terms(text: str) -> list[str]:
+def _known_language(name: str) -> str:
+    if name.lower() not in LANGUAGES:
+        raise ValueError(f"must be one of: {', '.join(LANGUAGES)}")
+    return name.lower()
+
+
+Language = Annotated[str, AfterValidator(_known_language)]
+
+
+def terms(text: str, language: str = DEFAULT_LANGUAGE) -> list[str]:
     found: list[str] = []
     for unspaced, word in _TOKEN.findall(unicodedata.normalize("NFKC", text)):
         if word:
-            found += _word_terms(word) if len(word) <= _LONGEST else _word_terms.__wrapped__(word)
+            found += (_word_terms if len(word) <= _LONGEST else _word_terms.__wrapped__)(word, language)
         else:
             # These scripts do not set words apart, so each character and each pair is a term.
             found += unspaced
@@ -41,18 +56,17 @@ def words(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=100_000)
-def _word_terms(word: str) -> tuple[str, ...]:
+def _word_terms(word: str, language: str) -> tuple[str, ...]:
     """`getUserById` and `P-12` are found whole and by their parts; `long-term` by its parts alone."""
     parts = [_fold(part) for part in _PART.split(word)]
-    with _stemmer_lock:
-        stems: list[str] = _stemmer.stemWords([part for part in parts if part and part not in _STOP_WORDS])
-    is_identifier = len(parts) > 1 and not ("-" in word and word.replace("-", "").isalpha())
-    if is_identifier:
-        # Stemmed like any word, so that it matches however the query is capitalised.
+    kept = [part for part in parts if not (language == "english" and part in _STOP_WORDS)]
+    if len(parts) > 1 and not ("-" in word and word.replace("-", "").isalpha()):
+        kept.append(_fold(word))
+    if language != "none":
         with _stemmer_lock:
-            stems.append(_stemmer.stemWord(_fold(word)))
-    return tuple(stems)
+            kept = _stemmer(language).stemWords(kept)
+    return tuple(filter(None, kept))
 
 
 def _fold(word: str) -> str:
-    return _ACCENTS.sub("", unicodedata.normalize("NFD", word.casefold()))[:_LONGEST]
+    return _ACCENTS.sub("", unicodedata.normalize("NFD", word.casefold())).translate(_STROKES)[:_LONGEST]

@@ -11,8 +11,8 @@ _PHRASE = re.compile(r'["“]([^"“”]+)["”]')
 
 
 class VaultQuery:
-    def __init__(self, query: str) -> None:
-        self.terms = set(terms(query))
+    def __init__(self, query: str, language: str) -> None:
+        self.terms, self._language = set(terms(query, language)), language
         self._phrases = [f" {' '.join(words(phrase))} " for phrase in _PHRASE.findall(query) if words(phrase)]
 
     def matches(self, source: str, title: str | None, text: str) -> bool:
@@ -23,7 +23,7 @@ class VaultQuery:
         """Those of the queries that one document satisfies."""
         text = with_lf(text)
         parts = (title or "", text[source_body_start(source, text) :])
-        has = set(terms("\n".join(parts)))
+        has = set(terms("\n".join(parts), next(iter(queries.values()))._language))
         close = {name: query for name, query in queries.items() if query.terms and query.terms <= has}
         spelt = [f" {' '.join(words(part))} " for part in parts] if any(q._phrases for q in close.values()) else []
         return [

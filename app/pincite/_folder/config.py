@@ -9,12 +9,14 @@ from pincite._core import contracts
 from pincite._core.errors import InvalidInput, WrongUsage
 from pincite._core.fields import Input, Reason, validated
 from pincite._core.policy import Policy
+from pincite._core.terms import DEFAULT_LANGUAGE, Language
 from pincite._folder.layout import CONFIG
 
 
 class Config(Input):
     contract: str = contracts.DEFAULT
     reason: Reason | None = None
+    language: Language = DEFAULT_LANGUAGE
     policy: Policy = Field(default_factory=Policy)
 
     def as_toml(self) -> bytes:

@@ -59,7 +59,11 @@ class FolderEvidence:
         self._matches: dict[str, list[str]] = {}
         asks_vault = rules.QUERY_UNRESOLVED in folder.contract.own_rules
         pins = (marker for page in (folder.pages if asks_vault else ()) for marker in page.draft.pins)
-        queries = {marker.content: VaultQuery(marker.content) for marker in pins if marker.form == "query"}
+        queries = {
+            marker.content: VaultQuery(marker.content, folder.config.language)
+            for marker in pins
+            if marker.form == "query"
+        }
         for upload in self.sources.readable(folder.config.policy, self.findings):
             self._live.add(upload.id)
             retraction = self._recall.retraction(upload.id, upload.sha256)

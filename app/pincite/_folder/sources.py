@@ -87,7 +87,9 @@ class FolderSources:
         data = files.read(path, limits.PDF_BYTES, self.repository.root if self.repository and in_repository else root)
         # A repository's file is exported under sources/, since export writes nothing outside its folder.
         place = f"{layout.SOURCES}/{source}" if in_repository else self._folder.relative(path)
-        return replace(self._reader.read(source, data), blob_id_from_git=self._blob_ids.get(path), path=place)
+        known = self._folder.lock.sources.get(source)
+        upload = replace(self._reader.read(source, data, details=known), metadata=known.metadata if known else {})
+        return replace(upload, blob_id_from_git=self._blob_ids.get(path), path=place)
 
     def readable(self, policy: Policy, findings: list[Finding]) -> Iterator[Upload]:
         """Each of the others is added to `findings`."""

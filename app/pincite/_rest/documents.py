@@ -8,7 +8,7 @@ from pydantic import Field
 
 from pincite._core import limits
 from pincite._core.errors import InvalidInput, TooLarge, UnsupportedMedia
-from pincite._core.fields import Input, validated
+from pincite._core.fields import Input, Moment, validated
 from pincite._core.repin import Report
 from pincite._core.structured import AnswerInput, PageInput
 from pincite._core.text import BOM, decode
@@ -25,7 +25,11 @@ _PAGE_BODY = {
 IfMatch = Annotated[str | None, Header(description="The page's ETag, or `*` to overwrite whatever is there.")]
 
 
-class Reading(Input):
+class AsOf(Input):
+    as_of: Moment | None = Field(default=None, description="What stood then, with the statuses that it had. ISO 8601.")
+
+
+class Reading(AsOf):
     revision: Number | None = Field(default=None, description="An earlier revision. The current one by default.")
 
 
@@ -82,7 +86,7 @@ def get_page(
     wiki: str, slug: str, query: Annotated[Reading, Query()], response: Response, store: TheStore
 ) -> replies.Page:
     """The page, with today's status of each claim."""
-    page = pages.get(store, wiki, slug, query.revision)
+    page = pages.get(store, wiki, slug, query.revision, query.as_of)
     response.headers["ETag"] = pages.etag(page.revision)
     return page
 
@@ -109,9 +113,9 @@ def list_answers(wiki: str, query: PagingQuery, store: TheStore) -> replies.List
 
 
 @routes.get(WIKI + "/answers/{id}", openapi_extra=needs("reader"))
-def get_answer(wiki: str, id: str, store: TheStore) -> replies.Answer:
+def get_answer(wiki: str, id: str, query: Annotated[AsOf, Query()], store: TheStore) -> replies.Answer:
     """The answer, with today's status of each claim."""
-    return answers.get(store, wiki, id)
+    return answers.get(store, wiki, id, query.as_of)
 
 
 @routes.post(WIKI + "/repins", openapi_extra=needs("reviewer"))

@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from datetime import datetime
 
 from pincite._core.names import path_name
 from pincite._core.structured import AnswerInput
@@ -16,9 +17,11 @@ def record(store: Store, wiki: str, answer: AnswerInput, author: str, dry_run: b
     return gate.write(store, wiki, request, author, dry_run).revision.as_answer()
 
 
-def get(store: Store, wiki: str, answer_id: str) -> replies.Answer:
+def get(store: Store, wiki: str, answer_id: str, as_of: datetime | None = None) -> replies.Answer:
     with store.database.read() as tx:
-        return documents.read(tx, store, wikis.find(tx, wiki), "answer", path_name(answer_id, "answer id")).as_answer()
+        return documents.read(
+            tx, store, wikis.find(tx, wiki), "answer", path_name(answer_id, "answer id"), as_of=as_of
+        ).as_answer()
 
 
 def list_answers(store: Store, wiki: str, cursor: str | None, limit: int) -> replies.Listing[replies.AnswerSummary]:

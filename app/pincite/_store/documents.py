@@ -1,7 +1,8 @@
-"""Reads a revision of a page or answer, with today's statuses."""
+"""Reads a revision of a page or answer, with its statuses today or at some moment."""
 
 from collections import defaultdict
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from pincite._core.errors import NotFound
@@ -24,20 +25,34 @@ class Revision:
         return replies.Answer(**self.fields, id=self.fields["name"], answer=self.fields["body"])
 
 
-def read(tx: Transaction, store: Store, wiki: Wiki, kind: str, name: str, number: int | None = None) -> Revision:
+def read(
+    tx: Transaction,
+    store: Store,
+    wiki: Wiki,
+    kind: str,
+    name: str,
+    number: int | None = None,
+    as_of: datetime | None = None,
+) -> Revision:
     """The current revision unless one is named. An archived page is read only by naming one."""
+    if as_of and number is None:
+        then = tx.first("documents.revision_then", wiki=wiki.id, kind=kind, name=name, moment=as_of)
+        if then is None:
+            raise NotFound(f"There was no live {kind} {name!r} at {as_of.isoformat()}.")
+        number = then.revision
     row = tx.first("documents.revision", wiki=wiki.id, kind=kind, name=name, revision=number)
     if row is None:
         raise NotFound(f"There is no {kind} {name!r}" + (f" with a revision {number}." if number else "."))
     if row.archived_at and number is None:
         raise NotFound(f"The {kind} {name!r} is archived. Its last revision was {row.revision}.")
-    key = {"wiki": wiki.id, "document": row.document_id, "revision": row.revision}
+    key = {"wiki": wiki.id, "document": row.document_id, "revision": row.revision, "moment": as_of}
+    when = "_then" if as_of else ""
     citations: dict[int | None, list[replies.Citation]] = defaultdict(list)
-    for cited in tx.all("documents.citations", **key):
+    for cited in tx.all(f"documents.citations{when}", **key):
         citations[cited.claim].append(citation_of(cited, store.sources_url(wiki.name)))
     described = [
         replies.Claim(**claim._asdict(), citations=citations[claim.claim])
-        for claim in tx.all("documents.claims", **key)
+        for claim in tx.all(f"documents.claims{when}", **key)
     ]
     pins = citations[None]
     broken_pins = [pin.status for pin in pins if pin.status in ("stale", "retracted")]

@@ -12,6 +12,7 @@ from pincite._core.evidence import Binding, Earlier, LiveClaim, Unpinnable, Vers
 from pincite._core.locate import Needs
 from pincite._core.vault import MOST_MATCHES, VaultQuery
 from pincite._store.rows import binding_of, version_of
+from pincite._store.search import keywords
 from pincite._store.server.database import Record, Transaction, as_json
 from pincite._store.wikis import Wiki
 
@@ -32,7 +33,9 @@ class StoredEvidence:
         self, tx: Transaction, wiki: Wiki, wanted: Needs, document: Record, around: Surroundings, lock: bool
     ) -> None:
         self._tx, self._wiki, self._around = tx, wiki, around
-        self._candidates = {query: self._search_vault(VaultQuery(query)) for query in sorted(wanted.queries)}
+        self._candidates = {
+            query: self._search_vault(VaultQuery(query, wiki.language)) for query in sorted(wanted.queries)
+        }
         names = wanted.sources.union(*self._candidates.values())
         claims = sorted(wanted.claims)
         last = {"wiki": wiki.id, "document": document.document_id, "revision": document.current_revision}
@@ -76,9 +79,11 @@ class StoredEvidence:
     def _search_vault(self, query: VaultQuery) -> list[str]:
         """The index narrows it to documents with every term. Phrases need their text."""
         found: list[str] = []
-        holders = (
-            self._tx.all("evidence.with_terms", wiki=self._wiki.id, terms=sorted(query.terms)) if query.terms else ()
-        )
+        postings = keywords.Index(self._tx, self._wiki.id, sorted(query.terms)).postings
+        if not postings or len(postings) < len(query.terms):
+            return found
+        entries = as_json([postings[term].entries.tolist() for term in postings])
+        holders = self._tx.all("evidence.with_terms", wiki=self._wiki.id, entries=entries)
         for start in range(0, len(holders), _DOCUMENTS_AT_ONCE):
             wanted = as_json([tuple(row) for row in holders[start : start + _DOCUMENTS_AT_ONCE]])
             for row in self._tx.all("evidence.versions", wiki=self._wiki.id, wanted=wanted, most=2**62):
@@ -117,7 +122,7 @@ class StoredEvidence:
 
     def matches(self, query: str) -> list[str]:
         # Again, since a candidate may have changed before it was locked.
-        vault, versions = VaultQuery(query), map(self.version, self._candidates.get(query, ()))
+        vault, versions = VaultQuery(query, self._wiki.language), map(self.version, self._candidates.get(query, ()))
         live = (v for v in versions if v and not v.retraction and not self.is_archived(v.source))
         return [version.source for version in live if vault.matches(version.source, version.title, version.text.value)]
 

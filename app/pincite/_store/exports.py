@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from pincite._core.errors import Conflict
 from pincite._core.locate import needs
-from pincite._core.lock import Lock, bound_markers
+from pincite._core.lock import Described, Lock, bound_markers
 from pincite._core.memory import Memories
 from pincite._folder import layout
 from pincite._folder.config import Config, read_config
@@ -52,6 +52,9 @@ def export_folder(store: Store, name: str, root: Path, overwrite: bool, progress
 
 def _lock(tx: Transaction, wiki: Wiki, progress: Progress) -> Lock:
     lock = Lock(retractions=retractions.standing(tx, wiki.id))
+    for row in tx.all("folders.described", wiki=wiki.id):
+        if (described := Described.model_validate(row.details)) != Described():
+            lock.sources[row.source_id] = described
     memories = Memories(wiki.contract, wiki.policy)
     for page in reaudit.recheck_all(tx, wiki, progress):
         if bound := bound_markers(page.draft, page.verdict.citations, page.evidence, memories):
@@ -83,7 +86,7 @@ def _write(root: Path, relative: str, data: bytes, overwrite: bool, written: set
 
 def _files(tx: Transaction, wiki: Wiki) -> Iterator[tuple[str, str, bytes]]:
     others = {row.path: row.bytes for row in tx.all("folders.companions", wiki=wiki.id)}
-    config = Config(contract=wiki.contract.name, reason=wiki.reason, policy=wiki.policy)
+    config = Config(contract=wiki.contract.name, reason=wiki.reason, language=wiki.language, policy=wiki.policy)
     if config != read_config(others.get(layout.CONFIG, b"")):
         others[layout.CONFIG] = config.as_toml()
     yield from (("others", path, data) for path, data in others.items())

@@ -12,9 +12,10 @@ from pincite._core.evidence import Earlier, Evidence
 from pincite._core.findings import Refused, has_errors
 from pincite._core.locate import needs
 from pincite._core.wikilinks import page_keys
-from pincite._store import documents, index, sources, wikis
+from pincite._store import documents, sources, wikis
 from pincite._store.evidence import StoredEvidence, Surroundings
 from pincite._store.rows import anchor_columns, ref_of, span_columns
+from pincite._store.search import index
 from pincite._store.server.database import Record, Transaction, as_json
 from pincite._store.store import Store
 
@@ -76,7 +77,7 @@ def write(store: Store, wiki_name: str, request: Write, author: str, dry_run: bo
             number = document.current_revision + changed
             key = {"wiki": wiki.id, "document": document.document_id, "revision": number}
             if changed:
-                _store_revision(tx, key, request, body, verdict, claim_ids(wiki.name, request.name, draft, verdict))
+                _store_revision(tx, wiki, key, request, body, verdict)
             if draft.kind == "page":
                 tx.run("gate.update_page", **key, link_keys=page_keys(draft), path=request.imported_from)
             revision = documents.read(tx, store, wiki, draft.kind, request.name)
@@ -100,9 +101,10 @@ def _refs(draft: Draft, verdict: Verdict) -> list[list[str]]:
 
 
 def _store_revision(
-    tx: Transaction, key: dict[str, Any], request: Write, body: str, verdict: Verdict, ids: list[str]
+    tx: Transaction, wiki: wikis.Wiki, key: dict[str, Any], request: Write, body: str, verdict: Verdict
 ) -> None:
     draft = request.draft
+    ids = claim_ids(wiki.name, request.name, draft, verdict)
     tx.run(
         "gate.add_revision",
         **key,
@@ -120,6 +122,8 @@ def _store_revision(
             "text": claim.text,
             "heading": claim.heading,
             "line": claim.place and claim.place[0],
+            "paragraph": position if draft.structured else claim.paragraph,
+            "lead_in": claim.lead_in,
             "body_start": claim.span and claim.span[0],
             "body_end": claim.span and claim.span[1],
             "reason": verdict.reasons.get(position),
@@ -145,8 +149,8 @@ def _store_revision(
         tx.run("gate.add_anchors", **key, rows=as_json(list(anchors.values())))
     tx.run("gate.add_citations", **key, rows=as_json(citations))
     if draft.kind == "page":
-        entries = index.claim_entries(key["document"], draft, ids)
-        index.replace(tx, key["wiki"], entries, document=key["document"])
+        index.remove(tx, wiki.id, document=key["document"])
+        index.add(tx, wiki.id, wiki.language, index.claim_entries(key["document"], draft, ids))
 
 
 def _log_refusal(store: Store, wiki: int, request: Write, refusal: Refused, author: str) -> None:

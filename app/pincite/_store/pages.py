@@ -1,13 +1,15 @@
 """Writing, reading, listing and archiving pages."""
 
 from collections.abc import Callable
+from datetime import datetime
 
 from pincite._core import limits
 from pincite._core.errors import NotFound, PreconditionFailed, PreconditionRequired, TooLarge
 from pincite._core.names import path_name
 from pincite._core.pages import parse_page
 from pincite._core.structured import PageInput
-from pincite._store import documents, gate, index, replies, wikis
+from pincite._store import documents, gate, replies, wikis
+from pincite._store.search import index
 from pincite._store.server.database import Record
 from pincite._store.store import Store
 
@@ -46,9 +48,11 @@ def put(
     return gate.write(store, wiki, request, author, dry_run)
 
 
-def get(store: Store, wiki: str, slug: str, revision: int | None = None) -> replies.Page:
+def get(store: Store, wiki: str, slug: str, revision: int | None = None, as_of: datetime | None = None) -> replies.Page:
     with store.database.read() as tx:
-        return documents.read(tx, store, wikis.find(tx, wiki), "page", path_name(slug, "slug"), revision).as_page()
+        return documents.read(
+            tx, store, wikis.find(tx, wiki), "page", path_name(slug, "slug"), revision, as_of
+        ).as_page()
 
 
 def list_pages(store: Store, wiki: str, cursor: str | None, limit: int) -> replies.Listing[replies.PageSummary]:
@@ -68,4 +72,4 @@ def archive(store: Store, wiki: str, slug: str, author: str, if_match: str | Non
             raise NotFound(f"There is no page {slug!r}.")
         _matching(if_match or "*", dry_run=False)(page)
         tx.run("documents.archive", **key, pruned=pruned)
-        index.replace(tx, wiki_id, [], document=page.document_id)
+        index.remove(tx, wiki_id, document=page.document_id)

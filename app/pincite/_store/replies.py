@@ -113,7 +113,9 @@ class SourceSummary(BaseModel):
 
 class Source(SourceSummary):
     current_version: int
-    status: Literal["live", "superseded", "archived", "retracted"]
+    status: Literal["live", "old", "superseded", "archived", "retracted"]
+    supersedes: list[str]
+    superseded_by: list[str]
     retraction_reason: str | None
     git_blob_id: str
     url: str | None
@@ -136,6 +138,7 @@ class WikiSummary(BaseModel):
     contract: str
     reason: str | None
     policy: Policy
+    language: str
     created_at: datetime
 
 
@@ -150,6 +153,7 @@ class Wiki(WikiSummary):
     counts: Counts
     embedder: str | None = Field(description="The model that made the wiki's vectors.")
     pending_embeddings: int = Field(description="Entries that wait for a vector. 0 when the embedder is `none`.")
+    failed_embeddings: int = Field(description="Entries that the model refused. `pincite reindex` tries them again.")
     notices: Notices = []
 
 
@@ -175,13 +179,16 @@ class Hit(BaseModel):
     kind: Literal["claim", "passage"]
     text: str
     score: float
-    scores: Scores = Field(description="BM25 and cosine. Null where that half did not rank it.")
+    scores: Scores = Field(description="BM25 and cosine. Null where that half did not run, or it has no vector yet.")
     status: Status
     citations: list[Citation]
     title: str | None
     page: str | None = None
     claim_id: str | None = None
     heading: str | None = None
+    paragraph: str | None = Field(default=None, description="A claim among its neighbours. `[…]` is one left out.")
+    date: str | None = Field(default=None, description="When its newest source was published or captured.")
+    superseded_by: list[str] = []
 
 
 class Results(BaseModel):

@@ -1,7 +1,7 @@
 """The `PINCITE_*` variables."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import platformdirs
@@ -11,13 +11,22 @@ DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8000
 
 
 @dataclass(frozen=True)
+class EmbedderSettings:
+    model: str = DEFAULT_EMBEDDER
+    url: str | None = None
+    key: str | None = field(default=None, repr=False)
+    query_prefix: str = ""
+    passage_prefix: str = ""
+
+
+@dataclass(frozen=True)
 class Settings:
     home: Path
     programs: Path
     """Where the embedded PostgreSQL is installed. All of one user's homes share it."""
     database_url: str | None = None
     base_url: str | None = None
-    embedder: str | None = DEFAULT_EMBEDDER
+    embedder: EmbedderSettings | None = None
 
     @classmethod
     def from_environment(cls) -> "Settings":
@@ -28,11 +37,14 @@ class Settings:
         as_root = hasattr(os, "geteuid") and os.geteuid() == 0
         home = get("HOME") or ("/var/lib/pincite" if as_root else platformdirs.user_data_dir("pincite"))
         programs = get("PROGRAMS") or ("/var/cache/pincite" if as_root else platformdirs.user_cache_dir("pincite"))
-        embedder = get("EMBEDDER") or DEFAULT_EMBEDDER
+        prefixes = (os.environ.get(f"PINCITE_EMBEDDER_{kind}_PREFIX", "") for kind in ("QUERY", "PASSAGE"))
+        embedder = EmbedderSettings(
+            get("EMBEDDER") or DEFAULT_EMBEDDER, get("EMBEDDER_URL"), get("EMBEDDER_KEY"), *prefixes
+        )
         return cls(
             home=Path(home).expanduser().resolve(),
             programs=Path(programs).expanduser().resolve(),
             database_url=get("DATABASE_URL"),
             base_url=(get("BASE_URL") or "").rstrip("/") or None,
-            embedder=None if embedder.lower() == "none" else embedder,
+            embedder=None if embedder.model.lower() == "none" else embedder,
         )

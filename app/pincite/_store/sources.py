@@ -14,8 +14,9 @@ from pincite._core.sources import Upload, url_upload
 from pincite._core.text import Text
 from pincite._core.urls import source_name
 from pincite._extract.uploads import Reader
-from pincite._store import index, replies, wikis
+from pincite._store import replies, wikis
 from pincite._store.rows import anchor_columns, ref_of, retraction_of, span_columns, span_of, text_of, version_of
+from pincite._store.search import index
 from pincite._store.server.database import Record, Transaction, as_json
 from pincite._store.store import Store
 from pincite._store.wikis import Wiki
@@ -86,7 +87,8 @@ def put(
         updated = {upload.id: upload for upload in fresh if upload.id in before}
         counts = _reanchor(tx, wiki, updated, now) if updated else {}
         entries = (entry for upload in indexed for entry in index.passage_entries(upload, now[upload.id]))
-        index.replace(tx, wiki.id, entries, sources=[upload.id for upload in indexed if upload.id in before])
+        index.remove(tx, wiki.id, sources=[upload.id for upload in indexed if upload.id in before])
+        index.add(tx, wiki.id, wiki.language, entries)
     return [_stored(now[source], before.get(source), source in versions, counts.get(source, {})) for source in ids]
 
 
@@ -126,7 +128,7 @@ def reader(store: Store, wiki: Wiki) -> Reader:
 
 
 def _fields(upload: Upload, inherited: Record | None) -> dict[str, Any]:
-    fields = upload.details.model_dump(include={"url", "doi", "captured_at", "published_at"})
+    fields = upload.details.model_dump(include={"url", "doi", "captured_at", "published_at", "supersedes"})
     fields |= {"title": upload.title, "metadata": upload.metadata, "media_type": upload.media_type}
     if inherited is None:
         return fields
@@ -200,7 +202,7 @@ def get(
                 f"lines must be a line or a range within 1-{text.line_count}, such as 1-{text.line_count}."
             )
         span = text.lines(*asked)
-    state = "superseded" if row.version != row.current_version else "live"
+    state = "old" if row.version != row.current_version else "superseded" if row.superseded_by else "live"
     status = "retracted" if row.retracted_at else "archived" if row.archived_at else state
     ref = ref_of(row.source_id, row.version, span, whole=lines is None)
     shown = {"id": row.source_id, "text": text[span], "span": span, "ref": ref, "line_count": text.line_count}
@@ -225,4 +227,4 @@ def archive(store: Store, wiki_name: str, source_id: str, author: str, pruned: b
         wiki = wikis.enter(tx, wiki_name)
         if not tx.first("sources.archive", wiki=wiki.id, id=source_id, pruned=pruned):
             raise NotFound(f"There is no source {source_id!r}.")
-        index.replace(tx, wiki.id, [], sources=[source_id])
+        index.remove(tx, wiki.id, sources=[source_id])

@@ -3,7 +3,7 @@
 from types import TracebackType
 from urllib.parse import quote
 
-from pincite._store.embedder import LazyEmbedder
+from pincite._store.search.embedder import LazyEmbedder
 from pincite._store.server.database import Database, locate
 from pincite._store.settings import DEFAULT_HOST, DEFAULT_PORT, Settings
 

@@ -10,7 +10,9 @@ from pincite._core.errors import NotFound
 from pincite._core.fields import Input, Reason
 from pincite._core.names import wiki_name
 from pincite._core.policy import Policy
+from pincite._core.terms import Language
 from pincite._store import replies
+from pincite._store.search import index
 from pincite._store.server.database import Record, Transaction
 from pincite._store.store import Store
 
@@ -25,6 +27,7 @@ class WikiInput(Input):
     contract: str | None = Field(default=None, description="`source-files` by default. Fixed once there are pages.")
     reason: Reason | None = None
     policy: Policy | None = None
+    language: Language | None = Field(default=None, description="For stemming. Changing it rebuilds the keyword index.")
 
 
 @dataclass(frozen=True)
@@ -34,15 +37,19 @@ class Wiki:
     contract: Contract
     reason: str | None
     policy: Policy
+    language: str
     embedder: str | None
     embedder_sha256: str | None
+    dimensions: int | None
+    vector_index: str | None
 
 
 def _wiki(row: Record | None, name: str) -> Wiki:
     if row is None:
         raise NotFound(f"There is no wiki {name!r}. Create it with `pincite init {name}` or PUT /v1/wikis/{name}.")
     contract, policy = contract_named(row.contract), Policy.model_validate(row.policy)
-    return Wiki(row.wiki_id, row.name, contract, row.reason, policy, row.embedder, row.embedder_sha256)
+    vectors = row.embedder, row.embedder_sha256, row.dimensions, row.vector_index
+    return Wiki(row.wiki_id, row.name, contract, row.reason, policy, row.language, *vectors)
 
 
 def find(tx: Transaction, name: str) -> Wiki:
@@ -71,6 +78,9 @@ def put(store: Store, name: str, given: WikiInput, author: str) -> tuple[replies
         if not created:
             changed = policy if given.policy else None
             tx.run("wikis.change", wiki=wiki.id, contract=given.contract, reason=given.reason, policy=changed)
+        if given.language not in (None, wiki.language):
+            tx.run("wikis.set_language", wiki=wiki.id, language=given.language)
+            index.rebuild(tx, wiki.id, given.language or wiki.language)
     return describe(store, name), created
 
 
@@ -78,8 +88,9 @@ def describe(store: Store, name: str) -> replies.Wiki:
     with store.database.read() as tx:
         wiki = find(tx, name)
         row = tx.one("wikis.describe", wiki=wiki.id)._asdict()
-    row["pending_embeddings"] *= store.embedder.model is not None
-    return replies.Wiki(**row, counts=replies.Counts(**row), notices=wiki.policy.notices())
+    row["pending_embeddings"] *= store.embedder.settings is not None
+    failed = [f"Some texts could not be embedded: {row['embedding_error']}."] if row["embedding_error"] else []
+    return replies.Wiki(**row, counts=replies.Counts(**row), notices=wiki.policy.notices() + failed)
 
 
 def list_wikis(store: Store, only: str | None, cursor: str | None, limit: int) -> replies.Listing[replies.WikiSummary]:

@@ -37,3 +37,22 @@ WHERE wiki_id = %(wiki)s AND kind = 'page' AND archived_at IS NULL AND (
     LIMIT 1
 )
 ORDER BY name
+
+-- name: revision_then
+SELECT r.revision FROM documents d JOIN revisions r USING (wiki_id, document_id)
+WHERE (d.wiki_id, d.kind, d.name) = (%(wiki)s, %(kind)s, %(name)s) AND r.created_at <= %(moment)s
+  AND NOT archived_then(d.wiki_id, d.kind, d.name, %(moment)s)
+ORDER BY r.revision DESC
+LIMIT 1
+
+-- name: claims_then
+SELECT * FROM claims_then(%(wiki)s, %(document)s, %(revision)s, %(moment)s) ORDER BY claim
+
+-- name: citations_then
+SELECT t.*, c.source_id, c.version, c.span_start, c.span_end, c.whole, c.start_line, c.end_line, c.page, c.quote,
+       c.locator, c.edge_path, c.via_claim, r.created_at
+FROM citation_status c
+JOIN revisions r USING (wiki_id, document_id, revision)
+JOIN citations_then(%(wiki)s, %(document)s, %(revision)s, %(moment)s) t USING (citation)
+WHERE (wiki_id, document_id, revision) = (%(wiki)s, %(document)s, %(revision)s)
+ORDER BY citation

@@ -15,13 +15,13 @@ ORDER BY source_id
 FOR SHARE
 
 -- name: with_terms
+-- The sources that have an entry in each of the lists.
 SELECT e.source_id, e.version
-FROM unnest(%(terms)s::text[]) t (term),
-LATERAL (SELECT entry_id FROM postings p WHERE (p.wiki_id, p.term) = (%(wiki)s, t.term) OFFSET 0) p,
-LATERAL (SELECT source_id, version FROM entries e WHERE (e.wiki_id, e.entry_id) = (%(wiki)s, p.entry_id) LIMIT 1) e
+FROM jsonb_array_elements(%(entries)s::jsonb) WITH ORDINALITY t (ids, term), jsonb_array_elements(ids) id,
+LATERAL (SELECT source_id, version FROM entries e WHERE (e.wiki_id, e.entry_id) = (%(wiki)s, id::bigint) LIMIT 1) e
 WHERE e.source_id IS NOT NULL
 GROUP BY e.source_id, e.version
-HAVING count(DISTINCT t.term) = cardinality(%(terms)s::text[])
+HAVING count(DISTINCT t.term) = jsonb_array_length(%(entries)s::jsonb)
 ORDER BY e.source_id
 
 -- name: unpinnable

@@ -41,3 +41,12 @@ FROM documents d
 WHERE wiki_id = %(wiki)s AND kind = 'page' AND name > %(after)s::text AND archived_at IS NULL AND current_revision > 0
 ORDER BY name
 LIMIT %(limit)s
+
+-- name: described
+SELECT source_id, json_build_object(
+    'title', title, 'url', url, 'doi', doi, 'captured_at', captured_at, 'published_at', published_at,
+    'supersedes', supersedes, 'metadata', metadata
+) AS details
+FROM version_status
+WHERE wiki_id = %(wiki)s AND version = current_version AND archived_at IS NULL AND source_id !~ '^https?://'
+ORDER BY source_id

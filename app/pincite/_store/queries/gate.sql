@@ -17,10 +17,11 @@ VALUES (%(wiki)s, %(document)s, %(revision)s, %(body)s, %(title)s, %(question)s,
         %(findings)s::jsonb, %(author)s)
 
 -- name: add_claims
-INSERT INTO claims (wiki_id, document_id, revision, claim, claim_id, text, heading, line, body_start, body_end, reason)
+INSERT INTO claims (wiki_id, document_id, revision, claim, claim_id, text, heading, line, paragraph, lead_in, body_start, body_end, reason)
 SELECT %(wiki)s, %(document)s, %(revision)s, r.*
 FROM jsonb_to_recordset(%(rows)s::jsonb) r (
-    claim integer, claim_id text, text text, heading text, line integer, body_start integer, body_end integer, reason text
+    claim integer, claim_id text, text text, heading text, line integer, paragraph integer, lead_in text,
+    body_start integer, body_end integer, reason text
 )
 
 -- name: add_spans

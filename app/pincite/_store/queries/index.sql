@@ -6,33 +6,45 @@ WITH removed AS (
         UNION ALL
         SELECT entry_id FROM entries WHERE wiki_id = %(wiki)s AND source_id = ANY (%(sources)s::text[])
     ))
-    RETURNING entry_id, terms
+    RETURNING entry_id, length
 ), unqueued AS (
     DELETE FROM embedding_queue WHERE wiki_id = %(wiki)s AND entry_id = ANY (ARRAY(SELECT entry_id FROM removed))
 )
-DELETE FROM postings WHERE ctid = ANY (ARRAY(
-    SELECT (SELECT ctid FROM postings p WHERE (p.wiki_id, p.term, p.entry_id) = (%(wiki)s, t.term, r.entry_id))
-    FROM removed r, unnest(r.terms) t (term)
-))
+INSERT INTO dead_entries SELECT %(wiki)s, entry_id, length FROM removed
 
 -- name: add
+-- Returns the new ids, in the order of the rows.
 WITH given AS MATERIALIZED (
     SELECT nextval('entries_entry_id_seq') AS entry_id, r.*
     FROM jsonb_to_recordset(%(rows)s::jsonb) r (
         kind text, document_id bigint, claim_id text, source_id text, version integer, span_start integer,
         span_end integer, start_line integer, end_line integer, page integer, length integer, digest text, title text,
-        text text, terms text[], frequencies integer[]
+        heading text, text text
     )
 ), added AS (
     INSERT INTO entries OVERRIDING SYSTEM VALUE
     SELECT %(wiki)s, entry_id, kind, document_id, claim_id, source_id, version, span_start, span_end, start_line,
-           end_line, page, length, decode(digest, 'hex'), title, text, terms
+           end_line, page, length, decode(digest, 'hex'), title, heading, text
     FROM given
 ), queued AS (
     INSERT INTO embedding_queue (wiki_id, entry_id)
     SELECT %(wiki)s, entry_id FROM given g
     WHERE (SELECT true FROM vectors v WHERE (v.wiki_id, v.digest) = (%(wiki)s, decode(g.digest, 'hex'))) IS NULL
 )
-INSERT INTO postings
-SELECT %(wiki)s, t.term, entry_id, t.frequency, length FROM given, unnest(terms, frequencies) t (term, frequency)
-ORDER BY t.term COLLATE "C"
+SELECT entry_id FROM given ORDER BY entry_id
+
+-- name: lock_keywords
+SELECT lock_keywords(%(wiki)s, true)
+
+-- name: clear_keywords
+WITH a AS (DELETE FROM postings WHERE wiki_id = %(wiki)s), b AS (DELETE FROM segments WHERE wiki_id = %(wiki)s),
+     c AS (DELETE FROM fresh_entries WHERE wiki_id = %(wiki)s), d AS (DELETE FROM dead_entries WHERE wiki_id = %(wiki)s),
+     e AS (DELETE FROM embedding_queue WHERE wiki_id = %(wiki)s)
+SELECT max(entry_id) AS last_entry FROM entries WHERE wiki_id = %(wiki)s
+
+-- name: take
+DELETE FROM entries e
+WHERE wiki_id = %(wiki)s AND entry_id = ANY (ARRAY(
+    SELECT entry_id FROM entries WHERE wiki_id = %(wiki)s AND entry_id <= %(last)s ORDER BY entry_id LIMIT %(limit)s
+))
+RETURNING to_jsonb(e) AS entry

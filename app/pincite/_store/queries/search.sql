@@ -1,72 +1,111 @@
--- name: bm25
--- Okapi BM25 with Lucene's idf, which is never negative. Entries are checked in rank order until enough are found.
-WITH corpus AS (
-    SELECT count(*)::float8 AS size, avg(length)::float8 AS mean_length FROM entries WHERE wiki_id = %(wiki)s
-), query AS MATERIALIZED (
-    SELECT q.term, q.weight * ln(1 + (size - holders + 0.5) / (holders + 0.5)) AS weight, mean_length
-    FROM unnest(%(terms)s::text[], %(weights)s::integer[]) q (term, weight), corpus,
-    LATERAL (SELECT count(*)::float8 AS holders FROM postings p WHERE (p.wiki_id, p.term) = (%(wiki)s, q.term)) n
-), ranked AS (
-    SELECT p.entry_id,
-           sum(weight * frequency * (%(k1)s + 1) / (frequency + %(k1)s * (1 - %(b)s + %(b)s * length / mean_length))) AS score
-    FROM query q, LATERAL (SELECT * FROM postings p WHERE (p.wiki_id, p.term) = (%(wiki)s, q.term) OFFSET 0) p
-    GROUP BY p.entry_id
-    ORDER BY score DESC, p.entry_id OFFSET 0
-)
-SELECT * FROM ranked r
-WHERE (
-    SELECT status FROM entry_status s
-    WHERE (s.wiki_id, s.entry_id) = (%(wiki)s, r.entry_id) AND s.kind = ANY (%(kinds)s::text[])
-) = ANY (%(statuses)s::text[])
-ORDER BY score DESC, entry_id
-LIMIT %(limit)s
+-- name: wanted
+-- Whether the entry e passes the request's kinds and filters. Cheap, so it may run on every entry.
+e.kind = ANY (%(kinds)s::text[])
+AND (%(page)s::text IS NULL OR e.document_id = (
+    SELECT document_id FROM documents WHERE (name, kind, wiki_id) = (%(page)s::text, 'page', %(wiki)s)
+))
+AND (e.source_id IS NULL OR starts_with(e.source_id, %(prefix)s::text))
+AND (NOT %(by_source)s OR (
+    SELECT true FROM entry_sources(e.wiki_id, e.source_id, e.claim_id, e.document_id) v
+    WHERE starts_with(v.source_id, %(prefix)s::text) AND v.metadata @> %(metadata)s::jsonb
+      -- Dates are compared as far as the less precise of the two goes.
+      AND (%(published_from)s::text IS NULL OR v.published_at >= left(%(published_from)s::text, length(v.published_at)))
+      AND (%(published_to)s::text IS NULL OR left(v.published_at, length(%(published_to)s::text)) <= %(published_to)s::text)
+    LIMIT 1
+))
 
--- name: dense
-WITH ranked AS (
-    SELECT e.entry_id, -(v.embedding <#> %(vector)s::vector) AS score
-    FROM entries e, LATERAL (SELECT embedding FROM vectors v WHERE (v.wiki_id, v.digest) = (e.wiki_id, e.digest) LIMIT 1) v
-    WHERE e.wiki_id = %(wiki)s AND e.kind = ANY (%(kinds)s::text[])
-    ORDER BY score DESC, e.entry_id OFFSET 0
-)
-SELECT * FROM ranked r
-WHERE (SELECT status FROM entry_status s WHERE (s.wiki_id, s.entry_id) = (%(wiki)s, r.entry_id)) = ANY (%(statuses)s::text[])
-ORDER BY score DESC, entry_id
-LIMIT %(limit)s
+-- name: holds
+-- Whether the entry e may be served under the statuses asked for.
+entry_status(e.wiki_id, e.source_id, e.version, e.claim_id, e.document_id) s,
+LATERAL (
+    SELECT max(coalesce(v.published_at, v.captured_at)) AS dated,
+           array_agg(DISTINCT n.newer::text) FILTER (WHERE n.newer IS NOT NULL) AS superseded_by
+    FROM entry_sources(e.wiki_id, e.source_id, e.claim_id, e.document_id) v
+    LEFT JOIN LATERAL (SELECT newer FROM superseded n WHERE (n.wiki_id, n.source_id) = (e.wiki_id, v.source_id) OFFSET 0) n ON true
+) about
+WHERE s.status = ANY (%(statuses)s::text[]) AND (about.superseded_by IS NULL OR 'superseded' = ANY (%(statuses)s::text[]))
 
--- name: pending
-SELECT count(*) AS pending FROM embedding_queue WHERE wiki_id = %(wiki)s
+-- name: among
+unnest(%(entries)s::bigint[]) WITH ORDINALITY ranked (entry_id, place),
+LATERAL (
+    SELECT * FROM entries e WHERE (e.wiki_id, e.entry_id) = (%(wiki)s, ranked.entry_id) AND
+    -- include: wanted
+    LIMIT 1
+) e,
+-- include: holds
+
+-- name: allowed_among
+SELECT e.entry_id FROM
+-- include: among
+ORDER BY place
+LIMIT %(limit)s
 
 -- name: hits
-SELECT e.entry_id, e.kind, e.text, e.title, e.claim_id, c.*,
-       (SELECT status FROM entry_status s WHERE (s.wiki_id, s.entry_id) = (e.wiki_id, e.entry_id)) AS status
-FROM entries e
-LEFT JOIN LATERAL (
-    SELECT d.name AS page, cl.heading
-    FROM documents d
-    JOIN claims cl ON (cl.claim_id, cl.wiki_id, cl.revision) = (e.claim_id, d.wiki_id, d.current_revision)
-    WHERE (d.wiki_id, d.document_id) = (e.wiki_id, e.document_id) LIMIT 1
-) c ON true
-WHERE e.wiki_id = %(wiki)s AND e.entry_id = ANY (%(entries)s::bigint[])
+-- A passage cites itself, so its row has what a citation has.
+SELECT e.entry_id, e.kind, e.title, e.heading, e.claim_id, s.status, about.*,
+       (SELECT name FROM documents d WHERE (d.wiki_id, d.document_id) = (e.wiki_id, e.document_id)) AS slug,
+       (
+           SELECT -(embedding <#> %(vector)s::vector) FROM vectors v
+           WHERE %(vector)s::vector IS NOT NULL AND (v.wiki_id, v.digest) = (e.wiki_id, e.digest)
+       ) AS cosine,
+       e.source_id, e.version, e.span_start, e.span_end, false AS whole, e.start_line, e.end_line, e.page, e.text AS quote,
+       NULL AS to_version, NULL AS edge_path, NULL AS via_claim, s.created_at
+FROM
+-- include: among
+
+-- name: prepare_dense
+SELECT set_config('hnsw.ef_search', %(reach)s, true), (SELECT count(*) FROM embedding_queue WHERE wiki_id = %(wiki)s) AS entries
+
+-- name: nearest
+SELECT e.entry_id, -v.distance AS score
+FROM (
+    SELECT digest, embedding::{type} <#> %(vector)s::{type} AS distance FROM vectors
+    WHERE wiki_id = {wiki_id} ORDER BY distance LIMIT %(limit)s
+) v,
+LATERAL (SELECT entry_id FROM entries e WHERE (e.digest, e.wiki_id) = (v.digest, {wiki_id}) LIMIT %(limit)s) e
+ORDER BY v.distance, e.entry_id DESC
+
+-- name: nearest_allowed
+-- Exact. Entries are checked in order of distance until enough are found.
+SELECT e.entry_id, e.score
+FROM (
+    SELECT e.wiki_id, e.entry_id, e.source_id, e.version, e.claim_id, e.document_id,
+           -(v.embedding <#> %(vector)s::vector) AS score
+    FROM entries e, LATERAL (SELECT embedding FROM vectors v WHERE (v.wiki_id, v.digest) = (e.wiki_id, e.digest) LIMIT 1) v
+    WHERE e.wiki_id = %(wiki)s AND
+    -- include: wanted
+    ORDER BY score DESC, e.entry_id DESC OFFSET 0
+) e,
+-- include: holds
+ORDER BY e.score DESC, e.entry_id DESC
+LIMIT %(limit)s
+
+-- name: claim_of_entry
+unnest(%(entries)s::bigint[]) wanted (entry_id),
+LATERAL (SELECT * FROM entries e WHERE (e.wiki_id, e.entry_id) = (%(wiki)s, wanted.entry_id) LIMIT 1) e,
+LATERAL (SELECT * FROM claims cl WHERE (cl.claim_id, cl.wiki_id) = (e.claim_id, e.wiki_id) ORDER BY revision DESC LIMIT 1) cl
 
 -- name: citations
--- A claim's citations, and for a passage the passage itself.
-SELECT e.entry_id, c.*
-FROM entries e
-CROSS JOIN LATERAL (
-    SELECT c.citation, c.source_id, c.version, c.span_start, c.span_end, c.whole, c.start_line, c.end_line, c.page,
-           c.quote, c.status, c.locator, c.edge_path, c.via_claim, r.created_at,
-           c.to_version, c.to_start, c.to_end, c.to_start_line, c.to_end_line, c.to_page
-    FROM documents d
-    JOIN revisions r ON (r.wiki_id, r.document_id, r.revision) = (d.wiki_id, d.document_id, d.current_revision)
-    JOIN claims cl ON (cl.claim_id, cl.wiki_id, cl.revision) = (e.claim_id, d.wiki_id, d.current_revision)
-    JOIN citation_status c
-      ON (c.wiki_id, c.document_id, c.revision, c.claim) = (cl.wiki_id, cl.document_id, cl.revision, cl.claim)
-    WHERE (d.wiki_id, d.document_id) = (e.wiki_id, e.document_id)
-    UNION ALL
-    SELECT 0, e.source_id, e.version, e.span_start, e.span_end, false, e.start_line, e.end_line, e.page,
-           e.text, 'verified', '', NULL, NULL, v.created_at, NULL, NULL, NULL, NULL, NULL, NULL
-    FROM versions v
-    WHERE (v.wiki_id, v.source_id, v.version) = (e.wiki_id, e.source_id, e.version)
+SELECT e.entry_id, c.*, (
+    SELECT created_at FROM revisions r WHERE (r.wiki_id, r.document_id, r.revision) = (cl.wiki_id, cl.document_id, cl.revision)
+) AS created_at
+FROM
+-- include: claim_of_entry
+, LATERAL (
+    SELECT * FROM citation_status c
+    WHERE (c.wiki_id, c.document_id, c.revision, c.claim) = (cl.wiki_id, cl.document_id, cl.revision, cl.claim)
+    ORDER BY c.citation
 ) c
-WHERE e.wiki_id = %(wiki)s AND e.entry_id = ANY (%(entries)s::bigint[])
-ORDER BY e.entry_id, c.citation
+
+-- name: paragraphs
+-- Up to five sentences on either side. One that search would not serve is not served here either.
+SELECT e.entry_id, concat_ws(E'\n', cl.lead_in, (
+    SELECT string_agg(CASE WHEN abs(near.claim - cl.claim) <= 5 AND (
+        SELECT status FROM entry_status(near.wiki_id, NULL, NULL, near.claim_id, near.document_id)
+    ) = ANY (%(statuses)s::text[]) THEN near.text ELSE '[…]' END, ' ' ORDER BY near.claim)
+    FROM claims near
+    WHERE (near.wiki_id, near.document_id, near.revision, near.paragraph) = (cl.wiki_id, cl.document_id, cl.revision, cl.paragraph)
+      AND near.claim BETWEEN cl.claim - 6 AND cl.claim + 6
+)) AS paragraph
+FROM
+-- include: claim_of_entry

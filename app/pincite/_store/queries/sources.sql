@@ -16,7 +16,7 @@ SELECT FROM sources WHERE wiki_id = %(wiki)s AND source_id = ANY (%(ids)s::text[
 SELECT v.*
 FROM unnest(%(ids)s::text[]) id
 CROSS JOIN LATERAL (
-    SELECT source_id, version, sha256, media_type, title, url, doi, captured_at, published_at, metadata, archived_at,
+    SELECT source_id, version, sha256, media_type, title, url, doi, captured_at, published_at, metadata, supersedes, archived_at,
            retracted_at, retracted_source, retraction_reason, git_blob_ids, path, length = 0 AS textless,
            layout IS NOT NULL AS extracted
     FROM version_status v
@@ -26,13 +26,13 @@ CROSS JOIN LATERAL (
 -- name: add_versions
 INSERT INTO versions (
     wiki_id, author, source_id, version, git_blob_ids, layout, media_type, title, url, doi, captured_at, published_at, metadata,
-    reissue, bytes, text
+    supersedes, reissue, bytes, text
 )
 SELECT %(wiki)s, %(author)s, r.*
 FROM ROWS FROM (
     jsonb_to_recordset(%(rows)s::jsonb) AS (
         source_id text, version integer, git_blob_ids text[], layout jsonb, media_type text, title text, url text, doi text,
-        captured_at text, published_at text, metadata jsonb, reissue boolean
+        captured_at text, published_at text, metadata jsonb, supersedes text[], reissue boolean
     ),
     unnest(%(bytes)b::bytea[]),
     unnest(%(texts)b::text[])
@@ -77,8 +77,9 @@ GROUP BY c.source_id
 -- name: version
 SELECT source_id, version, current_version, sha256, git_blob_ids, layout, media_type, title, url, doi, captured_at, published_at,
        metadata, author, created_at, archived_at, retracted_at, retracted_source, retraction_reason,
-       CASE WHEN %(raw)s THEN bytes END AS bytes, CASE WHEN NOT %(raw)s THEN text END AS text
-FROM version_status
+       CASE WHEN %(raw)s THEN bytes END AS bytes, CASE WHEN NOT %(raw)s THEN text END AS text, supersedes,
+       ARRAY(SELECT newer::text FROM superseded n WHERE (n.wiki_id, n.source_id) = (v.wiki_id, v.source_id)) AS superseded_by
+FROM version_status v
 WHERE (wiki_id, source_id) = (%(wiki)s, %(id)s) AND version = coalesce(%(version)s::integer, current_version)
 
 -- name: list

@@ -15,14 +15,20 @@ SET contract = coalesce(%(contract)s, contract), reason = coalesce(%(reason)s, r
     policy = coalesce(%(policy)s::jsonb, policy)
 WHERE wiki_id = %(wiki)s
 
+-- name: set_language
+UPDATE wikis SET language = %(language)s WHERE wiki_id = %(wiki)s
+
 -- name: describe
 SELECT w.*,
        (SELECT count(*) FROM sources WHERE wiki_id = %(wiki)s AND archived_at IS NULL) AS sources,
        (SELECT count(*) FROM documents WHERE wiki_id = %(wiki)s AND kind = 'page' AND archived_at IS NULL) AS pages,
        (SELECT count(*) FROM documents WHERE wiki_id = %(wiki)s AND kind = 'answer') AS answers,
        (SELECT count(*) FROM entries WHERE wiki_id = %(wiki)s AND document_id IS NOT NULL) AS claims,
-       (SELECT count(*) FROM embedding_queue WHERE wiki_id = %(wiki)s) AS pending_embeddings
-FROM wikis w
+       q.*
+FROM wikis w, (
+    SELECT count(*) - count(error) AS pending_embeddings, count(error) AS failed_embeddings, min(error) AS embedding_error
+    FROM embedding_queue WHERE wiki_id = %(wiki)s
+) q
 WHERE wiki_id = %(wiki)s
 
 -- name: list

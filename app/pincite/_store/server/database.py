@@ -20,12 +20,19 @@ from pincite._store.settings import Settings
 
 Record = Row[Any]
 
-# Local to the transaction, so that they also hold behind a pooler.
+# Local to the transaction, so that they also hold behind a pooler. Plans are kept, and one made while a table was
+# small must not go on scanning it once it is large.
 _BEGIN = """
 SELECT set_config('role', %s, true), set_config('search_path', %s, true), set_config('pincite.author', %s, true),
-       set_config('jit', 'off', true), set_config('timezone', 'UTC', true)
+       set_config('jit', 'off', true), set_config('timezone', 'UTC', true),
+       set_config('plan_cache_mode', %s, true), set_config('enable_seqscan', 'off', true)
 """
-_CONFLICTS = ("contract_is_fixed", "source_is_not_retracted", "upload_retracts_nothing_else")
+_CONFLICTS = (
+    "contract_is_fixed",
+    "source_is_not_retracted",
+    "upload_retracts_nothing_else",
+    "supersession_has_no_cycle",
+)
 
 
 @cache
@@ -34,7 +41,7 @@ def _queries() -> dict[str, str]:
     for path in (Path(__file__).parents[1] / "queries").glob("*.sql"):
         parts = re.split(r"^-- name: (\w+)\n", path.read_text(encoding="utf-8"), flags=re.MULTILINE)
         for name, text in zip(parts[1::2], parts[2::2], strict=True):
-            for included in re.findall(r"^-- include: (\w+)$", text, flags=re.MULTILINE):
+            for included in re.findall(r"^ *-- include: (\w+)$", text, flags=re.MULTILINE):
                 text = text.replace(f"-- include: {included}\n", named[f"{path.stem}.{included}"])
             named[f"{path.stem}.{name}"] = text
     return named
@@ -51,6 +58,10 @@ class Transaction:
 
     def run(self, query: str, /, **parameters: object) -> CursorResult[Any]:
         return self._connection.exec_driver_sql(_queries()[query], parameters)
+
+    def run_spliced(self, query: str, spliced: dict[str, str], /, **parameters: object) -> CursorResult[Any]:
+        """For what cannot be a parameter, such as a type. Never for a user's text."""
+        return self._connection.exec_driver_sql(_queries()[query].format(**spliced), parameters)
 
     def all(self, query: str, /, **parameters: object) -> Sequence[Record]:
         return self.run(query, **parameters).all()
@@ -76,7 +87,7 @@ def libpq_url(url: str) -> str:
 def make_engine(url: str) -> Engine:
     options: dict[str, Any] = {"connect_timeout": 10, "application_name": "pincite"} | conninfo_to_dict(url)
     options["client_encoding"] = "UTF8"
-    connect = partial(psycopg.connect, prepare_threshold=None, **options)
+    connect = partial(psycopg.connect, prepare_threshold=2, **options)
     return create_engine(
         "postgresql+psycopg://",
         creator=connect,
@@ -174,12 +185,14 @@ class Database:
                 connection.commit()
 
     @contextmanager
-    def read(self) -> Iterator[Transaction]:
-        """Every statement sees the same moment."""
+    def read(self, plan_once: bool = False) -> Iterator[Transaction]:
+        """Every statement sees the same moment. `plan_once` is for look-ups that are slower to plan than to run."""
         with _translated(), self.engine.connect() as connection:
             connection.execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)
-            yield self._begin(connection, "")
+            yield self._begin(connection, "", plan_once)
+            connection.commit()  # a rollback would make psycopg forget its prepared statements
 
-    def _begin(self, connection: Connection, author: str) -> Transaction:
-        connection.exec_driver_sql(_BEGIN, (self._roles["app"].name, self._search_path, author))
+    def _begin(self, connection: Connection, author: str, plan_once: bool = False) -> Transaction:
+        planning = "force_generic_plan" if plan_once else "auto"
+        connection.exec_driver_sql(_BEGIN, (self._roles["app"].name, self._search_path, author, planning))
         return Transaction(connection, author)

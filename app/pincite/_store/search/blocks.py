@@ -1,0 +1,52 @@
+"""A term's postings, packed: gaps between entry ids, frequencies and lengths, each as narrow as it fits."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Integers = NDArray[np.int64]
+_TYPES = [np.dtype(f"<u{size}") for size in (1, 2, 4, 8)]
+_HEADER = 9  # the first entry id, and two bits for each column's width
+
+
+class Postings(NamedTuple):
+    entries: Integers
+    frequencies: Integers
+    lengths: Integers
+
+    @classmethod
+    def of(cls, rows: list[tuple[int, int, int]]) -> "Postings":
+        return cls(*np.array(rows, dtype=np.int64).reshape(-1, 3).T)
+
+    @classmethod
+    def joined(cls, parts: list["Postings"]) -> "Postings":
+        return parts[0] if len(parts) == 1 else cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def without(self, dead: Integers) -> "Postings":
+        """`dead` must be sorted."""
+        if not len(dead):
+            return self
+        alive = dead.take(np.searchsorted(dead, self.entries), mode="clip") != self.entries
+        return Postings(*(column[alive] for column in self))
+
+
+def pack(postings: Postings) -> bytes:
+    order = np.argsort(postings.entries, kind="stable")
+    entries = postings.entries[order]
+    gaps = entries - entries[0]
+    gaps[1:] = entries[1:] - entries[:-1]
+    columns = gaps, postings.frequencies[order], postings.lengths[order]
+    widths = [(max(int(column.max()), 1).bit_length() - 1 >> 3).bit_length() for column in columns]
+    header = int(entries[0]).to_bytes(8, "little") + bytes([widths[0] | widths[1] << 2 | widths[2] << 4])
+    return header + b"".join(column.astype(_TYPES[w]).tobytes() for column, w in zip(columns, widths, strict=True))
+
+
+def unpack(block: bytes) -> Postings:
+    types = [_TYPES[block[8] >> shift & 3] for shift in (0, 2, 4)]
+    count = (len(block) - _HEADER) // sum(kind.itemsize for kind in types)
+    columns, offset = [], _HEADER
+    for kind in types:
+        columns.append(np.frombuffer(block, kind, count, offset).astype(np.int64))
+        offset += count * kind.itemsize
+    return Postings(columns[0].cumsum() + int.from_bytes(block[:8], "little"), columns[1], columns[2])

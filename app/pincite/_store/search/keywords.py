@@ -1,0 +1,152 @@
+"""BM25 in plain tables.
+
+Writers only add rows of their own, so none waits for another over a common word. A small write adds its entries to
+`fresh_entries`, a large one adds a segment of packed blocks, and a removal adds to `dead_entries`. A query reads all
+three, so its scores are exact whether or not `merge` has tidied up.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pincite._store.search.blocks import Integers, Postings, pack, unpack
+from pincite._store.server.database import Transaction, as_json
+
+K1, B = 1.2, 0.75
+SEGMENT_ENTRIES = 256
+"""Fewer than this are not worth a segment of their own."""
+
+_EVERY_ENTRY = ""  # a term that no text has, whose block lists the whole segment
+_FAN_IN = 4
+_BLOCKS_AT_ONCE = 5_000
+
+Counted = tuple[int, Counter[str]]
+"""An entry's id, and how often it has each term."""
+
+
+def add(tx: Transaction, wiki: int, entries: Sequence[Counted]) -> None:
+    if len(entries) >= SEGMENT_ENTRIES:
+        _add_segment(tx, wiki, _invert(entries))
+    else:
+        rows = [
+            {"entry_id": entry, "length": counts.total(), "terms": list(counts), "frequencies": list(counts.values())}
+            for entry, counts in entries
+        ]
+        tx.run("keywords.add_fresh", wiki=wiki, rows=as_json(rows))
+
+
+def _invert(entries: Iterable[Counted]) -> Iterator[tuple[str, Postings]]:
+    rows: dict[str, list[tuple[int, int, int]]] = defaultdict(list)
+    for entry, counts in entries:
+        length = counts.total()
+        rows[_EVERY_ENTRY].append((entry, 1, length))
+        for term, frequency in counts.items():
+            rows[term].append((entry, frequency, length))
+    return ((term, Postings.of(rows[term])) for term in sorted(rows))
+
+
+def _add_segment(tx: Transaction, wiki: int, terms: Iterable[tuple[str, Postings]]) -> None:
+    """`terms` starts with `_EVERY_ENTRY`, unless there is no entry at all."""
+    segment, blocks = None, dict[str, bytes]()
+
+    def flush() -> None:
+        tx.run("keywords.add_blocks", wiki=wiki, segment=segment, terms=list(blocks), blocks=list(blocks.values()))
+        blocks.clear()
+
+    for term, postings in terms:
+        if term == _EVERY_ENTRY:
+            size = {"entries": len(postings.entries), "length": int(postings.lengths.sum())}
+            segment = tx.one("keywords.add_segment", wiki=wiki, **size).segment
+        blocks[term] = pack(postings)
+        if len(blocks) == _BLOCKS_AT_ONCE:
+            flush()
+    if blocks:
+        flush()
+
+
+def _ids(packed: bytes | None) -> Integers:
+    return np.sort(np.frombuffer(packed or b"", ">i8").astype(np.int64))
+
+
+class Index:
+    """What one statement saw of some terms."""
+
+    def __init__(self, tx: Transaction, wiki: int, terms: list[str]) -> None:
+        row = tx.one("keywords.read", wiki=wiki, terms=terms)
+        self._size, self._length = int(row.entries), int(row.length)
+        parts: dict[str, list[Postings]] = defaultdict(list)
+        offset, packed = 0, row.blocks
+        for term, size in zip(row.terms or (), row.sizes or (), strict=True):
+            parts[term].append(unpack(packed[offset : offset + size]))
+            offset += size
+        for term, rows in (row.fresh or {}).items():
+            parts[term].append(Postings.of(rows))
+        dead = _ids(row.dead)
+        self.postings = {term: Postings.joined(found).without(dead) for term, found in sorted(parts.items())}
+
+    def scores(self, query: Counter[str]) -> tuple[Integers, NDArray[np.float64]]:
+        """Okapi BM25 with Lucene's idf, which is never negative, for every entry that has a term."""
+        ids, shares = [np.empty(0, np.int64)], [np.empty(0)]
+        for term, (entries, frequencies, lengths) in self.postings.items():
+            if len(entries):
+                weight = query[term] * (K1 + 1) * math.log(1 + (self._size - len(entries) + 0.5) / (len(entries) + 0.5))
+                ids.append(entries)
+                shares.append(
+                    weight * frequencies / (lengths * (K1 * B * self._size / self._length) + K1 * (1 - B) + frequencies)
+                )
+        entries, weights = np.concatenate(ids), np.concatenate(shares)
+        if len(entries) and entries.max() - (first := entries.min()) < 20 * len(entries):
+            totals = np.bincount(entries - first, weights)
+            found = np.flatnonzero(totals > 0)
+            return found + first, np.asarray(totals[found], np.float64)
+        # The ids are too far apart for an array with a place for each.
+        entries, places = np.unique(entries, return_inverse=True)
+        return entries, np.asarray(np.bincount(places, weights), np.float64)
+
+
+def merge(tx: Transaction, wiki: int) -> bool:
+    """One step of tidying. False if none is due, or another process is at it."""
+    if not tx.one("keywords.try_lock", wiki=wiki).locked:
+        return False
+    state = tx.one("keywords.state", wiki=wiki)
+    dead, sizes = _ids(state.dead), {int(segment): size for segment, size in (state.segments or {}).items()}
+    crowded_with_dead = len(dead) > max(SEGMENT_ENTRIES, sum(sizes.values()) // 50)
+    if state.fresh >= SEGMENT_ENTRIES or (state.fresh and crowded_with_dead):
+        rows = tx.all("keywords.take_fresh", wiki=wiki)
+        gone = set(dead.tolist()) & {row.entry_id for row in rows}
+        kept = (row for row in rows if row.entry_id not in gone)
+        _add_segment(
+            tx, wiki, _invert((r.entry_id, Counter(dict(zip(r.terms, r.frequencies, strict=True)))) for r in kept)
+        )
+        tx.run("keywords.forget_dead", wiki=wiki, entries=list(gone))
+        return True
+    chosen = list(sizes) if crowded_with_dead else _due(sizes)
+    if chosen:
+        _add_segment(tx, wiki, _merged(tx, wiki, chosen, dead))
+        tx.run("keywords.drop_segments", wiki=wiki, segments=chosen)
+    return bool(chosen)
+
+
+def _due(sizes: dict[int, int]) -> list[int]:
+    """The smallest segments, once enough of them outweigh the next. So an entry is rewritten a few times in all."""
+    ordered = sorted(sizes, key=sizes.__getitem__)
+    for count in range(len(ordered), _FAN_IN - 1, -1):
+        if sum(sizes[segment] for segment in ordered[: count - 1]) >= sizes[ordered[count - 1]]:
+            return ordered[:count]
+    return []
+
+
+def _merged(tx: Transaction, wiki: int, segments: list[int], dead: Integers) -> Iterator[tuple[str, Postings]]:
+    after = None
+    while rows := tx.all("keywords.next_terms", wiki=wiki, segments=segments, after=after, limit=_BLOCKS_AT_ONCE):
+        for term, blocks in groupby(rows, lambda row: row.term):
+            postings = Postings.joined([unpack(row.block) for row in blocks])
+            if term == _EVERY_ENTRY:
+                tx.run("keywords.forget_dead", wiki=wiki, entries=np.intersect1d(dead, postings.entries).tolist())
+            if len((postings := postings.without(dead)).entries):
+                yield term, postings
+        after = rows[-1].term

@@ -1,0 +1,67 @@
+"""The work that follows a write: merging the keyword index, and making vectors."""
+
+import logging
+import threading
+from collections.abc import Callable
+
+from pincite._core.errors import SetupError
+from pincite._store import wikis
+from pincite._store.search import keywords, vectors
+from pincite._store.store import Store
+
+_IDLE_SECONDS = 0.5
+_log = logging.getLogger(__name__)
+
+
+def merge_once(store: Store, wiki_name: str) -> bool:
+    with store.database.write("upkeep") as tx:
+        return keywords.merge(tx, wikis.find(tx, wiki_name).id)
+
+
+def merge(store: Store, wiki_name: str) -> None:
+    while merge_once(store, wiki_name):
+        pass
+
+
+def _embed_once(store: Store, wiki_name: str) -> bool:
+    done = vectors.embed_batch(store, wiki_name)
+    if done < vectors.BATCH:
+        vectors.build_index(store, wiki_name)
+    return done > 0
+
+
+def start(store: Store, stop: threading.Event) -> list[threading.Thread]:
+    """The server's background loops. They are two, so that a slow model does not hold up the keyword index."""
+    jobs = [
+        ("keywords.untidy_wikis", merge_once),
+        *([("vectors.waiting_wikis", _embed_once)] if store.embedder.settings else []),
+    ]
+    threads = [threading.Thread(target=_work, args=(store, stop, *job), daemon=True) for job in jobs]
+    for thread in threads:
+        thread.start()
+    return threads
+
+
+def _work(store: Store, stop: threading.Event, waiting: str, step: Callable[[Store, str], bool]) -> None:
+    """Wikis take turns, a step each."""
+    reported: set[str] = set()
+
+    def report(error: Exception) -> None:
+        if str(error) not in reported:
+            reported.add(str(error))
+            _log.warning("Upkeep is held up, because %s", error, exc_info=not isinstance(error, SetupError))
+
+    while not stop.is_set():
+        busy, names = False, []
+        try:
+            with store.database.read() as tx:
+                names = [row.name for row in tx.all(waiting, least=keywords.SEGMENT_ENTRIES)]
+        except SetupError as error:
+            report(error)
+        for name in names:
+            try:
+                busy |= step(store, name)
+            except Exception as error:  # one wiki's trouble must not end the loop for all
+                report(error)
+        if not busy:
+            stop.wait(_IDLE_SECONDS)

@@ -1,0 +1,124 @@
+"""Drains the queue of entries that wait for a vector. No lock is held while the model runs."""
+
+from collections.abc import Iterator
+
+from pgvector import Vector as PgVector
+
+from pincite._store import wikis
+from pincite._store.search import index
+from pincite._store.search.embedder import Embedder, NoEmbedder, Vector, cause_of
+from pincite._store.store import Store
+from pincite._store.wikis import Wiki
+
+INDEXED_FROM = 2_000
+"""Below this many vectors, comparing with every one is as quick as an index."""
+
+BATCH = 32
+_LEASE_SECONDS = 20  # after which another worker takes over from one that died
+
+
+def as_text(vector: Vector) -> str:
+    return str(PgVector(vector).to_text())
+
+
+def refuse_mixing(wiki: Wiki, embedder: Embedder, dimensions: int | None = None) -> None:
+    """Vectors of two models cannot be compared."""
+    if wiki.embedder_sha256 not in (None, embedder.sha256) or (
+        dimensions and wiki.dimensions not in (None, dimensions)
+    ):
+        raise NoEmbedder(
+            f"the vectors of {wiki.name} were made by {wiki.embedder}, and this {embedder.name} is another model "
+            f"(`pincite reindex {wiki.name}` changes over)"
+        )
+
+
+def _embed(embedder: Embedder, texts: dict[bytes, str]) -> tuple[dict[bytes, Vector], dict[bytes, str]]:
+    """The vectors, and why each other text has none. Raises if the fault is the model's and not a text's."""
+    try:
+        return dict(zip(texts, embedder.passages(list(texts.values())), strict=True)), {}
+    except Exception as error:  # whatever a model or an endpoint may raise
+        _probe(embedder)
+        if len(texts) == 1:
+            return {}, dict.fromkeys(texts, cause_of(error))
+    halves = [_embed(embedder, dict(list(texts.items())[half::2])) for half in (0, 1)]
+    return halves[0][0] | halves[1][0], halves[0][1] | halves[1][1]
+
+
+def _probe(embedder: Embedder) -> Vector:
+    try:
+        return embedder.passages(["probe"])[0]
+    except Exception as error:
+        raise NoEmbedder(f"the model {embedder.name} does not answer ({cause_of(error)})") from None
+
+
+def embed_batch(store: Store, wiki_name: str) -> int:
+    """How many entries were taken from the queue."""
+    embedder = store.embedder.get()
+    with store.database.write("embedder") as tx:
+        wiki = wikis.find(tx, wiki_name)
+        refuse_mixing(wiki, embedder)
+        # What has been tried before goes alone, so that a text which kills its worker takes no others with it.
+        lease = {"wiki": wiki.id, "seconds": _LEASE_SECONDS}
+        leased = tx.all("vectors.lease", **lease, again=False, limit=BATCH) or tx.all(
+            "vectors.lease", **lease, again=True, limit=1
+        )
+    if not leased:
+        return 0
+    ids = [row.entry_id for row in leased]
+    texts = {row.digest: index.searchable(row.title, row.heading, row.text) for row in leased if row.needed}
+    try:
+        vectors, failures = _embed(embedder, texts)
+        with store.database.write("embedder") as tx:
+            # From here on, `reindex` cannot change the model under this batch.
+            tx.run("vectors.wait_for_table")
+            for dimensions in {len(vector) for vector in vectors.values()} or {0}:
+                if dimensions:
+                    tx.run(
+                        "vectors.adopt_model",
+                        wiki=wiki.id,
+                        name=embedder.name,
+                        sha256=embedder.sha256,
+                        dimensions=dimensions,
+                    )
+                refuse_mixing(wikis.find(tx, wiki_name), embedder, dimensions)
+            tx.run("vectors.add", wiki=wiki.id, digests=list(vectors), vectors=list(map(as_text, vectors.values())))
+            tx.run(
+                "vectors.finish", wiki=wiki.id, entries=[row.entry_id for row in leased if row.digest not in failures]
+            )
+            for row in leased:
+                if row.digest in failures:
+                    tx.run("vectors.fail", wiki=wiki.id, entry=row.entry_id, error=failures[row.digest])
+    except (NoEmbedder, KeyboardInterrupt):
+        with store.database.write("embedder") as tx:
+            tx.run("vectors.release", wiki=wiki.id, entries=ids)
+        raise
+    return len(leased)
+
+
+def build_index(store: Store, wiki_name: str) -> None:
+    """Gives a wiki its own HNSW index once it has enough vectors, so that no other wiki crowds its results."""
+    with store.database.write("embedder") as tx:
+        wiki = wikis.find(tx, wiki_name)
+        if wiki.dimensions and not wiki.vector_index:
+            tx.run("vectors.build_index", wiki=wiki.id, least=INDEXED_FROM)
+
+
+def drain(store: Store, wiki_name: str) -> Iterator[int]:
+    """Yields the size of each batch."""
+    while count := embed_batch(store, wiki_name):
+        yield count
+    build_index(store, wiki_name)
+
+
+def requeue(store: Store, wiki_name: str, author: str) -> None:
+    """Changes over to the configured model, if that is another, and queues whatever has no vector."""
+    embedder = store.embedder.get()
+    dimensions = len(_probe(embedder))
+    with store.database.write(author) as tx:
+        wiki = wikis.enter(tx, wiki_name, alone=True)
+        if (wiki.embedder_sha256, wiki.dimensions) != (embedder.sha256, dimensions):
+            tx.run("vectors.forget_model", wiki=wiki.id)
+            tx.run(
+                "vectors.adopt_model", wiki=wiki.id, name=embedder.name, sha256=embedder.sha256, dimensions=dimensions
+            )
+        tx.run("vectors.requeue", wiki=wiki.id)
