@@ -18,6 +18,7 @@ from pincite._store.search.embedder import LazyEmbedder
 from pincite._store.search.vectors import as_text
 from pincite._store.settings import Settings
 
+ENTRIES = "SELECT title, heading, text FROM pincite.entries"
 HITS = 50  # a document can have several passages, and ten documents are needed
 
 
@@ -45,14 +46,10 @@ def report_vectors(client, queries):
             hits = client.post("/search", json={"query": text, "mode": "dense"}).json()["hits"]
             recalls.append(sum(hit["score"] >= tenth - 1e-6 for hit in hits) / 10)
         [kind] = connection.execute("SELECT vector_index FROM pincite.wikis").fetchone()
-        texts = [
-            index.searchable(*row) for row in connection.execute("SELECT title, heading, text FROM pincite.entries")
-        ]
+        texts = [index.searchable(*row) for row in connection.execute(ENTRIES)]
     print(f"recall@10 against exact search: {mean(recalls):.3f} ({'HNSW' if kind else 'no index yet'})")
     if hasattr(embedder, "tokens"):
-        print(
-            f"{len(texts):,} passages, of which {mean(len(embedder.tokens(t)) <= 254 for t in texts):.1%} fit one window"
-        )
+        print(f"{len(texts):,} passages, {mean(len(embedder.tokens(t)) <= 254 for t in texts):.1%} in one window")
 
 
 def main():

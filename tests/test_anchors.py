@@ -38,6 +38,8 @@ def moved(old, lines, new, **policy):
         ("# A\nfree\n# B\nfree\n", (4, 4), "# A\n# B\nfree\n", (3, 3)),
         ("# A\nfree\nx\nfree\nend\n", (2, 2), "# A\nfree\nend\n", None),
         ("# Adults\nDose is 5.\n# Kids\nDose is 1.\n", (2, 2), "# Adults\nDose is 10.\n# Kids\nDose is 5.\n", None),
+        ("# Adults\nFee is 5.\n# Kids\nFree.\n", (2, 2), "# Adults\nNine pounds now.\n# Kids\nFee is 5.\n", None),
+        ("a\nkept\nb\n", (2, 2), "a\nnew\nkept\nnewer\nb\n", (3, 3)),
         ("# A\nmoved\n# B\nstays\n", (2, 2), "# A\n# B\nstays\nmoved\n", (4, 4)),
         ("# A\nfree\n", (2, 2), "# B\nfree\n# A\nfree\n", (4, 4)),
     ],

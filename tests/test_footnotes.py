@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pincite._core.contracts import contract_named
 from pincite._core.footnotes import FootnoteReader
 from pincite._core.symbols import Symbols
 from pincite._core.text import Text
@@ -14,7 +15,7 @@ FILES = {"pkg/a.py", "pkg/b.py", "pkg/sub/b.rs", "README.md", "docs/x.md", "out/
 
 def read(*footnotes):
     """The last footnote, as refs with their quotes, and `?` for what cannot be checked."""
-    reader = FootnoteReader(FILES.__contains__, FILES, lambda url: None, named=False)
+    reader = FootnoteReader(FILES.__contains__, FILES, {}, contract_named("code-paths"))
     note = [reader.read(text) for text in footnotes][-1]
     refs = [" ".join([found.ref.removeprefix("doc://"), *(f"<{q}>" for q in found.quotes)]) for found in note.locators]
     return " ".join(refs + ["?"] * len(note.unchecked))
@@ -48,7 +49,7 @@ def read(*footnotes):
         ("`sub/b.rs:3`", "pkg/sub/b.rs#L3"),
         ("`README.md` header line", "?"),
         ("docs/x.md — what it covers", ""),
-        ('Commit `1a2b3c4d` (2026-01-02) "subject" — "words"', "commit%3A1a2b3c4d <words>"),
+        ('Commit `1a2b3c4d` (2026-01-02) "subject" — "words"', "commit%3A1a2b3c4d <subject> <words>"),
         ("Commits `1a2b3c4d`, `5e6f7a8b` [synthesis] — `git log`", "commit%3A1a2b3c4d commit%3A5e6f7a8b"),
         ("Vendor guide pp. 11-12, flag table", "?"),
         ('[[other-page]] § "Heading"', "?"),
@@ -63,6 +64,17 @@ def read(*footnotes):
         ('`pkg/a.py:3` [synthesis] — "in effect"', "pkg/a.py#L3"),
         ('`pkg/a.py:3` — binds `host:8080`, `db.example.com:5432` and `"8001:8000"` at 12:30:05', "pkg/a.py#L3"),
         ("`pkg/a.py:3` — replaces `old.py`, and `pkg/b.py` calls `load`", "pkg/a.py#L3"),
+        ("`pkg/a.py:3` — listens on `:8080`, evicts the L2 cache, adds 3 lines 200 times", "pkg/a.py#L3"),
+        ("`pkg/a.py:3` — the commit defaced nothing; colour `ffffff0`", "pkg/a.py#L3"),
+        ("`pkg/a.py:3`; RFC 9110 §15.5", "pkg/a.py#L3 ?"),
+        ("`pkg/a.py` lines 4 to 9, and again at L20", "pkg/a.py#L4-9 pkg/a.py#L20"),
+        ("kim2021 pp. 1, 9", "kim2021#page=1 kim2021#page=9"),
+        ("kim2021 p. iv", "?"),
+        ('kim2021 (p. 2), second column: "words"', "kim2021#page=2 <words>"),
+        ('`pkg/a.py:3` — the comment says "words"', "pkg/a.py#L3 <words>"),
+        ('pkg/a.py load() — "words"', "pkg/a.py#symbol=load%28%29 <words>"),
+        ('docs/x.md § "The `load` call"', "docs/x.md#The%20%60load%60%20call"),
+        ('`pkg/a.py:3` — and `gone.md` § "Fees"', "pkg/a.py#L3 gone.md#Fees"),
         ("`pkg/gone.py:3`", "pkg/gone.py#L3"),
     ],
 )
@@ -103,6 +115,10 @@ JSON = '{\n  "job": 1,\n  "results": [\n    {\n      "cases": 3\n    }\n  ]\n}\n
         ("a.py", PYTHON, "Store.put", None),
         ("a.py", PYTHON, "gone", None),
         ("a.rs", RUST, "Config::new", (6, 8)),
+        ("a.py", "@overload\ndef f(): ...\ndef f():\n    gone()\n", "f", (1, 4)),
+        ("a.py", "def f():\n    gone()\n", "gone", None),
+        ("a.c", "int f(int a)\n{\n#ifdef X\n  a++;\n#endif\n}\nint g;\n", "f", (1, 6)),
+        ("a.yaml", "".join(" " * n + "a:\n" for n in range(45)), "a.a.a.a.a.a.z", None),
         ("a.rs", RUST, "gone", None),
         ("a.go", GO, "Store.Get", (1, 5)),
         ("a.json", JSON, "results[0].cases", (5, 5)),

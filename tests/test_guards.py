@@ -16,7 +16,8 @@ def wiki_files(*names):
     return {
         "sources/a.md": "Parks cost 1200.\n",
         "index.md": f"**Start here.** 1 topic hub, {size} content pages.\n\n"
-        f"[Libs](hubs/libs.md) -- prints 20 pages (a, b) ({size} pages; more soon)\n\nIt scans 9 pages a minute.\n",
+        f"[Libs](hubs/libs.md) -- prints 20 pages (a, b) ({size} pages; more soon)\n\nIt scans 9 pages a minute.\n"
+        "Each page links 2 hubs at most. Split a hub at 20 content pages.\n- 30 pages of it are scans.\n",
         "hubs/libs.md": "# Libs\n\n"
         + "".join(f"[{name}](../pages/{name}.md) -- see [[{names[0]}]]\n" for name in names),
     } | {f"pages/{name}.md": "---\nhubs: [libs]\n---\nParks cost money. ^[a.md:1]\n" for name in names}
@@ -35,6 +36,14 @@ def test_moving_a_page_reports_every_count_left_behind(cli, wiki, tmp_path):
     assert [(f["page"], f["line"]) for f in arrived] == [("index", 1), ("b", 2)]
     imported = cli("import", new, "--wiki", wiki.name, as_json=True)
     assert (imported.status, imported.json["refused"], imported.json["findings"]) == (1, [], arrived)
+
+
+@pytest.mark.parametrize(
+    "line", ["## [L](hubs/libs.md) (5 pages)", "- All: [L](hubs/libs.md) (5 pages)", "| [L](hubs/libs.md) | 5 pages |"]
+)
+def test_other_spellings_of_a_hubs_count(offline_cli, tmp_path, line):
+    write_folder(tmp_path, wiki_files("a") | {"index.md": line})
+    assert [finding["suggestion"] for finding in offline_cli("lint", tmp_path, as_json=True).json["findings"]] == ["1"]
 
 
 def test_llmwikis_own_total(offline_cli, tmp_path):
@@ -83,6 +92,7 @@ class TestManifest:
         write_folder(tmp_path / "parks", {"sources/a.md": "Parks cost $1200.", "pages/parks.md": self.PAGE})
         assert self.lint(offline_cli, tmp_path) == []
         assert self.lint(offline_cli, tmp_path, report=self.REPORT + "There are 2 more.") == ["figure-unlisted"]
+        assert self.lint(offline_cli, tmp_path, report="It cost €1,200.", figure="€1,200") == ["figure-moved"]
         for changes in ({"section": "Size"}, {"section": "Gone"}, {"wiki_page": "gone"}):
             assert self.lint(offline_cli, tmp_path, **changes) == ["figure-moved"]
         offline_cli("repin", tmp_path / "parks")

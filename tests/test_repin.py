@@ -197,3 +197,49 @@ def test_import_reports_what_is_gone_and_prune_archives_it(cli, wiki, folder):
     assert wiki.search("levy") == []
     assert cli("import", write_folder(folder, extra), "--wiki", wiki.name).status == 0
     assert len(wiki.search("levy")) == 2
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("`policy.md:3,4` and `:3`", "`policy.md:4,5` and `:4`"),
+        ("[policy.md:3](../sources/policy.md#L3)", "[policy.md:4](../sources/policy.md#L4)"),
+        (
+            "`policy.md:3` — set on March 3, 4 times over, see `:4`",
+            "`policy.md:4` — set on March 3, 4 times over, see `:5`",
+        ),
+        ("`policy.md:3` and `other.md:3`", "`policy.md:4` and `other.md:3`"),
+    ],
+)
+def test_only_the_right_numbers_are_rewritten(offline_cli, folder, before, after):
+    page = "Refunds. ^[other.md:3] Take 3.[^1]\n\n[^1]: {}\n[^2]: other.md:3\n"
+    offline_cli("repin", write_folder(folder, {"pages/p.md": page.format(before), "sources/other.md": "a\nb\nc\n"}))
+    assert offline_cli("repin", write_folder(folder, {"sources/policy.md": SHIFTED})).status == 0
+    assert page_of(folder) == page.format(after)
+
+
+def test_renaming_a_page_clears_nothing(offline_cli, folder):
+    offline_cli("repin", folder)
+    write_folder(folder, {"sources/policy.md": POLICY.replace("30", "45")})
+    (folder / "pages/p.md").rename(folder / "pages/q.md")
+    assert offline_cli("repin", folder).status == 1
+    assert rules_of(offline_cli("lint", folder, as_json=True).json["findings"]) == ["citation-stale"] * 2
+
+
+def test_drift_that_came_through_a_lock_is_moved_in_the_store(cli, wiki, folder):
+    cli("repin", write_folder(folder, {"pages/p.md": "Refunds take 30 days. ^[policy.md:3]"}))
+    cli("import", write_folder(folder, {"sources/policy.md": SHIFTED}), "--wiki", wiki.name)
+    cli("repin", "--wiki", wiki.name)
+    assert wiki.get("/pages/p")["markdown"].endswith("^[policy.md:4]")
+
+
+def test_a_pin_that_names_an_unchanged_line_moves_by_itself(offline_cli, tmp_path):
+    files = {
+        "a.py": CODE,
+        "pages/p.md": "---\nsource_paths: ['a.py:5']\n---\nOne.\n",
+        "pincite.toml": 'contract = "code-paths"',
+    }
+    commit(write_folder(tmp_path, files))
+    offline_cli("repin", tmp_path, "--init")
+    assert offline_cli("repin", write_folder(tmp_path, {"a.py": "import os\n" + CODE})).status == 0
+    assert "a.py:6" in page_of(tmp_path)

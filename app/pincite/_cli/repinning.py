@@ -20,7 +20,7 @@ _STATES = {
     "moved": ("the cited text is unchanged", "green"),
     "confirmed": ("confirmed", "green"),
     "to-confirm": ("to confirm", "yellow"),
-    "gone": ("nothing like it is left; edit the page", "red"),
+    "gone": ("cannot be moved; edit the page", "red"),
 }
 
 

@@ -154,8 +154,9 @@ class Change:
         found = self._find(whole.start, whole.end, 0)
         return None if found is None else found + start - whole.start
 
-    def _was_edited_in_place(self, start: int, end: int) -> bool:
-        """True if a near twin now stands where the text stood. The same words elsewhere are then a coincidence."""
+    def _was_edited_in_place(self, start: int, end: int, found: int) -> bool:
+        """True if other words now stand where the text stood. The same words elsewhere are then a coincidence."""
+        line_found = self._new.text.line_at(found)
         span = self._old.text.span(start, end)
         for edge, other_edge, step in ((span.start_line, span.end_line, -1), (span.end_line, span.start_line, 1)):
             neighbour = self._old.beside(edge, step)
@@ -163,7 +164,8 @@ class Change:
             if len(places) == 1 and (successor := self._new.beside(places[0], -step)):
                 own = self._old.lines[edge - 1]
                 closed_up = successor in (own, self._old.beside(other_edge, -step))
-                if not closed_up and fuzz.ratio(successor[:_CONTEXT_CHARS], own[:_CONTEXT_CHARS]) >= 70:
+                changed_sides = (line_found - places[0]) * step > 0 and successor not in self._old.line_numbers
+                if not closed_up and (changed_sides or fuzz.ratio(successor[:200], own[:200]) >= 70):
                     return True
         return False
 
@@ -182,7 +184,7 @@ class Change:
         cited = old.context(start, end)
         if len(before) == len(now) == 1 and not unseen_lookalikes:
             moved_alone = not any(_agreement(cited, new.context(now[0], now[0] + length)))
-            return None if moved_alone and self._was_edited_in_place(start, end) else now[0]
+            return None if moved_alone and self._was_edited_in_place(start, end, now[0]) else now[0]
         ranked = sorted((sum(_agreement(cited, new.context(at, at + length))), at) for at in now)
         score, best = ranked[-1]
         if score == 0 or (len(ranked) > 1 and ranked[-2][0] == score):

@@ -12,16 +12,18 @@ from pincite._core.findings import Finding
 from pincite._core.names import is_hub, link_key, link_keys, nfc, shorten
 from pincite._core.text import BOM, LINE_END
 
-_LINK = re.compile(r"\[\[(?P<name>[^\[\]|#]++)[^\[\]]*+\]\]|\]\(<?(?P<path>[^()#<>:]+?\.md)>?(?:#[^()]*+)?\)", re.I)
-_NUMBER = r"(?<![^\W_]|[.,])(?P<number>[0-9]{1,3}(?:,[0-9]{3})++|[0-9]{1,9})[*_]*+ ++"
-_HUBS = re.compile(rf"{_NUMBER}(?:topic )?hubs?\b", re.IGNORECASE)
-_IN_BRACKETS = re.compile(rf"\([*_]*+{_NUMBER}(?:content )?pages?[*_]*+[),;]", re.IGNORECASE)
-# A bare "7 pages" counts only where it stands as a total, and not in a sentence about something else.
-_PAGES = re.compile(
-    rf"(?:^[\W_]*+|(?:total|hubs?)[\W_]*+(?:and )?|(?=[0-9,]++ ++content))"
-    rf"{_NUMBER}(?:content )?pages?(?![^\W_])(?! per)",
-    re.IGNORECASE,
+_LINK = re.compile(
+    r"\[\[(?P<name>[^\[\]|#]++)[^\[\]]*+\]\]|\]\(<?(?P<path>[^()#<>:]{1,500}?\.md)>?(?:#[^()]*+)?\)", re.I
 )
+_NUMBER = r"(?P<number>[0-9]{1,3}(?:,[0-9]{3}){1,3}|[0-9]{1,9})[*_]*+ ++"
+# A number counts only where it stands as a total, and not in a sentence about something else.
+_AS_A_TOTAL = (
+    r"(?:^[\s>#*_|-]*+|(?:[.:;,|·—(]|\b(?:total|hubs?,? and|pages,? and|has|holds|contains|across|in))[ *_]++|\()"
+)
+_AND_NO_MORE = r"(?=[*_]*+(?:\s*+(?:$|[.,;:|·—)(]|--)| (?:and|across|in|total)\b))"
+_HUBS = re.compile(rf"{_AS_A_TOTAL}{_NUMBER}(?:topic )?hubs?{_AND_NO_MORE}", re.IGNORECASE)
+_PAGES = re.compile(rf"{_AS_A_TOTAL}{_NUMBER}(?:content )?pages?{_AND_NO_MORE}", re.IGNORECASE)
+_OF_A_HUB = re.compile(rf"[(|][ *_]*+{_NUMBER}(?:content )?pages?[ *_]*+[),;|]", re.IGNORECASE)
 _ITEM = re.compile(r"\s*+(?:[-*+|]|[0-9]++[.)])?[\s*_]*+\[")
 
 
@@ -75,14 +77,16 @@ class _Container:
         own = self.members.get(page.slug)
         total = (len(self.content), "the folder has") if own is None else (len(own), "the hub lists")
         for number, line in _lines(page.draft):
-            link = _LINK.search(line) if _ITEM.match(line) else None
+            link = _LINK.search(line)
+            hub = self.target(page, link) if link else None
+            if link and not (_ITEM.match(line) or (hub and hub.slug in self.members and _OF_A_HUB.search(line))):
+                link = None
             declared: list[tuple[re.Match[str], str, int, str]] = []
             if link is None:
-                in_title = list(_IN_BRACKETS.finditer(line)) if line.startswith("# ") else []
-                declared += [(found, "page", *total) for found in in_title or _PAGES.finditer(line)]
+                # A subheading's count is its own section's.
+                declared += [(found, "page", *total) for found in _PAGES.finditer(line) if not line.startswith("##")]
                 declared += [(f, "hub", len(self.hubs), "the folder has") for f in _HUBS.finditer(line) if own is None]
-            elif counts := list(_IN_BRACKETS.finditer(line)):
-                hub = self.target(page, link)
+            elif counts := list(_OF_A_HUB.finditer(line)):
                 if hub and hub.slug in self.members:
                     declared.append((counts[-1], "page", len(self.members[hub.slug]), f"{hub.slug} lists"))
                 elif not hub and "hubs/" in (link["path"] or ""):

@@ -6,17 +6,18 @@ target named. What comes before the dash is taken at its word; what follows it i
 
 import re
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from pincite._core import urls
+from pincite._core.contracts import Contract
 from pincite._core.markers import Exists, stored_name
 from pincite._core.names import nfc, shorten
 from pincite._core.refs import Locator, Malformed, read_lines, read_ref
 
 COMMIT = "commit:"
 
-_RANGE = r"L?[0-9]{1,9}(?: ?[-–—] ?L?[0-9]{1,9})?"
+_RANGE = r"L?[0-9]{1,9}(?:(?: ?[-–—] ?| to )L?[0-9]{1,9})?"
 _RANGES = rf"{_RANGE}(?:(?:, ?|,? and ){_RANGE}(?![\w-]| [a-z]))*+"
 _TOKEN = re.compile(
     "|".join(
@@ -27,17 +28,18 @@ _TOKEN = re.compile(
             r"\[(?P<label>[^\[\]]++)\]\((?P<href>(?:[^\s()]|\([^\s()]*+\))++)[^()]*+\)",
             rf"(?P<ref>doc://[^\s`]++)|(?P<url>{urls.IN_TEXT.pattern})",
             r"(?P<dash>—|(?<!\S)(?:--|–|-)(?!\S))",
-            r"\b(?:pp?\. ?|pp? |pages? )(?P<page>[0-9]{1,9})(?: ?[-–] ?(?P<last_page>[0-9]{1,9}))?\b",
-            rf"(?:\blines? |(?<![\w/.])(?=(?-i:L)[0-9])|(?<=[`)]):)(?P<lines>{_RANGES})(?![\w:])",
+            rf"\b(?:pp\. ?|pp |pages )(?P<pages>{_RANGES})\b|\b(?:p\. ?|p |page )(?P<page>{_RANGE})\b",
+            r"(?P<roman>\bpp?\. ?[ivxlc]++\b)",
+            rf"(?:(?<![0-9] )\blines? |(?<![\w/.])(?=(?-i:L)[0-9])|(?<=[`)]):)(?P<lines>{_RANGES})(?![\w:])",
             r"(?P<section>(?:§§?|\b(?:section|sec\.|chapter|appendix)(?= [\d\"“]| (?-i:[A-Z]))) ?)",
             r"(?P<same>\bsame (?:file|document|source|paper)\b|\bibid\b)|(?P<commit>\bcommits?\b)",
-            r"(?P<word>[\w./~][\w./@+#:–-]*+(?:(?<=[0-9]),[0-9][0-9,-]*+)?)",
+            r"(?P<word>[\w./~][\w./@+#:–-]*+(?:(?<=[0-9]),[0-9][0-9,-]*+)?(?:\(\))?)",
         )
     ),
     re.IGNORECASE,
 )
 _SECTION = re.compile(
-    r"[\"“`*](?P<quoted>[^\"“”`*]++)[\"”`*]|(?P<number>(?:[0-9]++|[A-Z]\b)(?:\.[0-9]++)*+)|"
+    r"(?:\"|“|(?P<mark>[`*]))(?P<quoted>(?(mark)[^`*]|[^\"“”])++)[\"”`*]|(?P<number>(?:[0-9]++|[A-Z]\b)(?:\.[0-9]++)*+)|"
     r"(?P<named>(?:(?! --? | and §)[^—;,(\"“\[]){1,200})"
 )
 _PATH = re.compile(
@@ -59,6 +61,11 @@ _INFORMAL_PLACE = re.compile(
     r"|abstract|introduction|conclusion|first line|last line|slide)(?!\w)",
     re.IGNORECASE,
 )
+_INTRODUCES_A_QUOTE = re.compile(r"\b(?:says|reads|states|writes|verbatim)[\s:,]*+$")
+_CORRECTION = re.compile(r"\b(?:used to|old|earlier|previous(?:ly)?|formerly|once|wrong(?:ly)?|titled|called|page)\b")
+_ANOTHER_DOCUMENT = re.compile(r"(?:;|\band) ([A-Z][\w .-]{1,60}?),? ?$")
+_BEFORE_A_LINE = re.compile(r"(?:^|[(,;]|\b(?:at|and|on|see|in|from))\s*+$")
+_BEFORE_A_PORT = re.compile(r"\b(?:on|port|binds|to)\s*+$")
 _RECENT_PATHS = 4
 
 
@@ -72,6 +79,7 @@ class Note:
     """Other footnotes that it refers to."""
     unlocated: list[str] = field(default_factory=list)
     """Sources that it names without saying where in them."""
+    unchecked_quotes: list[str] = field(default_factory=list)
     synthesis: bool = False
 
 
@@ -91,11 +99,10 @@ class _Target:
 class FootnoteReader:
     """Reads one page's footnotes, in the order of their definitions, since one may go on from the last."""
 
-    def __init__(
-        self, exists: Exists, pinned: Iterable[str], captured: Callable[[str], str | None], named: bool
-    ) -> None:
-        """`captured` gives the source that holds a URL's capture. `named` says that pins give sources short names."""
-        self._exists, self._captured, self._named = exists, captured, named
+    def __init__(self, exists: Exists, pinned: Iterable[str], captures: Mapping[str, str], contract: Contract) -> None:
+        """`captures` gives the source that holds each pinned URL."""
+        self._exists, self._captures, self._contract = exists, captures, contract
+        self._named = contract.cites_only_pins
         self._by_base_name: dict[str, set[str]] = {}
         self._recent: deque[str] = deque(maxlen=_RECENT_PATHS)
         self._last: str | None = None
@@ -111,7 +118,8 @@ class FootnoteReader:
         position = noticed = 0
         while match := _TOKEN.search(text, position):
             position = match.end()
-            between = text[noticed : match.start()] if match.start() - noticed < 60 else "far"
+            between = text[noticed : match.start()] if match.start() - noticed < 200 else "far away"
+            self._between = between
             if match["section"]:
                 position = self._section(text, position)
             elif not self._take(match, between):
@@ -141,10 +149,14 @@ class FootnoteReader:
             label, href = match["label"].strip("` "), re.sub(r"^(?:\.\./)+", "", match["href"])
             fragment = href[href.index("#") :] if "#" in href else label[label.index(":") :] if ":" in label else ""
             return self._path(href.partition("#")[0] + fragment, coded=True, also=label.partition(":")[0])
-        elif match["page"]:
-            pages = int(match["page"]), int(match["last_page"] or match["page"])
-            self._locate(match[0], [Locator("", pages=pages)])
+        elif pages := match["pages"] or match["page"]:
+            self._locate(match[0], [Locator("", pages=found.lines) for found in _lines(pages)])
+        elif match["roman"]:
+            self._note.unchecked.append(match[0])
         elif match["lines"]:
+            # In a comment, "the L2 cache" is no line.
+            if self._in_comment and match[0].startswith("L") and not _BEFORE_A_LINE.search(between):
+                return False
             self._locate(match[0], _lines(match["lines"]))
         elif match["same"]:
             self._targets.append(_Target(self._last, certain=True))
@@ -157,16 +169,23 @@ class FootnoteReader:
     def _name(self, text: str, coded: bool, between: str) -> bool:
         joined = bool(_JOINS.fullmatch(between))
         first = not self._targets and not self._outside and not between.strip()
-        if _HASH.fullmatch(text) and (self._expect_commit or (first and not self._exists(text) and not text.isdigit())):
+        self._expect_commit &= joined
+        if (
+            _HASH.fullmatch(text)
+            and (coded or not text.isalpha())
+            and (self._expect_commit or (first and not self._exists(text) and not text.isdigit()))
+        ):
             self._targets.append(_Target(COMMIT + text, certain=True))
             self._locate(text, [Locator("")])
         elif coded and re.fullmatch(f":{_RANGES}", text):
+            if _BEFORE_A_PORT.search(between) and text[1:].isdigit() and len(text) > 4:
+                return False
             self._locate(text, _lines(text))
         elif coded and urls.IN_TEXT.fullmatch(text) and not self._in_comment:
             self._url(text)
         elif self._path(text, coded):
             self._expect_commit = False
-        elif coded and self._targets and self._targets[-1].name and _SYMBOL.fullmatch(text):
+        elif (coded or text.endswith("()")) and self._targets and self._targets[-1].name and _SYMBOL.fullmatch(text):
             if joined and not self._in_comment:
                 self._locate(text, [Locator("", symbol=text)])
             else:
@@ -236,9 +255,9 @@ class FootnoteReader:
         name = urls.url_id(url)
         if name is None:
             self._note.malformed.append(Malformed(f'"{shorten(url)}" is not a URL, or is too long.'))
-        elif capture := self._captured(name):
+        elif capture := self._captures.get(name):
             self._targets.append(_Target(capture, certain=True, capture=True))
-        elif not self._in_comment or not self._note.locators:
+        elif not self._in_comment or not self._note.locators or not self._contract.proves:
             self._targets.append(_Target(name, certain=True))
             self._locate(url, [Locator("")])
 
@@ -256,7 +275,12 @@ class FootnoteReader:
             # One word and then a place: the name of a pin, misspelt.
             self._targets.append(_Target(self._outside[0], certain=True))
         target = self._targets[-1] if self._targets else None
-        if target is None or target.name is None or not target.certain:
+        if target and not self._between.strip(" ,("):
+            target.certain = True
+        if (places[0].pages or places[0].heading) and target and (other := _ANOTHER_DOCUMENT.search(self._between)):
+            self._note.unchecked.append(f"{other[1]} {written}")
+            self._targets.append(_Target(None, certain=False))
+        elif target is None or target.name is None or not target.certain:
             if not (self._in_comment and self._note.locators):
                 self._note.unchecked.append(" ".join([*self._outside[:8], written]))
         elif places[0].pages and self._in_comment and target.located:
@@ -267,8 +291,17 @@ class FootnoteReader:
 
     def _quote(self, quote: str, between: str) -> None:
         """Only words set out as the evidence are held to the source. Others may be a title, or an old mistake."""
-        declared = self._may_quote and not self._note.synthesis and _LEADS_TO_A_QUOTE.fullmatch(between)
+        target = self._targets[-1] if self._targets else None
+        set_out = self._may_quote and _LEADS_TO_A_QUOTE.fullmatch(between)
+        placed = target is not None and (target.located or target.capture)
+        introduced = placed and (not self._in_comment or _INTRODUCES_A_QUOTE.search(between))
+        in_the_wiki = target is not None and target.name is not None
+        declared = (
+            in_the_wiki and not self._note.synthesis and (set_out or introduced) and not _CORRECTION.search(between)
+        )
         self._may_quote = bool(declared)
+        if not declared and in_the_wiki:
+            self._note.unchecked_quotes.append(quote)
         if declared and self._targets and self._targets[-1].capture and not self._targets[-1].located:
             self._locate(quote, [Locator("")])
         locators = self._note.locators

@@ -14,7 +14,9 @@ from pincite._core.text import BOM, Span, Text, with_lf
 _NUMBERED = re.compile(r"(?:§|section|chapter|appendix)? ?((?:[0-9]+|[A-Z])(?:\.[0-9]+)*)[.):]?(?: +(.+)|$)", re.I)
 # In a PDF's text, a short line such as "2.1 Node types".
 _NUMBERED_LINE = re.compile(
-    r"^((?:[0-9]{1,2}|[A-H])(?:\.[0-9]{1,2})*)\.? +[A-Z][^\n]{2,70}(?<![.,;0-9])$", re.MULTILINE
+    r"^((?:[0-9]{1,2}|[A-H])(?:\.[0-9]{1,2})*)\.? +[A-Z][^\n]{2,70}(?<![.,;0-9])$"
+    r"|^(?i:abstract|references|acknowledge?ments)$",
+    re.MULTILINE,
 )
 
 _Heading = tuple[int, int, str]
@@ -36,6 +38,9 @@ def _of_numbered_lines(text: Text) -> list[_Heading]:
     headings: list[_Heading] = []
     last = [0]
     for match in _NUMBERED_LINE.finditer(text.value):
+        if not match[1]:
+            headings.append((text.line_at(match.start()), 1, match[0]))
+            continue
         number = [int(part) if part.isdigit() else 100 + ord(part) - ord("A") for part in match[1].split(".")]
         following = [[*last, 1], *([*last[:depth], last[depth] + 1] for depth in range(len(last)))]
         if number in following or (number == [100] and 1 < last[0] < 100):

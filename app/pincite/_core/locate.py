@@ -87,8 +87,12 @@ class Locating:
                 self._aliases[nfc(pin.name)] = sources
             if pin and pin.digest and sources and (url := url_id(pin.fields.get("url", ""))):
                 self._captures[url] = sources[0]
-        reader = FootnoteReader(self._is_cited_name, self._digests, self._captures.get, contract.cites_only_pins)
+        reader = FootnoteReader(self._is_cited_name, self._digests, self._captures, contract)
         self._notes = {label: reader.read(footnote.content) for label, footnote in draft.footnotes.items()}
+        for label, note in self._notes.items():
+            if note.unchecked_quotes:
+                words = shorten(note.unchecked_quotes[0], 40)
+                self.notices.append(f'[^{shorten(label)}]: "{words}" is not set out as a quote, and was not checked.')
         self._read_notes: dict[str, Located] = {}
 
     def of(self, marker: Marker) -> Located:

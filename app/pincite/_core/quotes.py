@@ -14,7 +14,9 @@ _TYPOGRAPHY = str.maketrans("‘’‚‛“”„‟‐‑‒–—−", "'''''
 # Only what folding may change is visited, so plain ASCII prose costs one pass of the regex engine.
 _CHARACTERS = r"""[*`]++|"|(?<!\w)_++|(?<!_)_++(?!\w)|\P{M}\p{M}++|[^\x00-\x7f]"""
 _WRAPPED_COMMENT = r"[^\S\r\n]*+(?:[\r\n]\s*+(?:#++|//[/!]?|>++|--)(?=\s))++\s*+"
-_IN_PLAIN_TEXT = regex.compile(rf"(?<![^\S\r\n]){_WRAPPED_COMMENT}|[*`]*+\s[\s*`]++|[^\S ]|{_CHARACTERS}")
+_IN_PLAIN_TEXT = regex.compile(
+    rf"(?<![^\S\r\n]){_WRAPPED_COMMENT}|[*`]*+\s[\s*`]++|[^\S ]|(?P<gone>\]\([^()\s]{{0,500}}+\)|[\[\]])|{_CHARACTERS}"
+)
 # Extraction guesses where spaces and hyphens go, and leaves reference marks in the middle of sentences.
 _IN_EXTRACTED_TEXT = regex.compile(
     rf"(?P<gone>\[[0-9]{{1,3}}\]|(?<=\p{{L}})[-‐‑](?=\s*+\p{{L}})|(?<![0-9\s])\s++|(?<!\s)\s++(?![0-9]))|\s++|{_CHARACTERS}"

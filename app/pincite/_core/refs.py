@@ -11,7 +11,7 @@ from pincite._core.urls import url_id
 
 SCHEME = "doc://"
 _NUMBER = "([0-9]{1,15})"
-_RANGE = re.compile(rf"(?:lines? ?|L)?{_NUMBER}(?: ?[-‐‑‒–—−~] ?L?{_NUMBER})?", re.IGNORECASE)
+_RANGE = re.compile(rf"(?:lines? ?|L)?{_NUMBER}(?:(?: ?[-‐‑‒–—−~] ?| to )L?{_NUMBER})?", re.IGNORECASE)
 _REF = re.compile(rf"{SCHEME}([^?#]+)(?:\?v={_NUMBER})?(?:#(.+))?", re.DOTALL)
 _CHARS = re.compile(rf"char={_NUMBER}, ?{_NUMBER}")
 _PAGE = re.compile(rf"page={_NUMBER}(?:-{_NUMBER})?")

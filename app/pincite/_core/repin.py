@@ -51,12 +51,14 @@ class Item:
         return self.state in ("moved", "confirmed")
 
 
-@dataclass
+@dataclass(eq=False)
 class _Step:
     citations: list[Citation]
     locator: Locator
     item: Item | None = None
     new: Locator | None = None
+    intact: bool = False
+    """For a pin that names lines: they still read the same."""
 
     @property
     def settles(self) -> bool:
@@ -69,6 +71,9 @@ class Repinned:
     kept: list[Earlier] = field(default_factory=list)
     """The bindings to carry into the new body. Every other marker is bound afresh."""
     expected: dict[tuple[int, str], Item] = field(default_factory=dict)
+    """What should now be bound afresh, by marker and key."""
+    keys: set[tuple[int, str]] = field(default_factory=set)
+    """All that the markers should now ask for."""
 
     def went_wrong(self, before: Verdict, after: Verdict) -> str | None:
         """Says so if a marker did not come out of the rewrite as it was meant to."""
@@ -76,7 +81,9 @@ class Repinned:
         errors = [finding for finding in after.findings if finding.severity == "error"]
         if new := Counter(finding.rule for finding in errors) - known:
             return next(finding.message for finding in errors if finding.rule in new)
-        if not self.expected.keys() <= {(c.marker, c.key) for c in after.citations if c.binding.holds}:
+        asked = {(c.marker, c.key) for c in after.citations if c.locator and c.locator.lines}
+        holding = {(c.marker, c.key) for c in after.citations if c.binding.holds}
+        if not (asked <= self.keys and self.expected.keys() <= holding):
             return "a range is written in a way that could not be rewritten, so edit it by hand"
         return None
 
@@ -109,7 +116,7 @@ class Report:
         if failure := failure or result.went_wrong(before, after):
             self.notices.append(f"{slug} was left as it is: {failure}")
             for item in items:
-                item.state = "to-confirm" if item.settled else item.state
+                item.state = "gone" if item.settled else item.state
         else:
             self.pins_added += len(blobs)
         return not failure
@@ -221,6 +228,7 @@ class Plan:
         vault = (step.locator.pinned or "").startswith("query:")
         step.item = self._item(step, "to-confirm" if fresh or vault else "gone", None)
         step.item.old_text = None
+        step.intact = bool(span and fresh)
         if old := self._old_text(first):
             lines = (LINE_END.split(text.value) for text in (old, now.text))
             step.item.diff = "\n".join(list(difflib.unified_diff(next(lines), next(lines), n=1, lineterm=""))[2:])
@@ -232,16 +240,15 @@ class Plan:
             item, first = step.item, step.citations[0]
             if item is None or item.state != "to-confirm":
                 continue
-            cited = self._spans[item.source]
-            if first.claim is None and step in self._files and cited and item.source not in self.blind:
-                if all(other.settles or (not other.item and other.citations[0].binding.span) for other in cited):
-                    wholes = [
-                        s for s in self._files if s.locator.source == item.source and s.citations[0].claim is not None
-                    ]
-                    if first.binding.status != "retracted" and not step.locator.lines and not wholes:
-                        item.state = "moved"
-                        continue
-                elif any(other.item and not other.settles for other in cited):
+            if first.claim is None and step in self._files and item.source not in self.blind:
+                cited = self._spans[item.source]
+                if any(other.item and not other.settles for other in cited):
+                    continue
+                known = all(other.settles or other.citations[0].binding.span for other in cited)
+                whole = any(o.locator.source == item.source and o.citations[0].claim is not None for o in self._files)
+                covered = step.intact if step.locator.lines else bool(cited)
+                if covered and known and not whole and first.binding.status != "retracted":
+                    item.state = "moved"
                     continue
             if confirm(item):
                 item.state = "confirmed"
@@ -265,6 +272,7 @@ class Plan:
             new = step.new if step.settles and step.new else step.locator
             moves[number].append((step.locator, new))
             key = replace(new, pinned=digests.get(new.source, new.pinned)).key
+            result.keys.add((number, key))
             if (
                 (new.pinned or "").startswith("query:")
                 and new.pinned in redone_queries

@@ -2,22 +2,30 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from pincite._core.contracts.code_paths import BLOBS
 from pincite._core.draft import Draft, Marker, Place
 from pincite._core.frontmatter import body_start
-from pincite._core.refs import Locator, format_lines, read_lines
+from pincite._core.refs import Locator, Malformed, format_lines, read_lines, read_ref
 from pincite._core.text import BOM, LINE_END, Text, with_lf
 
 Edit = tuple[int, int, str]
 
 _WRITTEN = re.compile(
     r"(?P<ref>doc://[^\s\],;#`]++(?:#char=[0-9]++, ?[0-9]++|#[^\s\],;`]++)?)"
-    r"|(?:[:#,;：，]|\b(?:lines?|and)\b|(?<![\w/.])(?=L))[\s>]*+(?:lines? ?)?"
-    r"(?P<range>(?P<L>L?)[0-9]++(?:(?P<dash> ?[-‐‑‒–—−~] ?L?)[0-9]++)?)(?!\w|\.\w)",
+    r"|(?:[:#：]|\blines?\b|(?<![\w/.])(?=L)|(?P<goes_on>[,;，](?: and)?| and))[\s>]*+(?:lines? ?)?"
+    r"(?P<range>(?P<L>L?)[0-9]++(?:(?P<dash> ?[-‐‑‒–—−~] ?L?| to )[0-9]++)?)(?![\w:]|\.\w)",
     re.IGNORECASE,
 )
+
+
+def _plain_ref(written: str) -> str | None:
+    try:
+        return read_ref(written).ref
+    except Malformed:
+        return None
 
 
 class Rewriter:
@@ -31,25 +39,31 @@ class Rewriter:
     def locators(self, marker: Marker, moves: Sequence[tuple[Locator, Locator]]) -> Iterator[Edit]:
         """`moves` has each of the marker's locators in the order written, and what it should become."""
         written = self._draft.written(marker)
-        position = self._offset(written.place)
-        end = position + 2 * len(written.content) + 200
+        start = self._offset(written.place)
+        # In a quote or a list, a wrapped marker has more in front of each line than its content shows.
+        last_line = (written.place or (1, 1))[0] + written.content.count("\n")
+        ending = written.content.rpartition("\n")[2].strip()
+        from_here = max(start, self._text.line_start(last_line))
+        end = self._draft.body.find(ending, from_here, self._text.line_end(last_line)) + len(ending)
+        targets: dict[object, list[Locator]] = defaultdict(list)
         for old, new in moves:
-            for match in _WRITTEN.finditer(self._draft.body, position, end):
-                if match["ref"] and (old.version is not None or old.chars or match["ref"] == old.ref):
-                    edit = (*match.span(), new.ref)
-                elif (
-                    old.lines
-                    and (asked := match["range"] or match["ref"].partition("#")[2])
-                    and read_lines(asked) == old.lines
-                ):
-                    lines = format_lines(*new.lines or old.lines).replace("-", match["dash"] or f"-{match['L'] or ''}")
-                    edit = (*match.span("range"), match["L"] + lines) if match["range"] else (*match.span(), new.ref)
-                else:
-                    continue
-                position = match.end()
-                if new.ref != old.ref:
-                    yield edit
-                break
+            for spelling in {old.ref, old.lines if old.version is None else None} - {None}:
+                targets[spelling].append(new)
+        previous = -1
+        for match in _WRITTEN.finditer(self._draft.body, start, end):
+            if match["goes_on"] and match.start() != previous:
+                continue  # a number in the prose
+            previous = match.end()
+            asked = _plain_ref(match["ref"]) if match["ref"] else read_lines(match["range"])
+            if not (candidates := targets.get(asked)):
+                continue
+            # One range may be written twice. The same numbers in two files take their turns.
+            new = candidates.pop(0) if len({each.lines for each in candidates}) > 1 else candidates[0]
+            if match["ref"] and new.ref != asked:
+                yield *match.span(), new.ref
+            elif match["range"] and new.lines and new.lines != asked:
+                dash = match["dash"] or f"-{match['L']}"
+                yield *match.span("range"), match["L"] + format_lines(*new.lines).replace("-", dash)
 
     def digest(self, place: Place | None, old: str, new: str) -> Iterator[Edit]:
         if found := re.compile(re.escape(old), re.IGNORECASE).search(self._draft.body, self._offset(place)):

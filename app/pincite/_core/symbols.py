@@ -8,6 +8,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from functools import cached_property
+from typing import cast
 
 from pincite._core.text import BOM, LINE_END, Span, Text
 
@@ -18,6 +19,7 @@ _KEYWORDS = (
 )
 _COMMENT = re.compile(r"\s*+(?:#(?!define)|//|/?\*|--\s|<!--)")
 _CLOSER = re.compile(r"\s*+(?:[)\]}{]|end\b|where\b)")
+_STRING = re.compile(r""""(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])'|//.*""")
 _MOST_SCOPES = 50
 
 
@@ -29,6 +31,7 @@ def parts_of(symbol: str) -> list[str]:
 class Symbols:
     def __init__(self, name: str, text: Text) -> None:
         self._name, self._text = name, text
+        self._scopes: dict[ast.AST, _Scope] = {}
 
     def find(self, symbol: str) -> Span | None:
         parts = parts_of(symbol)
@@ -36,8 +39,11 @@ class Symbols:
             return None
         if self._tree:
             module = self._name.rpartition("/")[2].partition(".")[0]
-            lines = _in_python(self._tree, parts) or (parts[0] == module and _in_python(self._tree, parts[1:]))
+            lines = self._in_python(self._tree, parts) or (
+                parts[0] == module and self._in_python(self._tree, parts[1:])
+            )
         else:
+            self._searched: set[tuple[int, _Lines]] = set()
             lines = next(self._search(parts, [], (1, self._text.line_count)), None)
         return self._text.lines(*lines) if lines else None
 
@@ -57,6 +63,9 @@ class Symbols:
 
     def _search(self, parts: list[str], outer: list[str], scope: _Lines) -> Iterator[_Lines]:
         """The best reading first: definitions, then keys and assignments, then any use outside a comment."""
+        if (len(parts), scope) in self._searched:
+            return
+        self._searched.add((len(parts), scope))
         name = rf"(?<![\w$-]){re.escape(parts[0])}(?![\w$-])"
         rows = [n for n in range(scope[0], scope[1] + 1) if parts[0] in self._lines[n]]
         rows = [n for n in rows if not _COMMENT.match(self._lines[n])]
@@ -84,36 +93,58 @@ class Symbols:
 
         depth, last = indent(self._lines[first]), first
         is_table = self._lines[first].startswith("[") and self._name.endswith((".toml", ".ini", ".cfg"))
+        braces = _open_braces(self._lines[first])
         for number in range(first + 1, limit + 1):
             line = self._lines[number]
             if not line.strip():
                 continue
-            inside = indent(line) > depth or (indent(line) == depth and _CLOSER.match(line))
+            # While a brace is open, a line at the margin is a preprocessor line or part of a string.
+            inside = braces > 0 or indent(line) > depth or (indent(line) == depth and _CLOSER.match(line))
             if line.startswith("[") if is_table else not inside:
                 break
-            last = number
+            last, braces = number, braces + _open_braces(line)
         return last
 
+    def _in_python(self, node: ast.AST, parts: list[str]) -> _Lines | None:
+        if not parts:
+            return None
+        if node not in self._scopes:
+            self._scopes[node] = _Scope(node)
+        scope = self._scopes[node]
+        definitions = scope.definitions.get(parts[0], [])
+        if len(parts) > 1:
+            inner = (self._in_python(definition, parts[1:]) for definition in definitions[:_MOST_SCOPES])
+            return next(filter(None, inner), None) or scope.uses.get(".".join(parts))
+        # Overloads, and a property's getter and setter, are one symbol.
+        same = [each for each in definitions if scope.parents[each] is scope.parents[definitions[0]]]
+        starts = [line.lineno for each in same for line in (each, *getattr(each, "decorator_list", ()))]
+        return (min(starts), max(each.end_lineno or 1 for each in same)) if same else scope.uses.get(parts[0])
 
-def _in_python(scope: ast.AST, parts: list[str]) -> _Lines | None:
-    if not parts:
-        return None
-    nodes = list(ast.walk(scope))[1:]
-    for node in nodes:
-        if parts[0] in _defined_by(node):
-            if len(parts) == 1:
-                assert isinstance(node, ast.stmt)
-                first = min([node.lineno, *(line.lineno for line in getattr(node, "decorator_list", ()))])
-                return first, node.end_lineno or node.lineno
-            if inner := _in_python(node, parts[1:]):
-                return inner
-    # Not defined here, but it may be imported, called, or a parameter or key. A comment does not count.
-    for node in nodes:
-        used = (getattr(node, field, None) for field in ("id", "attr", "arg", "name", "value"))
-        dotted = isinstance(node, ast.Attribute) and node.attr == parts[-1] and ast.unparse(node) == ".".join(parts)
-        if (dotted or (len(parts) == 1 and parts[0] in used)) and (line := getattr(node, "lineno", None)):
-            return line, getattr(node, "end_lineno", line)
-    return None
+
+class _Scope:
+    """What a module, class or function defines, outermost first; and what it imports, takes or has as a key."""
+
+    def __init__(self, root: ast.AST) -> None:
+        self.definitions: dict[str, list[ast.stmt]] = {}
+        self.parents: dict[ast.AST, ast.AST] = {}
+        self.uses: dict[str, _Lines] = {}
+        for parent in ast.walk(root):
+            for node in ast.iter_child_nodes(parent):
+                self.parents[node] = parent
+                for name in _defined_by(node) if isinstance(node, ast.stmt) else ():
+                    self.definitions.setdefault(name, []).append(cast(ast.stmt, node))
+                # A bare call does not count: it outlives the function that it calls.
+                names = [getattr(node, field, None) for field in ("arg", "name", "asname", "value")]
+                if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name) and node.value.id != "self":
+                    names += [f"{node.value.id}.{node.attr}", node.attr]
+                for used in names:
+                    if isinstance(used, str) and (line := getattr(node, "lineno", None)):
+                        self.uses.setdefault(used, (line, getattr(node, "end_lineno", line)))
+
+
+def _open_braces(line: str) -> int:
+    code = _STRING.sub("", line)
+    return code.count("{") - code.count("}")
 
 
 def _defined_by(node: ast.AST) -> list[str]:

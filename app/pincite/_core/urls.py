@@ -18,7 +18,7 @@ def trimmed(found: str) -> str:
 def url_id(text: str) -> str | None:
     """One id for the spellings of one address: the host in lower case, no fragment and no final slash."""
     match = _PARTS.fullmatch(nfc(text.strip()))
-    url = match and match[1].lower() + match[2].rstrip("/")
+    url = match and re.sub(r"^(https://.*):443$|^(http://.*):80$", r"\1\2", match[1].lower()) + match[2].rstrip("/")
     return url if url and len(url.encode(errors="replace")) <= limits.NAME_BYTES else None
 
 

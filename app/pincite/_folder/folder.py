@@ -1,9 +1,11 @@
 """A wiki folder: its sources, pages and companion files."""
 
+from collections import Counter
 from functools import cached_property
 from pathlib import Path
 
 from pincite._core import limits
+from pincite._core.carry import fingerprint
 from pincite._core.container import PageFile, check_container
 from pincite._core.contracts import Contract, contract_named
 from pincite._core.draft import Draft
@@ -52,6 +54,17 @@ class Folder:
             elif path.parent != root and (path.suffix.lower() in layout.PAGE_SUFFIXES or path.is_dir()):
                 self.page_paths.append(path)
         self._slugs = {path: layout.slug_of(path.relative_to(root)) for path in self.page_paths}
+        self._follow_renames()
+
+    def _follow_renames(self) -> None:
+        """A renamed page keeps its bindings, or renaming would clear what is stale. It is known by its sentences."""
+        locked = self.lock.pages
+        orphans = locked.keys() - set(self._slugs.values())
+        owners = {claim: slug for slug in orphans for bound in locked[slug] for claim in bound.claims if claim}
+        for path in (path for path, slug in self._slugs.items() if owners and slug not in locked):
+            prints = (fingerprint(claim.text) for claim in self.page(path).draft.claims)
+            if shared := Counter(filter(None, map(owners.get, prints))):
+                locked[self._slugs[path]] = locked[shared.most_common(1)[0][0]]
 
     def relative(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from pincite._core import contracts, limits, rules
 from pincite._core.asides import blank_out, find_asides
 from pincite._core.errors import InvalidInput, NotFound, WrongUsage
 from pincite._core.fields import Filled, validated
-from pincite._core.figures import Value, figures
+from pincite._core.figures import Figure, Value, figures
 from pincite._core.findings import Finding
 from pincite._core.frontmatter import body_start
 from pincite._core.headings import Headings
@@ -93,21 +94,29 @@ def check_manifest(path: Path, linted: Path | None, stored: Callable[[str], Page
     return findings
 
 
-def _values(text: str) -> set[Value]:
-    return {figure.value for figure in figures(text)}
+class _Figures:
+    def __init__(self, *texts: str) -> None:
+        self._by_value: dict[Value, dict[str | None, Figure]] = defaultdict(dict)
+        for text in texts:
+            for figure in figures(text):
+                self._by_value[figure.value][figure.currency] = figure
+
+    def __contains__(self, figure: Figure) -> bool:
+        return any(map(figure.agrees_with, self._by_value[figure.value].values()))
 
 
 def _unlisted(manifest: _Manifest, text: Text, name: str) -> Iterator[Finding]:
-    known = {value for entry in manifest.claims for value in _values(entry.figure)}
+    listed = [entry.figure for entry in manifest.claims]
     prose = text.value
     for allowed in filter(str.strip, manifest.allowed_non_figures):
         if [figure.written for figure in figures(allowed)] == [allowed.strip()]:
-            known |= _values(allowed)
+            listed.append(allowed)
         else:
             # "Table 2" excuses that 2 and no other.
             prose = re.sub(rf"(?<!\w){re.escape(allowed)}(?!\w|[.,][0-9])", " " * len(allowed), prose)
+    known = _Figures(*listed)
     for figure in figures(prose):
-        if figure.value not in known:
+        if figure not in known:
             message = (
                 f'"{shorten(figure.written)}" has no entry. Add one to `claims`, or list it in `allowed_non_figures`.'
             )
@@ -121,14 +130,18 @@ def _faults(entry: _Entry, page: Page | None) -> Iterator[tuple[rules.Rule, str]
     markdown, findings = page
     text = Text(with_lf(markdown.removeprefix(BOM)))
     span = Headings(text).section(entry.section.lstrip("#§ "))
-    wanted = _values(entry.figure)
+    wanted = list(figures(entry.figure))
     if span is None:
         yield rules.FIGURE_MOVED, f'which has no section "{shorten(entry.section)}"'
     else:
         # A footnote's page and line numbers are not the section's figures, and nor is a model's leaked reasoning.
         hidden = [(aside.start, aside.end) for aside in find_asides(text.value, body_start(text.value))]
         section = blank_out(text.value, hidden)[span.start : span.end]
-        if not (wanted <= _values(section) if wanted else entry.figure.casefold() in section.casefold()):
+        if not (
+            all(map(_Figures(section).__contains__, wanted))
+            if wanted
+            else entry.figure.casefold() in section.casefold()
+        ):
             yield rules.FIGURE_MOVED, f'but it is no longer in the section "{shorten(entry.section)}"'
     # Text that has only moved, for which there is a suggestion, still holds.
     unsound = (
@@ -136,3 +149,5 @@ def _faults(entry: _Entry, page: Page | None) -> Iterator[tuple[rules.Rule, str]
     )
     for rule, fact in dict.fromkeys(_UNSOUND[name] for name in unsound):
         yield rule, f"which {fact}"
+    for name in dict.fromkeys(f.rule for f in findings if f.severity == "error" and f.rule not in _UNSOUND):
+        yield rules.RULES[name], "which the gate would refuse"

@@ -31,7 +31,7 @@ def repin(
     report = Report(dry_run=dry_run)
     with store.database.read() as tx:
         wiki = wikis.find(tx, name)
-        slugs = [row.name for row in tx.all("documents.out_of_date", wiki=wiki.id)]
+        slugs = reaudit.live_slugs(tx, wiki)
         if only is not None and not reaudit.recheck(tx, wiki, path_name(only, "slug")):
             raise NotFound(f"There is no page {only!r}.")
     for slug in slugs:
@@ -57,6 +57,8 @@ def _repin_page(
         plan = Plan(page.draft, page.verdict, page.evidence, wiki.contract, wiki.policy, old_text, lambda _: True)
     # No transaction is open while a person reads and decides.
     items = plan.decide(confirm)
+    if not items:
+        return
     result = plan.apply({})
     draft = parse_page(slug, result.body.encode(), wiki.contract)
     after = check(draft, page.evidence, wiki.contract, wiki.policy, result.kept)

@@ -94,6 +94,12 @@ def _enter(tx: Transaction, wiki_name: str, source_id: str) -> tuple[int, Record
 
 def _affected(tx: Transaction, record: Record, dry_run: bool, notices: list[str]) -> replies.Affected:
     names: dict[str, Any] = {"sources": [], "pages": [], "answers": [], "edges": []}
-    for row in tx.all("retractions.affected", wiki=record.wiki_id, retraction=record.retraction_id):
+    rows = tx.all("retractions.affected", wiki=record.wiki_id, retraction=record.retraction_id)
+    for row in rows:
         names[f"{row.kind}s"].append(row.name)
+    if pinning := sum(row.only_pins for row in rows):
+        notices = [
+            *notices,
+            f"{pinning:,} of the pages only pin it: their claims cite other sources, which stay as they are.",
+        ]
     return replies.Affected(**record._asdict(), **names, source=record.source_id, dry_run=dry_run, notices=notices)

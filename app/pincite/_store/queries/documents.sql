@@ -27,17 +27,6 @@ UPDATE documents SET archived_at = coalesce(archived_at, statement_timestamp()),
 WHERE (wiki_id, kind, name) = (%(wiki)s, %(kind)s, %(name)s)
 RETURNING document_id
 
--- name: out_of_date
--- Live pages that cite anything but a source's current version, or whose citations do not hold.
-SELECT name FROM documents d
-WHERE wiki_id = %(wiki)s AND kind = 'page' AND archived_at IS NULL AND (
-    SELECT true FROM citation_status c
-    WHERE (c.wiki_id, c.document_id, c.revision) = (d.wiki_id, d.document_id, d.current_revision)
-      AND (c.status IN ('stale', 'retracted') OR c.to_version IS NOT NULL)
-    LIMIT 1
-)
-ORDER BY name
-
 -- name: revision_then
 SELECT r.revision FROM documents d JOIN revisions r USING (wiki_id, document_id)
 WHERE (d.wiki_id, d.kind, d.name) = (%(wiki)s, %(kind)s, %(name)s) AND r.created_at <= %(moment)s

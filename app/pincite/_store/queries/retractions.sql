@@ -16,13 +16,14 @@ WITH covered AS (
     FROM retracted_bytes b JOIN versions v USING (wiki_id, sha256)
     WHERE (b.wiki_id, b.retraction_id) = (%(wiki)s, %(retraction)s)
 )
-SELECT 'source' AS kind, source_id AS name FROM covered
-UNION
-SELECT d.kind, d.name
+SELECT DISTINCT 'source' AS kind, source_id AS name, false AS only_pins FROM covered
+UNION ALL
+SELECT d.kind, d.name, bool_and(c.claim IS NULL)
 FROM covered
 JOIN citations c USING (wiki_id, source_id, version)
 JOIN documents d ON (d.wiki_id, d.document_id, d.current_revision) = (c.wiki_id, c.document_id, c.revision)
 WHERE d.archived_at IS NULL
+GROUP BY d.kind, d.name
 ORDER BY name
 
 -- name: standing
