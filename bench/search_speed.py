@@ -163,6 +163,16 @@ def main():
         for size in sizes:
             bench.grow(f"w{size}", size)
         peers = bench.keyword_peers(f"w{sizes[-1]}")
+        size = "SELECT pg_total_relation_size('postings') / 1e6, sum(octet_length(text)) / 1e6 FROM entries"
+        loaded, text = owner.execute(size).fetchone()
+        owner.execute("VACUUM FULL postings")
+        print(
+            f"keyword index: {owner.execute(size).fetchone()[0]:.0f} MB for {text:.0f} MB of text, over all the wikis"
+        )
+        print(f"  with the free space that loading and merging left: {loaded:.0f} MB")
+        for number in range(20):  # so that no table is analysed while it is empty
+            bench.write(f"w{sizes[0]}")(-number)
+        upkeep.merge(store, f"w{sizes[0]}")
         owner.execute("VACUUM ANALYZE")
         owner.execute("CHECKPOINT")
         measure(bench, sizes, peers, arguments.plot)
@@ -174,12 +184,6 @@ def measure(bench, sizes, peers, plot_path):
     show(keyword)
     for peer in ("rank-bm25", "ts_rank"):
         compare(f"{peer} against bm25 at {large}", keyword[peer], keyword["bm25"])
-    index, text = bench.owner.execute(
-        "SELECT pg_total_relation_size('postings') + pg_total_relation_size('fresh_entries'), "
-        "sum(octet_length(text)) FROM entries"
-    ).fetchone()
-    print(f"keyword index of all the wikis, with its free space: {index / 1e6:.0f} MB for {text / 1e6:.0f} MB of text")
-
     contenders = {}
     for size in sizes:
         contenders[f"hybrid, {size:,}"] = bench.search(f"w{size}", "hybrid")

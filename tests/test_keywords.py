@@ -26,7 +26,8 @@ def test_a_block_holds_its_postings_exactly(postings):
 
 def test_scores_equal_those_of_rank_bm25_through_updates_and_merges(wiki, store, monkeypatch):
     monkeypatch.setattr(keywords, "SEGMENT_ENTRIES", 8)
-    monkeypatch.setattr(keywords, "_BLOCKS_AT_ONCE", 16)
+    monkeypatch.setattr(keywords, "_RUN_BYTES", 100)
+    monkeypatch.setattr(keywords, "_RUNS_AT_ONCE", 3)
     rng, texts, merges = random.Random(1), {}, 0
     words = [f"w{n}" for n in range(60)]
     for _ in range(40):

@@ -329,14 +329,18 @@ CREATE TABLE segments (
     PRIMARY KEY (wiki_id, segment)
 );
 
+-- A run of terms in order, with their blocks end to end. A row for each term would be mostly overhead.
 CREATE TABLE postings (
     wiki_id integer NOT NULL,
     segment bigint NOT NULL,
-    term text COLLATE "C" NOT NULL,
-    block bytea NOT NULL,
-    PRIMARY KEY (wiki_id, segment, term)
+    first_term text COLLATE "C" NOT NULL,
+    terms text[] COLLATE "C" NOT NULL,
+    -- Where each block starts, and where the last one ends.
+    offsets integer[] NOT NULL,
+    blocks bytea NOT NULL,
+    PRIMARY KEY (wiki_id, segment, first_term)
 ) WITH (toast_tuple_target = 8000);
-ALTER TABLE postings ALTER block SET STORAGE EXTERNAL;
+ALTER TABLE postings ALTER terms SET STORAGE PLAIN, ALTER offsets SET STORAGE PLAIN, ALTER blocks SET STORAGE EXTERNAL;
 
 CREATE TABLE fresh_entries (
     wiki_id integer NOT NULL,

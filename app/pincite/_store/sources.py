@@ -29,7 +29,7 @@ def batches(uploads: Iterable[Upload]) -> Iterator[list[Upload]]:
     batch: list[Upload] = []
     size = 0
     for upload in uploads:
-        if batch and (len(batch) == limits.SOURCES_PER_BATCH // 2 or size + len(upload.data) > _BATCH_BYTES):
+        if batch and (len(batch) == limits.SOURCES_PER_BATCH or size + len(upload.data) > _BATCH_BYTES):
             yield batch
             batch, size = [], 0
         batch.append(upload)

@@ -5,8 +5,10 @@ SELECT %(wiki)s, r.* FROM jsonb_to_recordset(%(rows)s::jsonb) r (entry_id bigint
 -- name: add_segment
 INSERT INTO segments (wiki_id, entries, length) VALUES (%(wiki)s, %(entries)s, %(length)s) RETURNING segment
 
--- name: add_blocks
-INSERT INTO postings SELECT %(wiki)s, %(segment)s, * FROM unnest(%(terms)b::text[], %(blocks)b::bytea[])
+-- name: add_runs
+INSERT INTO postings
+SELECT %(wiki)s, %(segment)s, terms[1], r.*
+FROM ROWS FROM (jsonb_to_recordset(%(runs)s::jsonb) AS (terms text[], offsets integer[]), unnest(%(blocks)b::bytea[])) r
 
 -- name: read
 -- One statement, so that a merge cannot fall between its parts.
@@ -27,10 +29,15 @@ FROM (SELECT coalesce(sum(entries), 0) AS entries, coalesce(sum(length), 0) AS l
          FROM dead_entries WHERE wiki_id = %(wiki)s
      ) d,
      (
-         SELECT array_agg(p.term) AS terms, array_agg(length(p.block)) AS sizes, string_agg(p.block, '') AS blocks
+         SELECT array_agg(t.term) AS terms, array_agg(offsets[at + 1] - offsets[at]) AS sizes,
+                string_agg(substr(blocks, offsets[at] + 1, offsets[at + 1] - offsets[at]), '') AS blocks
          FROM segments s, unnest(%(terms)s::text[]) t (term),
-         LATERAL (SELECT * FROM postings p WHERE (p.wiki_id, p.segment, p.term) = (s.wiki_id, s.segment, t.term) LIMIT 1) p
-         WHERE s.wiki_id = %(wiki)s
+         LATERAL (
+             SELECT offsets, blocks, array_position(terms, t.term) AS at FROM postings p
+             WHERE (p.wiki_id, p.segment) = (s.wiki_id, s.segment) AND first_term <= t.term
+             ORDER BY first_term DESC LIMIT 1
+         ) p
+         WHERE s.wiki_id = %(wiki)s AND at IS NOT NULL
      ) p
 
 -- name: untidy_wikis
@@ -55,20 +62,9 @@ RETURNING *
 -- name: forget_dead
 DELETE FROM dead_entries WHERE wiki_id = %(wiki)s AND entry_id = ANY (%(entries)s::bigint[])
 
--- name: next_terms
--- Every block of the next terms. The last term that all the segments reach within the limit ends the batch.
-WITH next AS MATERIALIZED (
-    SELECT p.* FROM unnest(%(segments)s::bigint[]) s (segment),
-    LATERAL (
-        SELECT segment, term FROM postings p
-        WHERE (p.wiki_id, p.segment) = (%(wiki)s, s.segment) AND term >= coalesce(%(after)s::text || chr(1), '')
-        ORDER BY term LIMIT greatest(1, %(limit)s / cardinality(%(segments)s::bigint[]))
-    ) p
-)
-SELECT term, (SELECT block FROM postings p WHERE (p.wiki_id, p.segment, p.term) = (%(wiki)s, next.segment, next.term)) AS block
-FROM next
-WHERE term <= (SELECT min(last) FROM (SELECT max(term) AS last FROM next GROUP BY segment) ends)
-ORDER BY term
+-- name: runs
+SELECT * FROM postings WHERE (wiki_id, segment) = (%(wiki)s, %(segment)s) AND first_term >= %(start)s
+ORDER BY first_term LIMIT %(limit)s
 
 -- name: drop_segments
 WITH blocks AS (DELETE FROM postings WHERE wiki_id = %(wiki)s AND segment = ANY (%(segments)s::bigint[]))

@@ -12,8 +12,8 @@ _HEADER = 9  # the first entry id, and two bits for each column's width
 
 class Postings(NamedTuple):
     entries: Integers
-    frequencies: Integers
-    lengths: Integers
+    frequencies: NDArray[np.integer]
+    lengths: NDArray[np.integer]
 
     @classmethod
     def of(cls, rows: list[tuple[int, int, int]]) -> "Postings":
@@ -28,7 +28,7 @@ class Postings(NamedTuple):
         if not len(dead):
             return self
         alive = dead.take(np.searchsorted(dead, self.entries), mode="clip") != self.entries
-        return Postings(*(column[alive] for column in self))
+        return Postings(self.entries[alive], self.frequencies[alive], self.lengths[alive])
 
 
 def pack(postings: Postings) -> bytes:
@@ -42,11 +42,13 @@ def pack(postings: Postings) -> bytes:
     return header + b"".join(column.astype(_TYPES[w]).tobytes() for column, w in zip(columns, widths, strict=True))
 
 
-def unpack(block: bytes) -> Postings:
+def unpack(block: bytes | memoryview) -> Postings:
     types = [_TYPES[block[8] >> shift & 3] for shift in (0, 2, 4)]
     count = (len(block) - _HEADER) // sum(kind.itemsize for kind in types)
     columns, offset = [], _HEADER
     for kind in types:
-        columns.append(np.frombuffer(block, kind, count, offset).astype(np.int64))
+        columns.append(np.frombuffer(block, kind, count, offset))
         offset += count * kind.itemsize
-    return Postings(columns[0].cumsum() + int.from_bytes(block[:8], "little"), columns[1], columns[2])
+    entries = columns[0].cumsum(dtype=np.int64)
+    entries += int.from_bytes(block[:8], "little")
+    return Postings(entries, columns[1], columns[2])

@@ -5,10 +5,12 @@ Writers only add rows of their own, so none waits for another over a common word
 three, so its scores are exact whether or not `merge` has tidied up.
 """
 
+import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import accumulate, chain, groupby, islice, pairwise
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,12 +19,13 @@ from pincite._store.search.blocks import Integers, Postings, pack, unpack
 from pincite._store.server.database import Transaction, as_json
 
 K1, B = 1.2, 0.75
-SEGMENT_ENTRIES = 256
+SEGMENT_ENTRIES = 128
 """Fewer than this are not worth a segment of their own."""
 
 _EVERY_ENTRY = ""  # a term that no text has, whose block lists the whole segment
 _FAN_IN = 4
-_BLOCKS_AT_ONCE = 5_000
+_RUN_BYTES = 1_900  # four to a page
+_RUNS_AT_ONCE = 200
 
 Counted = tuple[int, Counter[str]]
 """An entry's id, and how often it has each term."""
@@ -49,23 +52,28 @@ def _invert(entries: Iterable[Counted]) -> Iterator[tuple[str, Postings]]:
     return ((term, Postings.of(rows[term])) for term in sorted(rows))
 
 
-def _add_segment(tx: Transaction, wiki: int, terms: Iterable[tuple[str, Postings]]) -> None:
-    """`terms` starts with `_EVERY_ENTRY`, unless there is no entry at all."""
-    segment, blocks = None, dict[str, bytes]()
+def _add_segment(tx: Transaction, wiki: int, terms: Iterator[tuple[str, Postings]]) -> None:
+    """`terms` is in order, so it starts with `_EVERY_ENTRY` unless there is no entry at all."""
+    if not (first := next(terms, None)):
+        return
+    size = {"entries": len(first[1].entries), "length": int(first[1].lengths.sum())}
+    segment = tx.one("keywords.add_segment", wiki=wiki, **size).segment
+    runs = _runs((term, pack(postings)) for term, postings in chain([first], terms))
+    while batch := list(islice(runs, _RUNS_AT_ONCE)):
+        heads = [{"terms": list(run), "offsets": list(accumulate(map(len, run.values()), initial=0))} for run in batch]
+        blocks = [b"".join(run.values()) for run in batch]
+        tx.run("keywords.add_runs", wiki=wiki, segment=segment, runs=as_json(heads), blocks=blocks)
 
-    def flush() -> None:
-        tx.run("keywords.add_blocks", wiki=wiki, segment=segment, terms=list(blocks), blocks=list(blocks.values()))
-        blocks.clear()
 
-    for term, postings in terms:
-        if term == _EVERY_ENTRY:
-            size = {"entries": len(postings.entries), "length": int(postings.lengths.sum())}
-            segment = tx.one("keywords.add_segment", wiki=wiki, **size).segment
-        blocks[term] = pack(postings)
-        if len(blocks) == _BLOCKS_AT_ONCE:
-            flush()
-    if blocks:
-        flush()
+def _runs(blocks: Iterable[tuple[str, bytes]]) -> Iterator[dict[str, bytes]]:
+    run, size = dict[str, bytes](), 0
+    for term, block in blocks:
+        more = len(term.encode()) + len(block) + 10
+        if run and size + more > _RUN_BYTES:
+            yield run
+            run, size = {}, 0
+        run[term], size = block, size + more
+    yield run
 
 
 def _ids(packed: bytes | None) -> Integers:
@@ -76,10 +84,10 @@ class Index:
     """What one statement saw of some terms."""
 
     def __init__(self, tx: Transaction, wiki: int, terms: list[str]) -> None:
-        row = tx.one("keywords.read", wiki=wiki, terms=terms)
+        row = tx.one_in_binary("keywords.read", wiki=wiki, terms=terms)
         self._size, self._length = int(row.entries), int(row.length)
         parts: dict[str, list[Postings]] = defaultdict(list)
-        offset, packed = 0, row.blocks
+        offset, packed = 0, memoryview(row.blocks or b"")
         for term, size in zip(row.terms or (), row.sizes or (), strict=True):
             parts[term].append(unpack(packed[offset : offset + size]))
             offset += size
@@ -90,22 +98,27 @@ class Index:
 
     def scores(self, query: Counter[str]) -> tuple[Integers, NDArray[np.float64]]:
         """Okapi BM25 with Lucene's idf, which is never negative, for every entry that has a term."""
-        ids, shares = [np.empty(0, np.int64)], [np.empty(0)]
-        for term, (entries, frequencies, lengths) in self.postings.items():
-            if len(entries):
-                weight = query[term] * (K1 + 1) * math.log(1 + (self._size - len(entries) + 0.5) / (len(entries) + 0.5))
-                ids.append(entries)
-                shares.append(
-                    weight * frequencies / (lengths * (K1 * B * self._size / self._length) + K1 * (1 - B) + frequencies)
-                )
-        entries, weights = np.concatenate(ids), np.concatenate(shares)
-        if len(entries) and entries.max() - (first := entries.min()) < 20 * len(entries):
-            totals = np.bincount(entries - first, weights)
-            found = np.flatnonzero(totals > 0)
-            return found + first, np.asarray(totals[found], np.float64)
-        # The ids are too far apart for an array with a place for each.
-        entries, places = np.unique(entries, return_inverse=True)
-        return entries, np.asarray(np.bincount(places, weights), np.float64)
+        found = [(term, postings) for term, postings in self.postings.items() if len(postings.entries)]
+        if not found:
+            return np.empty(0, np.int64), np.empty(0)
+        first = min(postings.entries.min() for _, postings in found)
+        spread = max(postings.entries.max() for _, postings in found) - first + 1
+        # One place for each id, unless they are so far apart that sorting them is cheaper.
+        sparse = spread > 50 * sum(len(postings.entries) for _, postings in found)
+        ids = np.unique(np.concatenate([postings.entries for _, postings in found])) if sparse else None
+        totals = np.zeros(spread if ids is None else len(ids))
+        for term, (entries, frequencies, lengths) in found:
+            idf = math.log(1 + (self._size - len(entries) + 0.5) / (len(entries) + 0.5))
+            share = lengths * (K1 * B * self._size / self._length)
+            share += K1 * (1 - B)
+            share += frequencies
+            np.divide(frequencies, share, out=share)
+            share *= query[term] * (K1 + 1) * idf
+            np.add.at(totals, entries - first if ids is None else np.searchsorted(ids, entries), share)
+        if ids is not None:
+            return ids, totals
+        places = np.flatnonzero(totals > 0)
+        return places + first, totals[places]
 
 
 def merge(tx: Transaction, wiki: int) -> bool:
@@ -140,13 +153,19 @@ def _due(sizes: dict[int, int]) -> list[int]:
     return []
 
 
+def _blocks(tx: Transaction, wiki: int, segment: int) -> Iterator[tuple[str, bytes]]:
+    start = ""
+    while runs := tx.all("keywords.runs", wiki=wiki, segment=segment, start=start, limit=_RUNS_AT_ONCE):
+        for run in runs:
+            yield from zip(run.terms, (run.blocks[a:b] for a, b in pairwise(run.offsets)), strict=True)
+        start = runs[-1].first_term + "\1"
+
+
 def _merged(tx: Transaction, wiki: int, segments: list[int], dead: Integers) -> Iterator[tuple[str, Postings]]:
-    after = None
-    while rows := tx.all("keywords.next_terms", wiki=wiki, segments=segments, after=after, limit=_BLOCKS_AT_ONCE):
-        for term, blocks in groupby(rows, lambda row: row.term):
-            postings = Postings.joined([unpack(row.block) for row in blocks])
-            if term == _EVERY_ENTRY:
-                tx.run("keywords.forget_dead", wiki=wiki, entries=np.intersect1d(dead, postings.entries).tolist())
-            if len((postings := postings.without(dead)).entries):
-                yield term, postings
-        after = rows[-1].term
+    in_order = heapq.merge(*(_blocks(tx, wiki, segment) for segment in segments), key=itemgetter(0))
+    for term, blocks in groupby(in_order, itemgetter(0)):
+        postings = Postings.joined([unpack(block) for _, block in blocks])
+        if term == _EVERY_ENTRY:
+            tx.run("keywords.forget_dead", wiki=wiki, entries=np.intersect1d(dead, postings.entries).tolist())
+        if len((postings := postings.without(dead)).entries):
+            yield term, postings

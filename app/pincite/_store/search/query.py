@@ -91,7 +91,7 @@ class _Search:
                 self._score_keywords()
             mode = "bm25"
         # More than are asked for, so that a newer hit just below the cut can move up.
-        wanted = asked.limit + 10
+        wanted = asked.limit + 5
         depth = max(CANDIDATES, wanted)
         # Usually nearly everything may be served, and only the best few need to be checked.
         for thorough in (False, True):
@@ -154,8 +154,7 @@ class _Search:
     def _nearest(self, depth: int, thorough: bool) -> Ranking:
         wiki = self._wiki
         if not thorough:
-            reach = 2 * depth if wiki.vector_index else depth
-            waiting = self._tx.one("search.prepare_dense", wiki=wiki.id, reach=str(reach))
+            waiting = self._tx.one("search.prepare_dense", wiki=wiki.id, reach=str(depth))
             if waiting.entries:
                 self._notices.append(f"{waiting.entries:,} entries have no vector yet, and are found by keyword alone.")
         if not wiki.dimensions:

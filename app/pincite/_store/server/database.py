@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from urllib.parse import quote, urlencode
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
+from psycopg.rows import namedtuple_row
 from sqlalchemy import Connection, CursorResult, Engine, Row, create_engine, exc
 
 from pincite._core.errors import Conflict, SetupError
@@ -62,6 +63,16 @@ class Transaction:
     def run_spliced(self, query: str, spliced: dict[str, str], /, **parameters: object) -> CursorResult[Any]:
         """For what cannot be a parameter, such as a type. Never for a user's text."""
         return self._connection.exec_driver_sql(_queries()[query].format(**spliced), parameters)
+
+    def one_in_binary(self, query: str, /, **parameters: object) -> Any:
+        """Large `bytea` then comes as it is, and not as hex."""
+        driver = cast(psycopg.Connection[Any], self._connection.connection.driver_connection)
+        try:
+            return (
+                driver.cursor(binary=True, row_factory=namedtuple_row).execute(_queries()[query], parameters).fetchone()
+            )
+        except psycopg.Error as error:
+            raise exc.DBAPIError(query, None, error) from error
 
     def all(self, query: str, /, **parameters: object) -> Sequence[Record]:
         return self.run(query, **parameters).all()

@@ -202,9 +202,10 @@ class Embedded:
         # Under another name until it is whole, so that an interrupted start leaves no half-made cluster.
         unfinished = self._folder / "unfinished"
         shutil.rmtree(unfinished, ignore_errors=True)
+        cache = min(1024, max(128, psutil.virtual_memory().total // 2**23))  # an eighth of the memory
         # Only the folder's owner can reach the socket, so no password is needed.
         options = ["--auth=trust", "--encoding=UTF8", "--locale-provider=builtin", "--locale=C"]
-        options += ["--builtin-locale=C.UTF-8", "-c", "timezone=UTC", "-c", "shared_buffers=256MB"]
+        options += ["--builtin-locale=C.UTF-8", "-c", "timezone=UTC", "-c", f"shared_buffers={cache}MB"]
         failure = self._failure_of(programs / "initdb", "-D", unfinished, "-U", OWNER, *options)
         if failure is not None:
             raise SetupError(f"PostgreSQL could not create a database in {self._folder}:\n{failure}")
