@@ -5,7 +5,11 @@ CREATE OR REPLACE VIEW superseded AS
 SELECT n.wiki_id, n.superseded AS source_id, n.source_id AS newer
 FROM supersessions n
 WHERE (
-    SELECT v.version = v.current_version AND v.archived_at IS NULL AND v.retracted_at IS NULL FROM version_status v
+    SELECT v.version = v.current_version AND v.retracted_at IS NULL AND (
+        -- Tidying away the middle of a chain must not bring back its start.
+        v.archived_at IS NULL OR (SELECT true FROM supersessions m WHERE (m.wiki_id, m.superseded) = (v.wiki_id, v.source_id) LIMIT 1)
+    )
+    FROM version_status v
     WHERE (v.wiki_id, v.source_id, v.version) = (n.wiki_id, n.source_id, n.version)
 );
 
@@ -68,17 +72,14 @@ END $$;
 
 -- The application's role may run no DDL but these two. HNSW takes 2,000 dimensions, or 4,000 at half precision;
 -- beyond that, search compares with every vector.
-CREATE OR REPLACE FUNCTION build_vector_index(wiki integer, least_vectors integer) RETURNS void
+CREATE OR REPLACE FUNCTION build_vector_index(wiki integer) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pincite, pg_temp SET maintenance_work_mem = '512MB' AS $$
 DECLARE
     home text := (SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'vector');
     size integer;
     kind text;
 BEGIN
-    IF NOT EXISTS (SELECT FROM vectors WHERE wiki_id = wiki OFFSET least_vectors - 1) THEN
-        RETURN;
-    END IF;
-    -- Holds off other writers of vectors, and nothing else.
+    -- Holds off other writers of vectors, and nothing else. It comes first, or it could deadlock with the next function.
     LOCK TABLE vectors IN SHARE ROW EXCLUSIVE MODE;
     SELECT dimensions INTO size FROM wikis WHERE wiki_id = wiki AND vector_index IS NULL;
     kind := CASE WHEN size <= 2000 THEN 'vector' WHEN size <= 4000 AND to_regtype(home || '.halfvec') IS NOT NULL THEN 'halfvec' END;

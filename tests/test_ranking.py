@@ -68,6 +68,28 @@ def test_of_about_equal_hits_the_newest_comes_first(wiki):
     assert found(wiki.search("refunds days", limit=1)) == ["new"]
 
 
+def test_the_newest_of_many_equal_hits_is_found(wiki):
+    add(
+        wiki,
+        *(
+            {"id": str(year), "text": f"Refunds, edition {year}.", "published_at": str(year)}
+            for year in range(2026, 2000, -1)
+        ),
+    )
+    assert found(wiki.search("refunds", limit=2)) == ["2026", "2025"]
+
+
+def test_a_chain_of_editions(wiki):
+    wiki.source("ship.md", "Shipping is free.")
+    wiki.source("v1", "Refunds take 90 days.")
+    wiki.page("p", "Refunds take 90 days. ^[v1:1] Shipping is free. ^[ship.md:1]")
+    assert "not in this wiki" in wiki.source("v3", "Refunds take 30 days.", supersedes="v2")["notices"][0]
+    wiki.source("v2", "Refunds take 60 days.", supersedes="v1")
+    wiki.call("DELETE", "/sources/v2", 204)
+    assert found(wiki.search("refunds")) == ["v3"]
+    assert wiki.search("shipping", kinds=["claim"])[0]["paragraph"] == "[…] Shipping is free."
+
+
 def test_a_superseded_source_is_left_out_while_its_successor_stands(wiki, make_wiki, cli, tmp_path):
     wiki.source("2025.md", "Refunds take 30 days.")
     wiki.page("p", "Refunds take 30 days. ^[2025.md:1]")

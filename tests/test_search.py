@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pincite._core.passages import LONGEST, passages
+from pincite._core.terms import terms
 from pincite._core.text import Text
 from pincite._store.search import upkeep, vectors
 from pincite._store.search.embedder import LazyEmbedder
@@ -40,6 +41,29 @@ def test_exact_things_are_found(wiki, query, expected):
     texts |= {"code": "Call getUserById.", "p12": "Form P-12.", "python": "Python 3.11.7", "cjk": "我们的退款政策"}
     add(wiki, texts | {"accents": "Le Café", "plain": "a resume"})
     assert found(wiki.search(query))[0] == expected
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "query"),
+    [
+        ("english", "api.getUserById(x)", "getuserbyid"),
+        ("english", "errors.ERR_CONN_42", "ERR_CONN_42"),
+        ("english", "python-v3.11.7.tar.gz", "3.11.7"),
+        ("english", "P\u201112", "P-12"),
+        ("portuguese", "informações", "informação"),
+        ("portuguese", "informação", "informacao"),
+        ("russian", "новая", "новый"),
+    ],
+)
+def test_the_querys_most_exact_term_is_among_the_texts(language, text, query):
+    assert terms(query, language)[-1] in terms(text, language)
+
+
+def test_adding_text_leaves_the_earlier_passages():
+    before, after = (
+        Text(" ".join(f"This is sentence number {n} of the text." for n in range(size))) for size in (120, 126)
+    )
+    assert list(passages("a", before))[:-2] == list(passages("a", after))[: len(list(passages("a", before))) - 2] != []
 
 
 def test_a_passage_cites_itself_and_a_title_is_searchable_but_not_text(wiki):

@@ -52,9 +52,22 @@ def test_one_bad_text_blocks_nothing_and_can_be_tried_again(wiki, store, endpoin
     assert (sum(vectors.drain(store, wiki.name)), queue(wiki)) == (1, (0, 0))
 
 
-def test_an_outage_loses_nothing_and_search_says_so(wiki, store, endpoint):
+def test_a_vector_of_another_size_is_set_aside(wiki, store, endpoint):
+    add(wiki, "Otters swim.", "This is too wide.")
+    list(vectors.drain(store, wiki.name))
+    assert (queue(wiki), len(wiki.search("otters", mode="dense"))) == ((0, 1), 1)
+
+
+def test_a_key_is_never_shown():
+    with pytest.raises(NoEmbedder) as refused:
+        LazyEmbedder(EmbedderSettings("m", "http://127.0.0.1:1/v1", "hunter2\nmore")).get()
+    assert "hunter2" not in str(refused.value)
+
+
+@pytest.mark.parametrize(("status", "refuses"), [(500, ""), (429, "tters")])
+def test_an_outage_loses_nothing_and_search_says_so(wiki, store, endpoint, status, refuses):
     add(wiki, "Otters swim.")
-    endpoint.refuses = ""
+    endpoint.status, endpoint.refuses = status, refuses
     for _ in range(8):
         with pytest.raises(NoEmbedder):
             vectors.embed_batch(store, wiki.name)

@@ -45,12 +45,13 @@ def make_vectors(store: "Store", wiki: str) -> int:
 
 def keep_up(store: "Store", wiki: str, embed: bool = True) -> None:
     """What follows a write. It has committed, so a missing model is worth a note and no more."""
+    from pincite._store import wikis
     from pincite._store.search import upkeep
     from pincite._store.search.embedder import NoEmbedder
 
     upkeep.merge(store, wiki)
     try:
-        if embed:
-            make_vectors(store, wiki)
+        if embed and make_vectors(store, wiki) and (failed := wikis.describe(store, wiki).failed_embeddings):
+            note(f"The model refused {failed:,} texts. To try them again: pincite reindex {wiki}", "yellow")
     except NoEmbedder as why:
         note(f"No vectors were made, because {why}. Keyword search works; later, run: pincite embed {wiki}", "yellow")

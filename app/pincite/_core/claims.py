@@ -104,6 +104,8 @@ class ClaimReader:
             self._heading = shorten(_plain(block.content, self._scan(block).markers, 0, len(block.content)), 300)
             if block.level == 1 and self.first_heading is None:
                 self.first_heading = self._heading
+            if self._own[block]:
+                self._heading = None  # it asserts something, so it must not be served with the claims below it
         elif block.kind == "code" and block.content:
             self._code[block] = self._add(block, block.content, 0, len(block.content), [])
         elif block.kind == "quote":

@@ -1,6 +1,5 @@
 """Cuts a source into the passages that search serves. Citations never name a passage, so this is free to change."""
 
-import math
 import re
 from collections.abc import Iterator
 
@@ -21,7 +20,7 @@ _TEXT = re.compile(r"[^\s\ufeff]")
 
 
 def passages(source: str, text: Text) -> Iterator[Span]:
-    """Passages of about equal length that hold all the text below any frontmatter."""
+    """Passages that hold all the text below any frontmatter."""
     value = text.value
     plain = with_lf(value)
     position = text.line_start(plain.count("\n", 0, source_body_start(source, plain)) + 1)
@@ -32,7 +31,8 @@ def passages(source: str, text: Text) -> Iterator[Span]:
             position = end
             room = _room(value[start : min(end, start + LONGEST)])
             if rest > room:
-                even = rest // math.ceil(rest / room)
+                # Only the last two are evened out, so that adding text leaves the earlier ones, and their vectors.
+                even = rest // 2 if rest <= 2 * room else room
                 position = _cut(value, start + even // 2, start + room, start + even)
             yield text.span(start, start + len(value[start:position].rstrip()))
 

@@ -14,7 +14,8 @@ _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"
 _TOKEN = regex.compile(rf"([{_UNSPACED}]++)|({_LETTER}++(?:[._-]++{_LETTER}++)*+)(?:['’]s\b)?", regex.V1)
 _PART = regex.compile(r"[._-]+|(?<=\p{Ll}{2})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{Ll})(?=\p{Lu}\p{Ll})")
 _WORD = regex.compile(rf"[{_UNSPACED}]|{_LETTER}+", regex.V1)
-_ACCENTS = regex.compile(r"[\u0300-\u036f]+")
+_VERSION = regex.compile(r"(?<![0-9])[0-9]++(?:\.[0-9]++)++")
+_ACCENTS = regex.compile(r"[\u0300-\u036f\u05b0-\u05bc\u064b-\u0652]+")  # Hebrew and Arabic vowel marks too
 _STROKES = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _STOP_WORDS = frozenset(
     "a an and are as at be but by for if in into is it no not of on or such that the their then there these they "  # noqa: SIM905
@@ -40,7 +41,7 @@ Language = Annotated[str, AfterValidator(_known_language)]
 
 def terms(text: str, language: str = DEFAULT_LANGUAGE) -> list[str]:
     found: list[str] = []
-    for unspaced, word in _TOKEN.findall(unicodedata.normalize("NFKC", text)):
+    for unspaced, word in _TOKEN.findall(unicodedata.normalize("NFKC", text).replace("‐", "-")):
         if word:
             found += (_word_terms if len(word) <= _LONGEST else _word_terms.__wrapped__)(word, language)
         else:
@@ -58,14 +59,19 @@ def words(text: str) -> list[str]:
 @lru_cache(maxsize=100_000)
 def _word_terms(word: str, language: str) -> tuple[str, ...]:
     """`getUserById` and `P-12` are found whole and by their parts; `long-term` by its parts alone."""
-    parts = [_fold(part) for part in _PART.split(word)]
-    kept = [part for part in parts if not (language == "english" and part in _STOP_WORDS)]
+    parts = _PART.split(word)
+    kept = [part for part in parts if not (language == "english" and part.casefold() in _STOP_WORDS)]
     if len(parts) > 1 and not ("-" in word and word.replace("-", "").isalpha()):
-        kept.append(_fold(word))
-    if language != "none":
-        with _stemmer_lock:
-            kept = _stemmer(language).stemWords(kept)
-    return tuple(filter(None, kept))
+        kept.append(word)
+        kept += [name for name in word.split(".") if name != word and name not in parts and not name[:1].isdigit()]
+    kept += [version for version in _VERSION.findall(word) if version != word]
+    if language == "none":
+        return tuple(filter(None, map(_fold, kept)))
+    with _stemmer_lock:
+        stem = _stemmer(language).stemWord
+        # A stemmer needs the accents, and a query may come without them. So a word with accents has both stems.
+        stems = [dict.fromkeys([stem(_fold(part)), _fold(stem(part.casefold()))]) for part in kept]
+    return tuple(term for both in stems for term in both if term)
 
 
 def _fold(word: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from pincite._core.errors import NotFound
+from pincite._core.errors import InvalidInput, NotFound
 from pincite._core.findings import worst
 from pincite._store import replies
 from pincite._store.rows import citation_of
@@ -35,7 +35,9 @@ def read(
     as_of: datetime | None = None,
 ) -> Revision:
     """The current revision unless one is named. An archived page is read only by naming one."""
-    if as_of and number is None:
+    if as_of and number:
+        raise InvalidInput("Give `revision` or `as_of`, and not both.")
+    if as_of:
         then = tx.first("documents.revision_then", wiki=wiki.id, kind=kind, name=name, moment=as_of)
         if then is None:
             raise NotFound(f"There was no live {kind} {name!r} at {as_of.isoformat()}.")

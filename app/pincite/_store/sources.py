@@ -141,6 +141,8 @@ def _stored(row: Record, old: Record | None, changed: bool, counts: dict[str, in
     notices = []
     if retraction := retraction_of(row):
         notices.append(f"{row.source_id} {retraction} Uploading does not lift that; a corrected text needs reissue.")
+    if row.supersedes_nothing:
+        notices.append(f"{row.source_id} supersedes {row.supersedes_nothing[0]}, which is not in this wiki.")
     if row.textless and row.extracted:
         notices.append(
             f"{row.source_id} has no text, as in a scan. It can be pinned, but its quotes cannot be checked."

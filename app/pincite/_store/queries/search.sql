@@ -9,7 +9,7 @@ AND (NOT %(by_source)s OR (
     SELECT true FROM entry_sources(e.wiki_id, e.source_id, e.claim_id, e.document_id) v
     WHERE starts_with(v.source_id, %(prefix)s::text) AND v.metadata @> %(metadata)s::jsonb
       -- Dates are compared as far as the less precise of the two goes.
-      AND (%(published_from)s::text IS NULL OR v.published_at >= left(%(published_from)s::text, length(v.published_at)))
+      AND (%(published_from)s::text IS NULL OR v.published_at >= left(rtrim(%(published_from)s::text, 'Z'), length(v.published_at)))
       AND (%(published_to)s::text IS NULL OR left(v.published_at, length(%(published_to)s::text)) <= %(published_to)s::text)
     LIMIT 1
 ))
@@ -102,6 +102,10 @@ FROM
 SELECT e.entry_id, concat_ws(E'\n', cl.lead_in, (
     SELECT string_agg(CASE WHEN abs(near.claim - cl.claim) <= 5 AND (
         SELECT status FROM entry_status(near.wiki_id, NULL, NULL, near.claim_id, near.document_id)
+        WHERE 'superseded' = ANY (%(statuses)s::text[]) OR (
+            SELECT true FROM entry_sources(near.wiki_id, NULL, near.claim_id, near.document_id) v
+            JOIN superseded n ON (n.wiki_id, n.source_id) = (near.wiki_id, v.source_id) LIMIT 1
+        ) IS NULL
     ) = ANY (%(statuses)s::text[]) THEN near.text ELSE '[…]' END, ' ' ORDER BY near.claim)
     FROM claims near
     WHERE (near.wiki_id, near.document_id, near.revision, near.paragraph) = (cl.wiki_id, cl.document_id, cl.revision, cl.paragraph)

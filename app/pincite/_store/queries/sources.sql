@@ -18,7 +18,10 @@ FROM unnest(%(ids)s::text[]) id
 CROSS JOIN LATERAL (
     SELECT source_id, version, sha256, media_type, title, url, doi, captured_at, published_at, metadata, supersedes, archived_at,
            retracted_at, retracted_source, retraction_reason, git_blob_ids, path, length = 0 AS textless,
-           layout IS NOT NULL AS extracted
+           layout IS NOT NULL AS extracted, ARRAY(
+               SELECT other FROM unnest(supersedes) other
+               WHERE (SELECT true FROM sources s WHERE (s.wiki_id, s.source_id) = (v.wiki_id, other)) IS NULL
+           ) AS supersedes_nothing
     FROM version_status v
     WHERE (v.wiki_id, v.source_id) = (%(wiki)s, id) ORDER BY version DESC LIMIT 1
 ) v

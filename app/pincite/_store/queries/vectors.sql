@@ -49,7 +49,11 @@ WHERE wiki_id = %(wiki)s AND entry_id = ANY (ARRAY(
 ))
 
 -- name: build_index
-SELECT build_vector_index(%(wiki)s, %(least)s)
+SELECT build_vector_index(%(wiki)s)
+
+-- name: state
+SELECT EXISTS (SELECT FROM vectors WHERE wiki_id = %(wiki)s OFFSET %(least)s - 1) AS enough,
+       EXISTS (SELECT FROM embedding_queue WHERE wiki_id = %(wiki)s AND error IS NULL OFFSET %(batch)s) AS backlog
 
 -- name: forget_model
 SELECT forget_vectors(%(wiki)s)

@@ -36,6 +36,9 @@ def cause_of(error: Exception) -> str:
 
 
 class Embedder(ABC):
+    patience = 20
+    """Seconds that a batch may take, after which another worker takes it over."""
+
     def __init__(self, settings: EmbedderSettings, identity: str) -> None:
         self.name, self._settings = settings.model, settings
         self.sha256 = hashlib.sha256(f"{identity}\0{settings.passage_prefix}".encode()).hexdigest()
@@ -48,7 +51,7 @@ class Embedder(ABC):
         return self._checked(texts, self._settings.passage_prefix) if texts else []
 
     def _checked(self, texts: Sequence[str], prefix: str) -> list[Vector]:
-        vectors = self._embed(texts, prefix)
+        vectors = [vector.astype(np.float64) for vector in self._embed(texts, prefix)]
         if not all(
             v.ndim == 1 and 0 < len(v) <= _MOST_DIMENSIONS and np.isfinite(v).all() and v.any() for v in vectors
         ):
@@ -140,10 +143,14 @@ class OnnxEmbedder(Embedder):
 
 
 class EndpointEmbedder(Embedder):
+    patience = 60
+
     def __init__(self, settings: EmbedderSettings) -> None:
         import httpx2
 
         super().__init__(settings, f"endpoint {settings.model}")
+        if settings.key and not (settings.key.isascii() and settings.key.isprintable()):
+            raise ValueError("PINCITE_EMBEDDER_KEY holds a line end or another character that a header cannot")
         self._url = (settings.url or "").rstrip("/").removesuffix("/embeddings") + "/embeddings"
         self._client = httpx2.Client(
             headers={"Authorization": f"Bearer {settings.key}"} if settings.key else {}, timeout=30
@@ -155,6 +162,8 @@ class EndpointEmbedder(Embedder):
         ]
         inputs = [part for own in parts for part in own]
         response = self._client.post(self._url, json={"model": self.name, "input": inputs, "encoding_format": "float"})
+        if response.status_code in (429, 503):
+            raise NoEmbedder(f"the endpoint of {self.name} is busy ({response.status_code})")
         if response.is_error:
             # Its own words may repeat the key.
             raise ValueError(f"the endpoint answered {response.status_code} {response.reason_phrase}")

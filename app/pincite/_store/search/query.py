@@ -16,7 +16,7 @@ from pincite._store import replies, wikis
 from pincite._store.rows import citation_of
 from pincite._store.search import keywords, vectors
 from pincite._store.search.embedder import NoEmbedder, Vector, cause_of
-from pincite._store.search.ranking import CANDIDATES, Ranking, fuse, newest_first
+from pincite._store.search.ranking import ABOUT_EQUAL, CANDIDATES, Ranking, fuse, newest_first
 from pincite._store.server.database import Record, Transaction, as_json
 from pincite._store.store import Store
 from pincite._store.wikis import Wiki
@@ -90,7 +90,7 @@ class _Search:
             if mode == "dense":
                 self._score_keywords()
             mode = "bm25"
-        # More than are asked for, so that a newer hit just below the cut can move up.
+        # More than are asked for, so that a few that may not be served cost no second round.
         wanted = asked.limit + 5
         depth = max(CANDIDATES, wanted)
         # Usually nearly everything may be served, and only the best few need to be checked.
@@ -98,18 +98,24 @@ class _Search:
             keyword = self._allowed_keywords(depth) if thorough else self._best_keywords(depth)
             dense = self._nearest(depth, thorough) if self._vector else {}
             ranking = fuse(keyword, dense) if mode == "hybrid" else keyword or dense
-            checked = list(islice(ranking, wanted))
-            rows = {
-                row.entry_id: row
-                for row in self._tx.all("search.hits", **self._allowed, entries=checked, vector=self._vector)
-            }
+            rows = self._servable(list(islice(ranking, wanted)))
             if len(rows) >= asked.limit:
                 break
+        if any(row.dated for row in rows.values()):
+            # The newest of a long run of about equal hits may be far down it.
+            floor = ranking[list(rows)[: asked.limit][-1]] * (1 - ABOUT_EQUAL)
+            rows |= self._servable([entry for entry in islice(ranking, wanted, None) if ranking[entry] >= floor])
         order = newest_first(
-            {entry: ranking[entry] for entry in checked if entry in rows}, {e: r.dated for e, r in rows.items()}
+            {entry: ranking[entry] for entry in rows}, {entry: row.dated for entry, row in rows.items()}
         )
         hits = self._hits([rows[entry] for entry in order[: asked.limit]], ranking)
         return replies.Results(hits=hits, mode=mode, notices=self._notices)
+
+    def _servable(self, entries: list[int]) -> dict[int, Record]:
+        """In the order given."""
+        found = self._tx.all("search.hits", **self._allowed, entries=entries, vector=self._vector) if entries else ()
+        rows = {row.entry_id: row for row in found}
+        return {entry: rows[entry] for entry in entries if entry in rows}
 
     def _take(self, future: Future[Vector]) -> bool:
         try:

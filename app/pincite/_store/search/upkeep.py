@@ -9,7 +9,7 @@ from pincite._store import wikis
 from pincite._store.search import keywords, vectors
 from pincite._store.store import Store
 
-_IDLE_SECONDS = 0.5
+_IDLE_SECONDS, _TROUBLED_SECONDS = 0.5, 2
 _log = logging.getLogger(__name__)
 
 
@@ -25,8 +25,7 @@ def merge(store: Store, wiki_name: str) -> None:
 
 def _embed_once(store: Store, wiki_name: str) -> bool:
     done = vectors.embed_batch(store, wiki_name)
-    if done < vectors.BATCH:
-        vectors.build_index(store, wiki_name)
+    vectors.build_index(store, wiki_name)
     return done > 0
 
 
@@ -52,7 +51,7 @@ def _work(store: Store, stop: threading.Event, waiting: str, step: Callable[[Sto
             _log.warning("Upkeep is held up, because %s", error, exc_info=not isinstance(error, SetupError))
 
     while not stop.is_set():
-        busy, names = False, []
+        busy, troubled, names = False, False, []
         try:
             with store.database.read() as tx:
                 names = [row.name for row in tx.all(waiting, least=keywords.SEGMENT_ENTRIES)]
@@ -63,5 +62,6 @@ def _work(store: Store, stop: threading.Event, waiting: str, step: Callable[[Sto
                 busy |= step(store, name)
             except Exception as error:  # one wiki's trouble must not end the loop for all
                 report(error)
+                troubled = True
         if not busy:
-            stop.wait(_IDLE_SECONDS)
+            stop.wait(_TROUBLED_SECONDS if troubled else _IDLE_SECONDS)

@@ -14,7 +14,6 @@ INDEXED_FROM = 2_000
 """Below this many vectors, comparing with every one is as quick as an index."""
 
 BATCH = 32
-_LEASE_SECONDS = 20  # after which another worker takes over from one that died
 
 
 def as_text(vector: Vector) -> str:
@@ -36,6 +35,8 @@ def _embed(embedder: Embedder, texts: dict[bytes, str]) -> tuple[dict[bytes, Vec
     """The vectors, and why each other text has none. Raises if the fault is the model's and not a text's."""
     try:
         return dict(zip(texts, embedder.passages(list(texts.values())), strict=True)), {}
+    except NoEmbedder:
+        raise
     except Exception as error:  # whatever a model or an endpoint may raise
         _probe(embedder)
         if len(texts) == 1:
@@ -58,7 +59,7 @@ def embed_batch(store: Store, wiki_name: str) -> int:
         wiki = wikis.find(tx, wiki_name)
         refuse_mixing(wiki, embedder)
         # What has been tried before goes alone, so that a text which kills its worker takes no others with it.
-        lease = {"wiki": wiki.id, "seconds": _LEASE_SECONDS}
+        lease = {"wiki": wiki.id, "seconds": embedder.patience}
         leased = tx.all("vectors.lease", **lease, again=False, limit=BATCH) or tx.all(
             "vectors.lease", **lease, again=True, limit=1
         )
@@ -68,19 +69,17 @@ def embed_batch(store: Store, wiki_name: str) -> int:
     texts = {row.digest: index.searchable(row.title, row.heading, row.text) for row in leased if row.needed}
     try:
         vectors, failures = _embed(embedder, texts)
+        sizes = {len(vector) for vector in vectors.values()} | ({wiki.dimensions} if wiki.dimensions else set())
+        dimensions = len(_probe(embedder)) if len(sizes) > 1 else next(iter(sizes), None)
+        for digest in [digest for digest, vector in vectors.items() if len(vector) != dimensions]:
+            failures[digest] = f"its vector has {len(vectors.pop(digest))} dimensions, and not {dimensions}"
         with store.database.write("embedder") as tx:
             # From here on, `reindex` cannot change the model under this batch.
             tx.run("vectors.wait_for_table")
-            for dimensions in {len(vector) for vector in vectors.values()} or {0}:
-                if dimensions:
-                    tx.run(
-                        "vectors.adopt_model",
-                        wiki=wiki.id,
-                        name=embedder.name,
-                        sha256=embedder.sha256,
-                        dimensions=dimensions,
-                    )
-                refuse_mixing(wikis.find(tx, wiki_name), embedder, dimensions)
+            if dimensions:
+                model = {"name": embedder.name, "sha256": embedder.sha256, "dimensions": dimensions}
+                tx.run("vectors.adopt_model", wiki=wiki.id, **model)
+            refuse_mixing(wikis.find(tx, wiki_name), embedder, dimensions)
             tx.run("vectors.add", wiki=wiki.id, digests=list(vectors), vectors=list(map(as_text, vectors.values())))
             tx.run(
                 "vectors.finish", wiki=wiki.id, entries=[row.entry_id for row in leased if row.digest not in failures]
@@ -97,10 +96,15 @@ def embed_batch(store: Store, wiki_name: str) -> int:
 
 def build_index(store: Store, wiki_name: str) -> None:
     """Gives a wiki its own HNSW index once it has enough vectors, so that no other wiki crowds its results."""
-    with store.database.write("embedder") as tx:
+    with store.database.read() as tx:
         wiki = wikis.find(tx, wiki_name)
-        if wiki.dimensions and not wiki.vector_index:
-            tx.run("vectors.build_index", wiki=wiki.id, least=INDEXED_FROM)
+        if wiki.vector_index or not wiki.dimensions:
+            return
+        state = tx.one("vectors.state", wiki=wiki.id, least=INDEXED_FROM, batch=BATCH)
+    # Building it once after a bulk load is far quicker than growing it during one.
+    if state.enough and not state.backlog:
+        with store.database.write("embedder") as tx:
+            tx.run("vectors.build_index", wiki=wiki.id)
 
 
 def drain(store: Store, wiki_name: str) -> Iterator[int]:

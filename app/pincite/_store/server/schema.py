@@ -76,6 +76,11 @@ def upgrade(engine: Engine) -> State:
         state = inspect(connection)
         if state.is_newer:
             raise SetupError(state.problem)
+        if (
+            not state.problem
+            and not connection.exec_driver_sql("SELECT has_schema_privilege('pincite', 'CREATE')").scalar()
+        ):
+            return state  # nothing to upgrade, and this login could not apply sql/ again
         try:
             if not state.pgvector:
                 connection.exec_driver_sql("CREATE EXTENSION vector SCHEMA public")
