@@ -250,7 +250,8 @@ CREATE TABLE citations (
     memory jsonb,
     via_claim text,
     edge_path text[],
-    PRIMARY KEY (wiki_id, document_id, revision, citation),
+    -- The only index that starts with the wiki, so that the planner has no worse one to take for a claim's citations.
+    CONSTRAINT citation_key UNIQUE NULLS NOT DISTINCT (wiki_id, document_id, revision, claim, citation),
     FOREIGN KEY (wiki_id, document_id, revision) REFERENCES revisions,
     FOREIGN KEY (wiki_id, document_id, revision, claim) REFERENCES claims,
     FOREIGN KEY (wiki_id, source_id, version) REFERENCES versions,
@@ -259,8 +260,7 @@ CREATE TABLE citations (
         (span_start IS NULL) = (span_end IS NULL) AND (span_start IS NOT NULL OR reason IS NOT NULL)
     )
 );
-CREATE INDEX citations_by_claim ON citations (wiki_id, document_id, revision, claim);
-CREATE INDEX citations_by_source ON citations (wiki_id, source_id, version);
+CREATE INDEX citations_by_source ON citations (source_id, wiki_id, version);
 
 CREATE TABLE refusals (
     wiki_id integer NOT NULL REFERENCES wikis,

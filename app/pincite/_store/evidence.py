@@ -40,8 +40,9 @@ class StoredEvidence:
         claims = sorted(wanted.claims)
         last = {"wiki": wiki.id, "document": document.document_id, "revision": document.current_revision}
         # Once locked, none of these sources can change until the commit.
-        query = "evidence.lock" if lock else "evidence.sources"
-        self._sources = {row.source_id: row for row in tx.all(query, **last, sources=sorted(names), claims=claims)}
+        locking = {"lock": "FOR SHARE" if lock else ""}
+        reached = tx.run_spliced("evidence.sources", locking, **last, sources=sorted(names), claims=claims)
+        self._sources = {row.source_id: row for row in reached}
 
         self._earlier = [
             Earlier(row.marker, row.locator, row.claim_text and fingerprint(row.claim_text), binding_of(row))

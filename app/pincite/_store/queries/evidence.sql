@@ -1,18 +1,20 @@
 -- name: sources
 -- The sources named, those that the last revision cited, and those under the claims cited.
-SELECT * FROM sources
-WHERE wiki_id = %(wiki)s AND current_version > 0 AND source_id = ANY (%(sources)s::text[] || ARRAY(
-    SELECT source_id::text FROM citations WHERE (wiki_id, document_id, revision) = (%(wiki)s, %(document)s, %(revision)s)
+-- Rows are looked up, and so locked, one by one in the order of their ids.
+SELECT s.* FROM (
+    SELECT unnest(%(sources)s::text[]) COLLATE "C" AS id
     UNION
-    SELECT c.source_id::text
-    FROM claims cl JOIN citations c USING (wiki_id, document_id, revision, claim)
-    WHERE cl.wiki_id = %(wiki)s AND cl.claim_id = ANY (%(claims)s::text[])
-))
-ORDER BY source_id
-
--- name: lock
--- include: sources
-FOR SHARE
+    SELECT source_id FROM citations WHERE (wiki_id, document_id, revision) = (%(wiki)s, %(document)s, %(revision)s)
+    UNION
+    SELECT c.source_id FROM unnest(%(claims)s::text[]) cited,
+    LATERAL (SELECT * FROM claims cl WHERE (cl.claim_id, cl.wiki_id) = (cited, %(wiki)s) ORDER BY revision DESC LIMIT 1) cl,
+    LATERAL (
+        SELECT source_id FROM citations c
+        WHERE (c.wiki_id, c.document_id, c.revision, c.claim) = (cl.wiki_id, cl.document_id, cl.revision, cl.claim) OFFSET 0
+    ) c
+    ORDER BY 1 OFFSET 0
+) named,
+LATERAL (SELECT * FROM sources s WHERE (s.wiki_id, s.source_id) = (%(wiki)s, named.id) AND current_version > 0 LIMIT 1 {lock}) s
 
 -- name: with_terms
 -- The sources that have an entry in each of the lists.
@@ -56,14 +58,17 @@ ORDER BY c.citation
 
 -- name: claims
 SELECT cl.claim_id, cl.reason AS claim_reason, c.*
-FROM claims cl
-JOIN documents d ON (d.wiki_id, d.document_id, d.current_revision) = (cl.wiki_id, cl.document_id, cl.revision)
+FROM unnest(%(claims)s::text[]) cited
+CROSS JOIN LATERAL (SELECT * FROM claims cl WHERE (cl.claim_id, cl.wiki_id) = (cited, %(wiki)s) ORDER BY revision DESC LIMIT 1) cl
 LEFT JOIN LATERAL (
     SELECT * FROM citation_status c
     WHERE (c.wiki_id, c.document_id, c.revision, c.claim) = (cl.wiki_id, cl.document_id, cl.revision, cl.claim)
     ORDER BY c.citation
 ) c ON true
-WHERE cl.wiki_id = %(wiki)s AND cl.claim_id = ANY (%(claims)s::text[]) AND d.archived_at IS NULL
+WHERE cl.revision = (
+    SELECT current_revision FROM documents d
+    WHERE (d.wiki_id, d.document_id) = (cl.wiki_id, cl.document_id) AND d.archived_at IS NULL
+)
 
 -- name: pages
 SELECT unnest(link_keys) AS key FROM documents

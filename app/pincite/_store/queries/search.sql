@@ -6,7 +6,7 @@ AND (%(page)s::text IS NULL OR e.document_id = (
 ))
 AND (e.source_id IS NULL OR starts_with(e.source_id, %(prefix)s::text))
 AND (NOT %(by_source)s OR (
-    SELECT true FROM entry_sources(e.wiki_id, e.source_id, e.claim_id, e.document_id) v
+    SELECT true FROM entry_sources(e.wiki_id, e.source_id, {claim_id}, e.document_id) v
     WHERE starts_with(v.source_id, %(prefix)s::text) AND v.metadata @> %(metadata)s::jsonb
       -- Dates are compared as far as the less precise of the two goes.
       AND (%(published_from)s::text IS NULL OR v.published_at >= left(rtrim(%(published_from)s::text, 'Z'), length(v.published_at)))
@@ -16,11 +16,11 @@ AND (NOT %(by_source)s OR (
 
 -- name: holds
 -- Whether the entry e may be served under the statuses asked for.
-entry_status(e.wiki_id, e.source_id, e.version, e.claim_id, e.document_id) s,
+entry_status(e.wiki_id, e.source_id, e.version, {claim_id}, e.document_id) s,
 LATERAL (
     SELECT max(coalesce(v.published_at, v.captured_at)) AS dated,
            array_agg(DISTINCT n.newer::text) FILTER (WHERE n.newer IS NOT NULL) AS superseded_by
-    FROM entry_sources(e.wiki_id, e.source_id, e.claim_id, e.document_id) v
+    FROM entry_sources(e.wiki_id, e.source_id, {claim_id}, e.document_id) v
     LEFT JOIN LATERAL (SELECT newer FROM superseded n WHERE (n.wiki_id, n.source_id) = (e.wiki_id, v.source_id) OFFSET 0) n ON true
 ) about
 WHERE s.status = ANY (%(statuses)s::text[]) AND (about.superseded_by IS NULL OR 'superseded' = ANY (%(statuses)s::text[]))

@@ -1,6 +1,7 @@
 """Hybrid search: BM25 and cosine over one index, fused, and filtered by each entry's status at that moment."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
 from typing import Annotated, Any, Literal
@@ -59,7 +60,7 @@ def _embed(store: Store, query: str) -> Vector:
 def search(store: Store, wiki_name: str, asked: SearchInput) -> replies.Results:
     # The model reads the query while the keyword half runs.
     vector = None if asked.mode == "bm25" else _embedding.submit(_embed, store, asked.query)
-    with store.database.read(plan_once=True) as tx:
+    with store.database.read() as tx:
         return _Search(tx, store, wikis.find(tx, wiki_name), asked).run(vector)
 
 
@@ -111,10 +112,17 @@ class _Search:
         hits = self._hits([rows[entry] for entry in order[: asked.limit]], ranking)
         return replies.Results(hits=hits, mode=mode, notices=self._notices)
 
+    def _ask(self, query: str, claims: bool = True, **parameters: object) -> Sequence[Record]:
+        spliced = {"claim_id": "e.claim_id" if claims else "NULL::text"}
+        return self._tx.run_spliced(f"search.{query}", spliced, **self._allowed, **parameters).all()
+
     def _servable(self, entries: list[int]) -> dict[int, Record]:
         """In the order given."""
-        found = self._tx.all("search.hits", **self._allowed, entries=entries, vector=self._vector) if entries else ()
-        rows = {row.entry_id: row for row in found}
+        rows: dict[int, Record] = {}
+        # Passages first: without the part for claims, the plan is a third of the size and much quicker to start.
+        for claims in (False, True):
+            if rest := [entry for entry in entries if entry not in rows]:
+                rows |= {row.entry_id: row for row in self._ask("hits", claims, entries=rest, vector=self._vector)}
         return {entry: rows[entry] for entry in entries if entry in rows}
 
     def _take(self, future: Future[Vector]) -> bool:
@@ -150,9 +158,7 @@ class _Search:
         seen, reach = 0, 4 * depth
         while len(found) < depth and seen < len(self._matches):
             ranking = self._best_keywords(reach)
-            rows = self._tx.all(
-                "search.allowed_among", **self._allowed, entries=list(ranking)[seen:], limit=depth - len(found)
-            )
+            rows = self._ask("allowed_among", entries=list(ranking)[seen:], limit=depth - len(found))
             found |= {row.entry_id: ranking[row.entry_id] for row in rows}
             seen, reach = reach, 8 * reach
         return found
@@ -175,10 +181,10 @@ class _Search:
             ranking: Ranking = {row.entry_id: row.score for row in rows}
             if not thorough:
                 return ranking
-            rows = self._tx.all("search.allowed_among", **self._allowed, entries=list(ranking), limit=depth)
+            rows = self._ask("allowed_among", entries=list(ranking), limit=depth)
             if len(rows) >= 2 * self._asked.limit:
                 return {row.entry_id: ranking[row.entry_id] for row in rows}
-        rows = self._tx.all("search.nearest_allowed", **self._allowed, vector=self._vector, limit=depth)
+        rows = self._ask("nearest_allowed", vector=self._vector, limit=depth)
         return {row.entry_id: row.score for row in rows}
 
     def _hits(self, rows: list[Record], ranking: Ranking) -> list[replies.Hit]:

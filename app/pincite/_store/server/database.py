@@ -21,12 +21,13 @@ from pincite._store.settings import Settings
 
 Record = Row[Any]
 
-# Local to the transaction, so that they also hold behind a pooler. Plans are kept, and one made while a table was
-# small must not go on scanning it once it is large.
+# Local to the transaction, so that they also hold behind a pooler. Statements are look-ups by key that take longer to
+# plan than to run, so each is planned once: for any wiki, since the statistics take a new one to be empty, and with
+# indexes, since a table that is small now will not stay so.
 _BEGIN = """
 SELECT set_config('role', %s, true), set_config('search_path', %s, true), set_config('pincite.author', %s, true),
        set_config('jit', 'off', true), set_config('timezone', 'UTC', true),
-       set_config('plan_cache_mode', %s, true), set_config('enable_seqscan', 'off', true)
+       set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_seqscan', 'off', true)
 """
 _CONFLICTS = (
     "contract_is_fixed",
@@ -196,14 +197,13 @@ class Database:
                 connection.commit()
 
     @contextmanager
-    def read(self, plan_once: bool = False) -> Iterator[Transaction]:
-        """Every statement sees the same moment. `plan_once` is for look-ups that are slower to plan than to run."""
+    def read(self) -> Iterator[Transaction]:
+        """Every statement sees the same moment."""
         with _translated(), self.engine.connect() as connection:
             connection.execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)
-            yield self._begin(connection, "", plan_once)
+            yield self._begin(connection, "")
             connection.commit()  # a rollback would make psycopg forget its prepared statements
 
-    def _begin(self, connection: Connection, author: str, plan_once: bool = False) -> Transaction:
-        planning = "force_generic_plan" if plan_once else "auto"
-        connection.exec_driver_sql(_BEGIN, (self._roles["app"].name, self._search_path, author, planning))
+    def _begin(self, connection: Connection, author: str) -> Transaction:
+        connection.exec_driver_sql(_BEGIN, (self._roles["app"].name, self._search_path, author))
         return Transaction(connection, author)
