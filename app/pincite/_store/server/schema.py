@@ -13,6 +13,7 @@ SCRIPTS = ("locks", "status", "triggers", "search", "audit", "history", "comment
 REVISIONS = sorted(path.name.partition("_")[0] for path in (resources.MIGRATIONS / "versions").glob("[0-9]*.py"))
 _OLDEST_SERVER = 15
 
+_OWNS_SCHEMA = "SELECT has_schema_privilege('pincite', 'CREATE')"
 _STATE = """
 SELECT current_setting('server_version_num')::integer / 10000, current_setting('server_encoding'),
        (SELECT extversion FROM pg_extension WHERE extname = 'vector'),
@@ -71,16 +72,14 @@ def upgrade(engine: Engine) -> State:
     from alembic.config import Config
 
     with engine.begin() as connection:
+        state = inspect(connection)
+        if not state.problem and not connection.exec_driver_sql(_OWNS_SCHEMA).scalar():
+            return state  # nothing to upgrade, and this login could not apply sql/ again
         connection.exec_driver_sql("SELECT pg_advisory_xact_lock(hashtextextended('pincite upgrade', 0))")
         connection.exec_driver_sql("SET LOCAL lock_timeout = '30s'; SET LOCAL statement_timeout = '1h'")
         state = inspect(connection)
         if state.is_newer:
             raise SetupError(state.problem)
-        if (
-            not state.problem
-            and not connection.exec_driver_sql("SELECT has_schema_privilege('pincite', 'CREATE')").scalar()
-        ):
-            return state  # nothing to upgrade, and this login could not apply sql/ again
         try:
             if not state.pgvector:
                 connection.exec_driver_sql("CREATE EXTENSION vector SCHEMA public")
