@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, Protocol
 
 from pincite._core.findings import Status
 from pincite._core.headings import Headings
+from pincite._core.names import shorten
 from pincite._core.quotes import QuoteFinder
 from pincite._core.symbols import Symbols
 from pincite._core.text import Span, Text
@@ -16,6 +18,12 @@ if TYPE_CHECKING:
 
 
 Unpinnable = Literal["directory", "untracked", "absent"]
+
+
+def retraction_sentence(source: str, retracted: str, when: datetime, reason: str) -> str:
+    """What follows a source's name in a finding. A folder and the store must word it alike."""
+    twin = "" if source == retracted else f"has the same bytes as {retracted}, which "
+    return f'{twin}was retracted on {when:%Y-%m-%d}: "{shorten(reason, 200)}".'
 
 
 @dataclass

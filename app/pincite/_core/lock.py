@@ -9,10 +9,9 @@ from pydantic import AwareDatetime, Field
 from pincite._core.carry import fingerprint
 from pincite._core.check import Citation
 from pincite._core.draft import Draft
-from pincite._core.evidence import Earlier, Evidence, Unpinnable
+from pincite._core.evidence import Earlier, Evidence, Unpinnable, retraction_sentence
 from pincite._core.fields import Input, Reason
 from pincite._core.memory import Memories, Memory
-from pincite._core.names import shorten
 from pincite._core.sources import SourceDetails
 
 _APART = 10**6  # keeps the lock's marker numbers clear of a stored revision's
@@ -28,8 +27,7 @@ class Retraction(Input):
     """A corrected text followed, so only the bytes listed are retracted."""
 
     def sentence(self, source: str) -> str:
-        twin = "" if source == self.source else f"has the same bytes as {self.source}, which "
-        return f'{twin}was retracted on {self.retracted_at:%Y-%m-%d}: "{shorten(self.reason, 200)}".'
+        return retraction_sentence(source, self.source, self.retracted_at, self.reason)
 
 
 class Bound(Input):

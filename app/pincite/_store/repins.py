@@ -32,11 +32,12 @@ def repin(
     with store.database.read() as tx:
         wiki = wikis.find(tx, name)
         slugs = reaudit.live_slugs(tx, wiki)
-        if only is not None and not reaudit.recheck(tx, wiki, path_name(only, "slug")):
+    if only is not None:
+        if (wanted := path_name(only, "slug")) not in slugs:
             raise NotFound(f"There is no page {only!r}.")
+        slugs = [wanted]
     for slug in slugs:
-        if only is None or slug == path_name(only, "slug"):
-            _repin_page(store, wiki, slug, confirm, author, report)
+        _repin_page(store, wiki, slug, confirm, author, report)
     return report
 
 

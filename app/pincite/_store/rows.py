@@ -3,9 +3,8 @@
 from typing import Any
 from urllib.parse import quote
 
-from pincite._core.evidence import Binding, Version
+from pincite._core.evidence import Binding, Version, retraction_sentence
 from pincite._core.memory import Memory
-from pincite._core.names import shorten
 from pincite._core.refs import Locator, format_lines
 from pincite._core.text import Layout, Span, Text
 from pincite._store import replies
@@ -32,8 +31,7 @@ def anchor_columns(version: int, span: Span) -> dict[str, Any]:
 def retraction_of(row: Record) -> str | None:
     if row.retracted_at is None:
         return None
-    twin = "" if row.retracted_source == row.source_id else f"has the same bytes as {row.retracted_source}, which "
-    return f'{twin}was retracted on {row.retracted_at:%Y-%m-%d}: "{shorten(row.retraction_reason, 200)}".'
+    return retraction_sentence(row.source_id, row.retracted_source, row.retracted_at, row.retraction_reason)
 
 
 def _anchor_of(row: Record) -> tuple[int, Span] | None:
