@@ -59,6 +59,57 @@ FROM retractions r
 JOIN wikis w USING (wiki_id)
 LEFT JOIN reinstatements i USING (wiki_id, retraction_id);
 
+CREATE OR REPLACE VIEW audit.notices AS
+SELECT w.name AS wiki, n.source_id::text, n.nature, n.issued_on, n.reason, n.doi, n.notice_doi, n.record_id, n.author, n.created_at
+FROM notices n
+JOIN wikis w USING (wiki_id);
+
+CREATE OR REPLACE VIEW audit.answers AS
+SELECT r.wiki, r.name::text AS answer_id, r.question, r.body AS text, a.model, r.metadata, r.author, r.created_at AS answered_at
+FROM revision_status r
+LEFT JOIN answers a USING (wiki_id, document_id)
+WHERE r.kind = 'answer';
+
+CREATE OR REPLACE VIEW audit.retrievals AS
+SELECT r.wiki, r.name::text AS answer_id, r.question, t.rank, t.source_id, t.version AS source_version, t.ref, t.score,
+       t.retriever, t.retrieved_at,
+       EXISTS (
+           SELECT FROM citations c WHERE (c.wiki_id, c.document_id, c.source_id) = (t.wiki_id, t.document_id, t.source_id)
+       ) AS cited,
+       a.model, r.created_at AS answered_at, v.retracted_at, v.retraction_reason AS reason
+FROM retrievals t
+JOIN answers a USING (wiki_id, document_id)
+JOIN revision_status r USING (wiki_id, document_id)
+-- One that was uploaded only after the answer is taken at its first version.
+LEFT JOIN version_status v ON (v.wiki_id, v.source_id, v.version) = (t.wiki_id, t.source_id, coalesce(t.version, 1));
+
+CREATE OR REPLACE VIEW audit.edges AS
+SELECT r.wiki, r.name::text AS edge_id, e.subject, e.predicate, e.object, r.revision, r.is_current, c.claim_id, c.status,
+       r.author, r.created_at
+FROM edges e
+JOIN revision_status r USING (wiki_id, document_id)
+JOIN claim_status c USING (wiki_id, document_id, revision);
+
+CREATE OR REPLACE VIEW audit.verdicts AS
+SELECT r.wiki, r.kind AS document_kind, r.name::text AS document_id, r.revision, r.is_current, cl.claim_id,
+       cl.text AS claim_text, s.judge, s.score::integer, r.created_at
+FROM claim_scores s
+JOIN claims cl USING (wiki_id, document_id, revision, claim)
+JOIN revision_status r USING (wiki_id, document_id, revision);
+
+CREATE OR REPLACE VIEW audit.reviews AS
+SELECT w.name AS wiki, h.hold_id AS review_id, h.slug::text, h.modes, h.findings, h.author, h.created_at,
+       coalesce(d.outcome, 'held') AS state, d.reason, d.revision, d.author AS decided_by, d.created_at AS decided_at
+FROM holds h
+JOIN wikis w USING (wiki_id)
+LEFT JOIN decisions d USING (wiki_id, hold_id);
+
+CREATE OR REPLACE VIEW audit.overrides AS
+SELECT w.name AS wiki, d.name::text AS slug, o.claim_id, o.rule, o.reason, o.author, o.created_at
+FROM overrides o
+JOIN documents d USING (wiki_id, document_id)
+JOIN wikis w USING (wiki_id);
+
 CREATE OR REPLACE VIEW audit.refusals AS
 SELECT w.name AS wiki, r.kind AS document_kind, r.name AS document_id, r.body AS text, r.question, r.refs, r.findings,
        r.author, r.created_at
@@ -84,5 +135,12 @@ FROM (
     UNION ALL
     SELECT wiki_id, 'source-reinstated', r.source_id, jsonb_build_object('reason', i.reason), i.author, i.created_at
     FROM reinstatements i JOIN retractions r USING (wiki_id, retraction_id)
+    UNION ALL
+    SELECT wiki_id, 'notice-recorded', source_id, jsonb_build_object('nature', nature), author, created_at FROM notices
+    UNION ALL
+    SELECT wiki_id, 'draft-held', slug, jsonb_build_object('review', hold_id), author, created_at FROM holds
+    UNION ALL
+    SELECT wiki_id, 'draft-' || d.outcome, h.slug, jsonb_build_object('review', hold_id, 'reason', d.reason), d.author, d.created_at
+    FROM decisions d JOIN holds h USING (wiki_id, hold_id)
 ) e
 JOIN wikis w USING (wiki_id);

@@ -52,7 +52,8 @@ BEGIN
         FROM information_schema.columns
         WHERE table_schema = 'pincite'
           AND table_name IN ('wikis', 'tokens', 'sources', 'versions', 'retractions', 'reinstatements', 'spans', 'anchors',
-                             'documents', 'revisions', 'claims', 'citations', 'refusals')
+                             'documents', 'revisions', 'claims', 'citations', 'refusals', 'edges', 'answers', 'retrievals',
+                             'idempotency_keys', 'notices', 'verdicts', 'claim_scores', 'holds', 'decisions', 'overrides')
           AND column_name NOT IN ('created_at', 'began_at', 'current_version', 'current_revision')
         GROUP BY table_name
     LOOP

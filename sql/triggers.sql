@@ -14,7 +14,8 @@ DECLARE
 BEGIN
     FOREACH name IN ARRAY ARRAY[
         'versions', 'retractions', 'reinstatements', 'retracted_bytes', 'spans', 'anchors', 'revisions', 'claims',
-        'citations', 'refusals', 'changes', 'supersessions'
+        'citations', 'refusals', 'changes', 'supersessions', 'edges', 'answers', 'retrievals', 'idempotency_keys', 'notices',
+        'verdicts', 'claim_scores', 'holds', 'decisions', 'overrides'
     ] LOOP
         EXECUTE format('CREATE OR REPLACE TRIGGER history_does_not_change BEFORE UPDATE OR DELETE OR TRUNCATE ON %I
                         FOR EACH STATEMENT EXECUTE FUNCTION refuse_change()', name);
@@ -52,6 +53,8 @@ END $$;
 CREATE OR REPLACE TRIGGER revision_is_closed AFTER INSERT ON claims REFERENCING NEW TABLE AS added
 FOR EACH STATEMENT EXECUTE FUNCTION refuse_late_rows();
 CREATE OR REPLACE TRIGGER revision_is_closed AFTER INSERT ON citations REFERENCING NEW TABLE AS added
+FOR EACH STATEMENT EXECUTE FUNCTION refuse_late_rows();
+CREATE OR REPLACE TRIGGER revision_is_closed AFTER INSERT ON claim_scores REFERENCING NEW TABLE AS added
 FOR EACH STATEMENT EXECUTE FUNCTION refuse_late_rows();
 
 -- What may change is logged -------------------------------------------------------------------------------------

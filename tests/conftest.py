@@ -31,7 +31,7 @@ hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis_settings.load_profile("seeded")
 
 # A developer's own store must never be the one under test.
-for name in ("HOME", "DATABASE_URL", "BASE_URL", "EMBEDDER", "EMBEDDER_URL"):
+for name in ("HOME", "DATABASE_URL", "BASE_URL", "EMBEDDER", "EMBEDDER_URL", "LLM", "LLM_URL", "JUDGE", "JUDGE_URL"):
     os.environ.pop(f"PINCITE_{name}", None)
 
 

@@ -24,7 +24,7 @@ def bearer(store, role, wiki=None):
 
 
 def test_every_route_against_every_role_and_scope(wiki, make_wiki, client, store):
-    least = {("PUT", ""): "admin", ("POST", "search"): "reader", ("POST", "answers"): "app"}
+    least = {("PUT", ""): "admin", ("POST", "search"): "reader", ("POST", "answers"): "app", ("POST", "ask"): "app"}
     least |= {
         ("POST", "retractions"): "reviewer",
         ("POST", "reinstatements"): "reviewer",

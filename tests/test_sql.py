@@ -7,7 +7,8 @@ from psycopg import errors
 from wikis import POLICY
 
 HISTORY = ["versions", "revisions", "claims", "citations", "spans", "anchors", "retractions", "retracted_bytes"]
-HISTORY += ["reinstatements", "refusals", "changes", "supersessions"]
+HISTORY += ["reinstatements", "refusals", "changes", "supersessions", "edges", "answers", "retrievals"]
+HISTORY += ["idempotency_keys", "notices", "verdicts", "claim_scores", "holds", "decisions", "overrides"]
 NEW_REVISION = """
     INSERT INTO revisions (wiki_id, document_id, revision, body, author)
     SELECT wiki_id, document_id, 2, 'forged', 'me' FROM documents WHERE wiki_id = {w};

@@ -7,8 +7,9 @@ import textwrap
 from pincite._cli.context import author, keep_up, open_store
 from pincite._cli.output import Format, count, progress, say, table
 from pincite._cli.reports import show_affected, show_findings, show_hits
+from pincite._core.answers import AnswerClaim, AnswerInput
 from pincite._core.findings import Refused
-from pincite._core.structured import AnswerInput, ClaimInput, Support
+from pincite._core.structured import Support
 from pincite._extract.uploads import Reader
 from pincite._folder.folder import Folder
 from pincite._folder.sources import FolderSources
@@ -69,7 +70,7 @@ def demo() -> None:
             results = search.search(store, wiki, search.SearchInput(query=question, limit=1, kinds=["claim"]))
             show_hits(results)
             hit = results.hits[0]
-            support = ClaimInput(text=hit.text, support=Support(claims=[hit.claim_id or ""]))
+            support = AnswerClaim(text=hit.text, support=Support(claims=[hit.claim_id or ""]))
             answer = answers.record(
                 store, wiki, AnswerInput(question=question, answer=hit.text, claims=[support]), author()
             )

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pincite._core import limits, rules
 from pincite._core.carry import Carry, Written
 from pincite._core.contracts import Contract
+from pincite._core.coverage import uncovered
 from pincite._core.draft import Draft, Fault, Marker, Pin, Place
 from pincite._core.errors import TooLarge
 from pincite._core.evidence import Binding, Earlier, Evidence
@@ -32,6 +33,7 @@ class Citation:
     locator: Locator | None = None
     pin: Pin | None = None
     place: Place | None = None
+    edge_path: list[str] | None = None
 
 
 @dataclass
@@ -64,7 +66,7 @@ def check(
     """`earlier` stands in for the citations of the page's last revision."""
     run = _Run(draft, evidence, contract, policy, evidence.earlier() if earlier is None else earlier)
     for fault in draft.faults:
-        run.report(fault)
+        run.report(fault, claim=fault.claim)
     try:
         run.check_support()
     except TooLarge as error:
@@ -103,10 +105,12 @@ class _Run:
         place = fault.place or place
         if fault.rule is rules.LOCATOR_UNCHECKED and claim is not None:
             self.verdict.reasons[claim] = fault.rule.name
-        uncited_answer = fault.rule is rules.CLAIM_UNCITED and self._draft.kind == "answer"
-        severity = self._policy.level(fault.rule, "warning" if fault.lenient else "error" if uncited_answer else None)
+        must_cite = fault.rule is rules.CLAIM_UNCITED and self._draft.kind != "page"
+        severity = self._policy.level(fault.rule, "warning" if fault.lenient else "error" if must_cite else None)
         if severity:
-            line, column = (place if place and not self._draft.structured else None) or (None, None)
+            # A page or edge that came as JSON has no text for a place to point into.
+            has_lines = not self._draft.structured or self._draft.kind == "answer"
+            line, column = (place if has_lines else None) or (None, None)
             text = None if claim is None else shorten(self._draft.claims[claim].text, 300)
             # A marker that covers several claims is reported once, with the last of them.
             self.findings[fault.rule.name, fault.message, place or claim] = Finding(
@@ -123,11 +127,8 @@ class _Run:
             total += max(1, len(located)) * len(claims)
             if total > limits.CITATIONS:
                 raise TooLarge(f"The {self._draft.kind}", limits.CITATIONS, "citations")
-            if marker.form == "edge":
-                message = f'There is no edge "{shorten(marker.content)}". Cite the source itself, in `chunks`.'
-                self.report(Fault(rules.EDGE_MISSING, message), claim=claims[0])
-            elif marker.form == "claim":
-                self._cite_claim(number, marker.content, claims[0])
+            if marker.form in ("edge", "claim"):
+                self._cite_through(number, marker, claims[0] or 0)
             for item in located:
                 if isinstance(item, Locator):
                     written.append(((number, item.key), item, marker))
@@ -199,21 +200,27 @@ class _Run:
             faults.append(Fault(rules.PIN_MISMATCH, message, pin.digest_place, digests[0]))
         return faults
 
-    def _cite_claim(self, number: int, claim_id: str, claim: int | None) -> None:
-        cited = self._evidence.claim(claim_id)
-        name = shorten(claim_id)
+    def _cite_through(self, number: int, marker: Marker, claim: int) -> None:
+        """An edge or another claim stands for the spans that it cites, and proves no more than it does."""
+        is_edge, name, own = marker.form == "edge", shorten(marker.content), self._draft.claims[claim]
+        cited = self._evidence.edge(marker.content) if is_edge else self._evidence.claim(marker.content)
         if cited is None:
-            message = f'There is no live claim "{name}". Its page may have been edited: search again for its new id.'
-            self.report(Fault(rules.CLAIM_MISSING, message), claim=claim)
+            if is_edge:
+                hint = " A `-` inside a part is written %2D." * (marker.content.count("-") > 2)
+                message = f'There is no live edge "{name}". Write it first, or cite the source itself.{hint}'
+            else:
+                message = f'There is no live claim "{name}". Its page may have been edited: search again for its id.'
+            self.report(Fault(rules.EDGE_MISSING if is_edge else rules.CLAIM_MISSING, message), claim=claim)
             return
-        if claim is not None and (cited.reason or not cited.bindings):
+        if cited.reason or not cited.bindings:
             self.verdict.reasons[claim] = cited.reason or rules.CLAIM_UNCITED.name
-            if not cited.bindings and not self._draft.claims[claim].declared_unverified:
-                message = f'The claim "{name}" has no citation itself, so it supports nothing. Cite a source.'
+            if not cited.bindings and not own.declared_unverified:
+                message = f'The {marker.form} "{name}" has no citation itself, so it supports nothing. Cite a source.'
                 self.report(Fault(rules.CLAIM_UNCITED, message), claim=claim)
-        key = f"claim:{claim_id}"
+        key = f"{marker.form}:{marker.content}"
+        path = [edge.content for edge in own.markers if edge.form == "edge"] if is_edge else cited.edge_path
         for binding in cited.bindings:
-            self._keep(Citation(claim, number, key, binding, claim_id), carried=key in self._earlier_keys)
+            self._keep(Citation(claim, number, key, binding, cited.id, edge_path=path), key in self._earlier_keys)
 
     def _keep(self, citation: Citation, carried: bool) -> None:
         binding = citation.binding
@@ -242,8 +249,9 @@ class _Run:
 
     def check_coverage(self) -> None:
         draft, contract = self._draft, self._contract
-        marked = draft.slug and not draft.structured
-        mend = "Add a marker such as ^[source.md:10-18]." if marked else 'Add support, or "unverified": true.'
+        mend = "Add a marker such as " + ("^[source.md:10-18]." if draft.slug else "[1], or leave the sentence out.")
+        if draft.structured:
+            mend = "Add support." if draft.kind == "edge" else 'Add support, or "unverified": true.'
         for position, claim in enumerate(draft.claims):
             if not contract.proves:
                 self.verdict.reasons[position] = "unpinned"
@@ -252,8 +260,9 @@ class _Run:
             if not claim.markers and not claim.declared_unverified and (contract.proves or not draft.slug):
                 message = f'"{shorten(claim.text)}" has no citation. {mend}'
                 self.report(Fault(rules.CLAIM_UNCITED, message), claim.place, position)
-        if draft.slug is None and not draft.claims:
-            self.report(Fault(rules.CLAIM_UNCITED, "The answer has no claims. List what it asserts, with support."))
+        if draft.kind == "answer":
+            for fault in uncovered(draft):
+                self.report(fault)
         already_failing = any(fault.rule.severity == "error" for fault in draft.faults)
         if not draft.slug or not draft.claims or is_hub(draft.slug) or already_failing or not contract.proves:
             return

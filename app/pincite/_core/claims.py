@@ -36,8 +36,8 @@ _INTRODUCED = ("list", "table", "code", "quote", "heading")
 class ClaimReader:
     """Reads one page. Offsets come from `parsed`, whose lines end in LF, and are reported in terms of `original`."""
 
-    def __init__(self, parsed: Text, original: Text) -> None:
-        self._parsed, self._original = parsed, original
+    def __init__(self, parsed: Text, original: Text, numbered: bool = False) -> None:
+        self._parsed, self._original, self._numbered = parsed, original, numbered
         self.markers: list[Marker] = []
         self.wikilinks: list[tuple[str, Place]] = []
         self.notices: list[str] = []
@@ -171,7 +171,7 @@ class ClaimReader:
         return []
 
     def _scan(self, block: Block) -> Inline:
-        inline = scan(block.content)
+        inline = scan(block.content, self._numbered)
         if len(self.markers) + len(inline.markers) > limits.CITATIONS:
             raise TooLarge("The page", limits.CITATIONS, "citations")
         if len(self.wikilinks) + len(inline.wikilinks) > limits.WIKILINKS:

@@ -1,11 +1,11 @@
-"""A page or answer after parsing and before the rules."""
+"""A page, answer or edge after parsing and before the rules."""
 
 from dataclasses import dataclass, field
 from typing import Literal
 
 from pincite._core.rules import PAGE_UNREADABLE, Rule
 
-Kind = Literal["page", "answer"]
+Kind = Literal["page", "answer", "edge"]
 Place = tuple[int, int]
 """A 1-based line and column."""
 
@@ -25,10 +25,11 @@ class Pin:
 class Marker:
     """Support as it was written.
 
-    `marker` is the inside of `^[...]`, `footnote` a label, `name` exactly one source's id, and `query` a vault query.
+    `marker` is the inside of `^[...]`, `footnote` a label, `number` the inside of an answer's `[1, 2]`, `name` exactly
+    one source's id, and `query` a vault query.
     """
 
-    form: Literal["marker", "unclosed", "footnote", "ref", "url", "name", "query", "claim", "edge"]
+    form: Literal["marker", "unclosed", "footnote", "number", "ref", "url", "name", "query", "claim", "edge"]
     content: str
     place: Place | None = None
     quote: str | None = None
@@ -41,7 +42,7 @@ class Claim:
     markers: list[Marker] = field(default_factory=list)
     place: Place | None = None
     span: tuple[int, int] | None = None
-    """Where it stands in the page's Markdown."""
+    """Where it stands in the page's Markdown or the answer's text."""
     heading: str | None = None
     paragraph: int = 0
     lead_in: str | None = None
@@ -59,6 +60,8 @@ class Fault:
     suggestion: str | None = None
     lenient: bool = False
     """A milder case of a rule that is otherwise an error."""
+    claim: int | None = None
+    """Its claim, where that is known before the rules run."""
 
 
 @dataclass
@@ -81,6 +84,7 @@ class Draft:
     hubs: tuple[list[str], Place] | None = None
     structured: bool = False
     """It came as JSON, so it has no lines, and a page's Markdown is made from it."""
+    question: str | None = None
 
     @property
     def readable(self) -> bool:

@@ -95,6 +95,8 @@ class Earlier:
 class LiveClaim:
     reason: str | None
     bindings: list[Binding]
+    id: str
+    edge_path: list[str] | None = None
 
 
 class Evidence(Protocol):
@@ -118,5 +120,8 @@ class Evidence(Protocol):
     def has_page(self, link_key: str) -> bool: ...
 
     def claim(self, claim_id: str) -> LiveClaim | None: ...
+
+    def edge(self, edge_id: str) -> LiveClaim | None:
+        """The one claim of its current revision."""
 
     def earlier(self) -> Sequence[Earlier]: ...

@@ -9,11 +9,16 @@ from typing import Literal
 MARK = "\0"
 """Stands for a marker in the masked text. No page holds this character."""
 
-_MAY_START = re.compile(r"[\\`^\[!]")  # far quicker to look for than a whole token
+_MAY_START = re.compile(r"[\\`^\[!【［]")  # far quicker to look for than a whole token
 _TOKEN = re.compile(
     r"\\[!-~]|(?P<ticks>`++)"
     r"|\^\[(?P<marker>(?:[^\[\]]++|\[[^\[\]]*+\])*+)\]|(?P<unclosed>\^\[[^\s\[]*+)"
     r"|\[\^(?P<footnote>[^\s\[\]]++)\]|(?P<embed>!)?\[\[(?P<link>[^\[\]]++)\]\]"
+)
+_NUMBERS = r"[0-9]{1,3}(?: ?[,;，–-] ?[0-9]{1,3}){0,100}"
+_NUMBERED = re.compile(
+    rf"(?:\[\[?\^?|[【［])(?:(?:source|doc|document|ref)s? ?)?(?P<numbers>{_NUMBERS})(?:\]\]?|[】］])(?:\(\w+://[^()\s]*+\))?",
+    re.IGNORECASE,
 )
 
 
@@ -22,7 +27,7 @@ class Found:
     start: int
     end: int
     content: str
-    form: Literal["marker", "unclosed", "footnote"] = "marker"
+    form: Literal["marker", "unclosed", "footnote", "number"] = "marker"
 
 
 @dataclass
@@ -33,18 +38,23 @@ class Inline:
     wikilinks: list[Found] = field(default_factory=list)
 
 
-def scan(text: str) -> Inline:
+def scan(text: str, numbered: bool = False) -> Inline:
+    """With `numbered`, as in an answer, `[1]` is a marker too."""
     runs: dict[int, list[int]] = defaultdict(list)
     for run in re.finditer("`+", text) if "`" in text else ():
         runs[len(run[0])].append(run.start())
     inline = Inline("")
     parts, copied, position = [], 0, 0
     while candidate := _MAY_START.search(text, position):
-        if not (match := _TOKEN.match(text, candidate.start())):
+        match = (numbered and _NUMBERED.match(text, candidate.start())) or _TOKEN.match(text, candidate.start())
+        if not match:
             position = candidate.end()
             continue
         start, position = match.span()
-        if ticks := match["ticks"]:
+        if match.re is _NUMBERED:
+            inline.markers.append(Found(start, position, match["numbers"], "number"))
+            mask = MARK * (position - start)
+        elif ticks := match["ticks"]:
             same = runs[len(ticks)]
             following = bisect_left(same, position)
             if following == len(same):

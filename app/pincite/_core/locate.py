@@ -41,6 +41,7 @@ class Needs:
     urls: set[str] = field(default_factory=set)
     queries: set[str] = field(default_factory=set)
     claims: set[str] = field(default_factory=set)
+    edges: set[str] = field(default_factory=set)
     link_keys: set[str] = field(default_factory=set)
 
     def has_source(self, source: str) -> bool:
@@ -61,6 +62,8 @@ def needs(draft: Draft, contract: Contract) -> Needs:
     for marker in draft.markers():
         if marker.form == "claim":
             wanted.claims.add(marker.content)
+        elif marker.form == "edge":
+            wanted.edges.add(marker.content)
         for locator in locating.of(marker):
             if isinstance(locator, Locator):
                 wanted.sources.add(locator.source)

@@ -16,7 +16,7 @@ class Rule:
     explanation: str
     failing: str
     passing: str
-    example: Literal["page", "answer claim", "situation"] = "page"
+    example: Literal["page", "answer", "answer claim", "situation"] = "page"
     contract: str = "source-files"
     reads_meaning: bool = False
     """Such a rule can be wrong, so a policy may lower it."""
@@ -124,10 +124,35 @@ CLAIM_UNCITED = _add(
     Rule(
         "claim-uncited",
         "warning",
-        "A claim has no citation, so it is `unverified`. In an answer it is an error, unless the claim declares "
-        '`"unverified": true`.',
+        "A claim has no citation, so it is `unverified`. In an answer or an edge it is an error, unless an answer's "
+        'claim declares `"unverified": true`.',
         f"{_GOOD} Most arrive sooner.",
         _GOOD,
+    )
+)
+_CLAIMED = '"claims": [{"text": "Refunds take 30 days.", "support": {"chunks": ["doc://policy.md#L3"]}}]'
+ANSWER_UNCOVERED = _add(
+    Rule(
+        "answer-uncovered",
+        "error",
+        "A sentence of an answer asserts what none of its claims do, or has a figure that none has. Claims may "
+        'paraphrase the answer. Greetings, questions and "I don\'t know" assert nothing.',
+        f'{{"answer": "Refunds take 30 days. Postage is free.",\n {_CLAIMED}}}',
+        f'{{"answer": "Hello! You get a refund within 30 days.",\n {_CLAIMED}}}',
+        example="answer",
+        reads_meaning=True,
+    )
+)
+CLAIM_UNSUPPORTED = _add(
+    Rule(
+        "claim-unsupported",
+        "warning",
+        "The judge, where one is configured, scores the claim below 2 against the text that it cites. The claim is "
+        "`unverified`, as it is when the judge fails. Lint runs no judge.",
+        '"Gift cards can be returned." cites "Gift cards are final."',
+        '"Gift cards cannot be returned." cites the same line.',
+        example="situation",
+        reads_meaning=True,
     )
 )
 CLAIM_MISSING = _add(
@@ -144,7 +169,7 @@ EDGE_MISSING = _add(
     Rule(
         "edge-missing",
         "error",
-        "The edge cited does not exist. pincite stores no edges yet, so this holds for any edge.",
+        "The edge cited does not exist, or is archived.",
         '{"text": "Refunds take 30 days.", "support": {"graph_edges": ["Refund-takes-30days"]}}',
         '{"text": "Refunds take 30 days.", "support": {"chunks": ["doc://policy.md#L3"]}}',
         example="answer claim",
@@ -313,10 +338,8 @@ ON_EVERY_PAGE = (
 """Whatever the contract."""
 
 RESERVED = {
-    "answer-uncovered": True,
     "figure-unsupported": True,
     "span-unrelated": True,
-    "claim-unsupported": True,
     "enumeration-count": False,
 }
 """Names that a policy may hold although no such rule runs, and whether the policy may lower each."""

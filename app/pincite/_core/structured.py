@@ -1,4 +1,4 @@
-"""Pages and answers that arrive as JSON, already split into claims."""
+"""Claims, pages and edges that arrive as JSON."""
 
 from typing import Any
 
@@ -8,9 +8,11 @@ from pydantic import ConfigDict, Field
 
 from pincite._core import limits, rules
 from pincite._core.contracts import Contract
-from pincite._core.draft import Claim, Draft, Fault, Marker
+from pincite._core.draft import Claim, Draft, Fault, Marker, Place
+from pincite._core.edges import Node, edge_id, normal_id
 from pincite._core.errors import InvalidInput
 from pincite._core.fields import Filled, Input, Label
+from pincite._core.names import path_name
 from pincite._core.pages import read_frontmatter
 from pincite._core.text import Text
 
@@ -22,9 +24,15 @@ class QuotedRef(Input):
     quote: Filled | None = Field(default=None, description="Words that must be in the span.")
 
 
+def ref_marker(ref: str | QuotedRef, place: Place | None = None) -> Marker:
+    return Marker("ref", ref, place) if isinstance(ref, str) else Marker("ref", ref.ref, place, ref.quote)
+
+
 class Support(Input):
     chunks: list[str | QuotedRef] = Field(default_factory=list, description="Refs, such as `doc://policy.md#L3-4`.")
-    graph_edges: list[str] = Field(default_factory=list, description="Edge ids.")
+    graph_edges: list[str] = Field(
+        default_factory=list, max_length=limits.CLAIM_EDGES, description="Edge ids, in the order of their path."
+    )
     claims: list[str] = Field(default_factory=list, description="The `claim_id`s of live claims.")
 
 
@@ -34,20 +42,17 @@ class ClaimInput(Input):
     unverified: bool = Field(default=False, description="Keeps a claim that has no proof, marked `unverified`.")
 
     def parsed(self) -> Claim:
-        markers = [
-            Marker("ref", chunk) if isinstance(chunk, str) else Marker("ref", chunk.ref, quote=chunk.quote)
-            for chunk in self.support.chunks
-        ]
-        markers += [Marker("edge", edge) for edge in self.support.graph_edges]
+        markers = [Marker("edge", normal_id(edge)) for edge in self.support.graph_edges]
+        markers += map(ref_marker, self.support.chunks)
         markers += [Marker("claim", claim) for claim in self.support.claims]
         return Claim(self.text, markers, declared_unverified=self.unverified)
 
 
-_CLAIM: dict[str, Any] = {"text": "Refunds take 30 days.", "support": {"chunks": ["doc://policy.md#L3"]}}
+EXAMPLE_CLAIM: dict[str, Any] = {"text": "Refunds take 30 days.", "support": {"chunks": ["doc://policy.md#L3"]}}
 
 
 class PageInput(Input):
-    model_config = ConfigDict(json_schema_extra={"examples": [{"title": "Refunds", "claims": [_CLAIM]}]})
+    model_config = ConfigDict(json_schema_extra={"examples": [{"title": "Refunds", "claims": [EXAMPLE_CLAIM]}]})
 
     title: Label
     claims: list[ClaimInput] = Field(max_length=limits.CLAIMS)
@@ -77,17 +82,24 @@ class PageInput(Input):
         return "\n".join(parts)
 
 
-class AnswerInput(Input):
+class EdgeInput(Input):
     model_config = ConfigDict(
         json_schema_extra={
-            "examples": [{"question": "How long do refunds take?", "answer": "30 days.", "claims": [_CLAIM]}]
+            "examples": [
+                {"subject": "Dana", "predicate": "signed", "object": "Waiver7", "support": {"chunks": ["doc://w7#L2"]}}
+            ]
         }
     )
 
-    question: str | None = None
-    answer: Filled
-    claims: list[ClaimInput] = Field(max_length=limits.CLAIMS)
-    metadata: dict[str, Any] | None = None
+    subject: Node
+    predicate: Node
+    object: Node
+    support: Support = Field(default_factory=Support)
+
+    @property
+    def id(self) -> str:
+        return path_name(edge_id(self.subject, self.predicate, self.object), "edge id")
 
     def draft(self) -> Draft:
-        return Draft("answer", None, self.answer, claims=[claim.parsed() for claim in self.claims], structured=True)
+        claim = ClaimInput(text=f"{self.subject} {self.predicate} {self.object}", support=self.support).parsed()
+        return Draft("edge", None, self.model_dump_json(exclude_defaults=True), claims=[claim], structured=True)

@@ -111,6 +111,9 @@ class FolderEvidence:
     def claim(self, claim_id: str) -> LiveClaim | None:
         return None
 
+    def edge(self, edge_id: str) -> LiveClaim | None:
+        return None
+
     def earlier(self) -> Sequence[Earlier]:
         return ()
 

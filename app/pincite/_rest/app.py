@@ -8,7 +8,7 @@ from pydantic.json_schema import models_json_schema
 
 from pincite import __version__
 from pincite._core.structured import PageInput
-from pincite._rest import documents, problems, sources, wikis
+from pincite._rest import answers, edges, pages, problems, sources, wikis
 from pincite._store.store import Store
 
 _PROBLEM = {"content": {problems.MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}}
@@ -49,7 +49,7 @@ def create_app(store: Store) -> FastAPI:
     )
     app.state.store = store
     problems.install(app)
-    for module in (wikis, sources, documents):
+    for module in (wikis, sources, pages, answers, edges):
         app.include_router(module.routes, responses=_ERRORS)
 
     @app.get("/healthz", tags=["server"])

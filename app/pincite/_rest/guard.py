@@ -5,7 +5,7 @@ from collections.abc import Callable, Coroutine
 from typing import Annotated, Any
 from urllib.parse import unquote_to_bytes
 
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import APIRouter, Depends, Header, Query, Request, Response
 from fastapi.routing import APIRoute
 from pydantic import Field
 from starlette.concurrency import run_in_threadpool
@@ -14,7 +14,7 @@ from starlette.types import Message
 
 from pincite._core import limits
 from pincite._core.errors import InvalidInput, TooLarge, Unauthenticated, UnsupportedMedia
-from pincite._core.fields import Input
+from pincite._core.fields import Input, Moment
 from pincite._core.names import shorten
 from pincite._store import tokens
 from pincite._store.store import Store
@@ -114,6 +114,10 @@ class DryRun(Input):
     dry_run: bool = Field(default=False, description="Runs the gate and keeps nothing.")
 
 
+class AsOf(Input):
+    as_of: Moment | None = Field(default=None, description="What stood then, with the statuses that it had. ISO 8601.")
+
+
 class Paging(Input):
     cursor: str | None = Field(default=None, description="The last reply's `next_cursor`.")
     limit: int = Field(default=100, ge=1, le=limits.LIST_ITEMS)
@@ -124,4 +128,7 @@ TheCaller = Annotated[tokens.Caller, Depends(_caller)]
 RawBody = Annotated[bytes, Depends(_body)]
 DryRunQuery = Annotated[DryRun, Query()]
 PagingQuery = Annotated[Paging, Query()]
+IdempotencyKey = Annotated[
+    str | None, Header(max_length=limits.KEY_CHARS, description="Makes a retry safe: the same key records once.")
+]
 Number = Annotated[int, Field(ge=1, lt=2**31)]

@@ -38,6 +38,7 @@ class SourceBatch(Input):
 class Reading(Input):
     v: Number | None = Field(default=None, description="A version. The current one by default.")
     lines: str | None = Field(default=None, description="A line or a range, such as `10-18`.")
+    mark: str | None = Field(default=None, description="The characters to highlight in a browser, such as `120,480`.")
     raw: bool = Field(default=False, description="The original bytes in place of JSON.")
 
 

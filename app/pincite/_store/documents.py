@@ -1,15 +1,16 @@
-"""Reads a revision of a page or answer, with its statuses today or at some moment."""
+"""Reads a revision of a page, answer or edge, with its statuses today or at some moment."""
 
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
+from urllib.parse import unquote
 
 from pincite._core.errors import InvalidInput, NotFound
 from pincite._core.findings import worst
 from pincite._store import replies
 from pincite._store.rows import citation_of
-from pincite._store.server.database import Transaction
+from pincite._store.server.database import Record, Transaction
 from pincite._store.store import Store
 from pincite._store.wikis import Wiki
 
@@ -23,6 +24,13 @@ class Revision:
 
     def as_answer(self) -> replies.Answer:
         return replies.Answer(**self.fields, id=self.fields["name"], answer=self.fields["body"])
+
+    def as_edge(self) -> replies.Edge:
+        [claim], name = self.fields["claims"], self.fields["name"]
+        parts: dict[str, Any] = dict(
+            zip(("subject", "predicate", "object"), map(unquote, name.split("-")), strict=True)
+        )
+        return replies.Edge(**self.fields, **parts, id=name, reason=claim.reason, citations=claim.citations)
 
 
 def read(
@@ -52,11 +60,17 @@ def read(
     citations: dict[int | None, list[replies.Citation]] = defaultdict(list)
     for cited in tx.all(f"documents.citations{when}", **key):
         citations[cited.claim].append(citation_of(cited, store.sources_url(wiki.name)))
-    described = [
-        replies.Claim(**claim._asdict(), citations=citations[claim.claim])
-        for claim in tx.all(f"documents.claims{when}", **key)
-    ]
+    described = [_claim(claim, citations[claim.claim]) for claim in tx.all(f"documents.claims{when}", **key)]
     pins = citations[None]
     broken_pins = [pin.status for pin in pins if pin.status in ("stale", "retracted")]
     status = worst([*(claim.status for claim in described), *broken_pins])
-    return Revision(row._asdict() | {"claims": described, "pins": pins, "status": status})
+    fields = row._asdict() | {"claims": described, "pins": pins, "status": status}
+    if kind == "answer":
+        fields |= tx.one("answers.trail", **key)._asdict()
+    return Revision(fields)
+
+
+def _claim(row: Record, citations: list[replies.Citation]) -> replies.Claim:
+    span = None if row.start is None else replies.Offsets(start=row.start, end=row.end)
+    edge_path = next((citation.edge_path for citation in citations if citation.edge_path), None)
+    return replies.Claim(**row._asdict(), citations=citations, span=span, edge_path=edge_path)

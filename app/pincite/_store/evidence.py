@@ -37,7 +37,9 @@ class StoredEvidence:
             query: self._search_vault(VaultQuery(query, wiki.language)) for query in sorted(wanted.queries)
         }
         names = wanted.sources.union(*self._candidates.values())
-        claims = sorted(wanted.claims)
+        edges = tx.all("evidence.edges", wiki=wiki.id, edges=sorted(wanted.edges)) if wanted.edges else ()
+        self._edges: dict[str, str] = {row.name: row.claim_id for row in edges}
+        claims = sorted({*wanted.claims, *self._edges.values()})
         last = {"wiki": wiki.id, "document": document.document_id, "revision": document.current_revision}
         # Once locked, none of these sources can change until the commit.
         locking = {"lock": "FOR SHARE" if lock else ""}
@@ -55,10 +57,12 @@ class StoredEvidence:
 
         self._claims: dict[str, LiveClaim] = {}
         bindings: dict[str, list[Binding]] = defaultdict(list)
-        for row in tx.all("evidence.claims", wiki=wiki.id, claims=claims) if claims else ():
+        of_edges = list(self._edges.values())
+        for row in tx.all("evidence.claims", wiki=wiki.id, claims=claims, of_edges=of_edges) if claims else ():
             # A claim that appeared after the lock was taken rests on sources that are not locked.
             if row.source_id is None or row.source_id in self._sources:
-                self._claims[row.claim_id] = LiveClaim(row.claim_reason, bindings[row.claim_id])
+                live = LiveClaim(row.claim_reason, bindings[row.claim_id], row.claim_id, row.edge_path)
+                self._claims.setdefault(row.claim_id, live)
                 bindings[row.claim_id] += [binding_of(row)] if row.source_id else []
 
         self._unpinnable = around.unpinnable or {}
@@ -132,6 +136,9 @@ class StoredEvidence:
 
     def claim(self, claim_id: str) -> LiveClaim | None:
         return self._claims.get(claim_id)
+
+    def edge(self, edge_id: str) -> LiveClaim | None:
+        return self._claims.get(self._edges.get(edge_id, ""))
 
     def earlier(self) -> Sequence[Earlier]:
         return self._earlier

@@ -1,4 +1,4 @@
-"""The gate. Every page and answer is written by `write`, which runs the rules inside the transaction."""
+"""The gate. Every page, answer and edge is written by `write`, which runs the rules inside the transaction."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -35,8 +35,9 @@ class Write:
     """The bindings to carry, where they are not simply the last revision's."""
     earlier_sources: set[str] = field(default_factory=set)
     imported_from: str | None = None
-    question: str | None = None
     metadata: dict[str, Any] | None = None
+    also: Callable[[Transaction, dict[str, Any]], None] | None = None
+    """Writes what else belongs to the revision, given its `wiki`, `document` and `revision`."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,8 @@ def write(store: Store, wiki_name: str, request: Write, author: str, dry_run: bo
                 _store_revision(tx, wiki, key, request, body, verdict)
             if draft.kind == "page":
                 tx.run("gate.update_page", **key, link_keys=page_keys(draft), path=request.imported_from)
+            if request.also:
+                request.also(tx, key)
             revision = documents.read(tx, store, wiki, draft.kind, request.name)
     except Refused as refusal:
         if not dry_run:
@@ -110,7 +113,7 @@ def _store_revision(
         **key,
         body=body,
         title=draft.title,
-        question=request.question,
+        question=draft.question,
         metadata=None if request.metadata is None else as_json(request.metadata),
         findings=as_json([finding.as_json() for finding in verdict.findings]),
         author=tx.author,
@@ -141,7 +144,8 @@ def _store_revision(
             target["memory"] = binding.memory.model_dump(mode="json")
         if binding.anchor:
             anchors[binding.target] = target | anchor_columns(*binding.anchor)
-        how = {"marker": citation.marker, "locator": citation.key, "via_claim": citation.via_claim}
+        how: dict[str, Any] = {"marker": citation.marker, "locator": citation.key, "via_claim": citation.via_claim}
+        how["edge_path"] = citation.edge_path
         citations.append(target | how | {"citation": position, "claim": citation.claim, "reason": binding.reason})
     tx.run("gate.add_claims", **key, rows=as_json(claims))
     tx.run("gate.add_spans", **key, rows=as_json(list(spans.values())))
@@ -160,9 +164,9 @@ def _log_refusal(store: Store, wiki: int, request: Write, refusal: Refused, auth
             "gate.add_refusal",
             wiki=wiki,
             kind=draft.kind,
-            name=draft.slug,
+            name=None if draft.kind == "answer" else request.name,
             body=draft.body,
-            question=request.question,
+            question=draft.question,
             refs=[draft.written(marker).content.strip() for marker in draft.markers()],
             findings=as_json([finding.as_json() for finding in refusal.findings]),
             author=author,

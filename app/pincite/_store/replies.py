@@ -2,7 +2,7 @@
 
 import base64
 from collections.abc import Callable, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, Field
@@ -35,6 +35,11 @@ class Citation(BaseModel):
     created_at: datetime
 
 
+class Offsets(BaseModel):
+    start: int
+    end: int
+
+
 class Claim(BaseModel):
     claim_id: str
     text: str
@@ -42,6 +47,11 @@ class Claim(BaseModel):
     reason: str | None = Field(description="The rule behind the status. Null when verified.")
     line: int | None
     citations: list[Citation]
+    span: Offsets | None = Field(default=None, description="Where it stands in the Markdown or the answer, if known.")
+    edge_path: list[str] | None = None
+    judge: str | None = Field(default=None, description="The model that was given it. Null if no judge ran.")
+    score: int | None = Field(default=None, description="0 unsupported, 1 partly, 2 supported. Null if not judged.")
+    overridden: str | None = Field(default=None, description="Why a reviewer accepted a finding on it.")
 
 
 class Document(BaseModel):
@@ -62,11 +72,73 @@ class Page(Document):
     pins: list[Citation] = Field(description="What the frontmatter names, and markers that cover no claim.")
 
 
+class Retrieval(BaseModel):
+    ref: str
+    source_id: str
+    version: int | None = Field(description="Null if the wiki did not have it.")
+    score: float | None
+    retriever: str | None
+    retrieved_at: datetime | None
+
+
 class Answer(Document):
     id: str
     question: str | None
     answer: str
     metadata: dict[str, Any] | None
+    model: str | None = None
+    retrieved: list[Retrieval] = []
+    pins: list[Citation] = Field(default=[], description="In prose, what is cited by marks that cover no claim.")
+
+
+class Dropped(BaseModel):
+    text: str
+    findings: list[Finding]
+
+
+class Asked(BaseModel):
+    """A recorded answer, or a refusal, which has no `id`."""
+
+    refused: bool
+    reason: str | None = Field(default=None, examples=["insufficient-evidence"])
+    question: str
+    id: str | None = None
+    answer: str | None = None
+    status: Status | None = None
+    claims: list[Claim] = []
+    findings: list[Finding] = []
+    dropped: list[Dropped] = Field(default=[], description="What the model drafted and the gate would not take.")
+    model: str | None = None
+    retrieved: list[Retrieval] = []
+    created_at: datetime | None = None
+    dry_run: bool = False
+    notices: Notices = []
+
+
+class EdgeSummary(BaseModel):
+    id: str
+    subject: str
+    predicate: str
+    object: str
+    revision: int
+    status: Status
+    reason: str | None = Field(description="The rule behind the status. Null when verified.")
+    citations: list[Citation]
+
+
+class Edge(EdgeSummary, Document):
+    pass
+
+
+class Path(BaseModel):
+    nodes: list[str]
+    edge_path: list[str] = Field(description="Ready for a claim's `graph_edges`.")
+    edges: list[EdgeSummary]
+
+
+class Paths(BaseModel):
+    paths: list[Path] = Field(description="Shortest first.")
+    notices: Notices = []
 
 
 class DocumentSummary(BaseModel):
@@ -111,6 +183,16 @@ class SourceSummary(BaseModel):
     retracted_at: datetime | None
 
 
+class Notice(BaseModel):
+    """What a journal has published about a source."""
+
+    nature: Literal["retraction", "reinstatement", "correction", "expression-of-concern"]
+    issued_on: date | None
+    reason: str | None
+    notice_doi: str | None
+    record_id: str
+
+
 class Source(SourceSummary):
     current_version: int
     status: Literal["live", "old", "superseded", "archived", "retracted"]
@@ -131,6 +213,7 @@ class Source(SourceSummary):
     span: Span = Field(description="The part of the version that `text` is.")
     ref: str = Field(description="Cites exactly this text.")
     text: str
+    journal_notices: list[Notice] = []
 
 
 class WikiSummary(BaseModel):
@@ -146,6 +229,7 @@ class Counts(BaseModel):
     sources: int
     pages: int
     answers: int
+    edges: int = 0
     claims: int = Field(description="In the current revisions of live pages.")
 
 
@@ -194,6 +278,7 @@ class Hit(BaseModel):
 class Results(BaseModel):
     hits: list[Hit]
     mode: Literal["hybrid", "bm25", "dense"] = Field(description="The mode that ran. `notices` says why if it differs.")
+    sufficient: bool = Field(default=False, description="Whether the evidence is enough for `ask` to answer.")
     notices: Notices = []
 
 

@@ -63,7 +63,7 @@ def citation_of(row: Record, sources_url: str) -> replies.Citation:
     span = span_of(row)
     url = f"{sources_url}/{quote(row.source_id)}?v={row.version}"
     if span and not row.whole:
-        url += f"&lines={format_lines(span.start_line, span.end_line)}"
+        url += f"&lines={format_lines(span.start_line, span.end_line)}&mark={span.start},{span.end}"
     anchor = _anchor_of(row)
     current = replies.Anchor(version=anchor[0], span=anchor[1]) if anchor else None
     ref = ref_of(row.source_id, row.version, span, row.whole)

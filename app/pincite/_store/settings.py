@@ -6,6 +6,9 @@ from pathlib import Path
 
 import platformdirs
 
+from pincite._core.errors import SetupError
+from pincite._models.chat import ModelSettings
+
 DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8000
 
@@ -27,11 +30,20 @@ class Settings:
     database_url: str | None = None
     base_url: str | None = None
     embedder: EmbedderSettings | None = None
+    llm: ModelSettings | None = None
+    """Drafts the answers of `ask`."""
+    judge: ModelSettings | None = None
 
     @classmethod
     def from_environment(cls) -> "Settings":
         def get(name: str) -> str | None:
             return os.environ.get(f"PINCITE_{name}", "").strip() or None
+
+        def model(name: str) -> ModelSettings | None:
+            named, url = get(name), get(f"{name}_URL")
+            if url and not named:
+                raise SetupError(f"PINCITE_{name}_URL is set, so PINCITE_{name} must name the endpoint's model.")
+            return ModelSettings(named, url, get(f"{name}_KEY")) if named and named.lower() != "none" else None
 
         # PostgreSQL will not run as root, and its stand-in cannot enter root's home.
         as_root = hasattr(os, "geteuid") and os.geteuid() == 0
@@ -47,4 +59,6 @@ class Settings:
             database_url=get("DATABASE_URL"),
             base_url=(get("BASE_URL") or "").rstrip("/") or None,
             embedder=None if embedder.model.lower() == "none" else embedder,
+            llm=model("LLM"),
+            judge=model("JUDGE"),
         )

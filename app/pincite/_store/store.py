@@ -1,8 +1,9 @@
-"""What every operation needs: the database, the embedder and the address for links."""
+"""What every operation needs: the database, the models and the address for links."""
 
 from types import TracebackType
 from urllib.parse import quote
 
+from pincite._models.chat import Chat
 from pincite._store.search.embedder import LazyEmbedder
 from pincite._store.server.database import Database, locate
 from pincite._store.settings import DEFAULT_HOST, DEFAULT_PORT, Settings
@@ -12,6 +13,7 @@ class Store:
     def __init__(self, settings: Settings) -> None:
         self.database = Database(locate(settings))
         self.embedder = LazyEmbedder(settings.embedder)
+        self.llm = Chat(settings.llm) if settings.llm else None
         self.base_url = settings.base_url or f"http://{DEFAULT_HOST}:{DEFAULT_PORT}"
 
     def sources_url(self, wiki: str) -> str:

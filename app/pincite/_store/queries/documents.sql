@@ -5,8 +5,22 @@ JOIN revisions r ON (r.wiki_id, r.document_id) = (d.wiki_id, d.document_id)
                 AND r.revision = coalesce(%(revision)s::integer, d.current_revision)
 WHERE (d.wiki_id, d.kind, d.name) = (%(wiki)s, %(kind)s, %(name)s)
 
+-- name: about_claim
+LATERAL (
+    SELECT cl.body_start AS start, cl.body_end AS end, s.judge, s.score, CASE WHEN cl.reason = 'overridden' THEN (
+        SELECT string_agg(DISTINCT o.reason, ' ') FROM overrides o
+        WHERE (o.wiki_id, o.document_id, o.claim_id) = (cl.wiki_id, cl.document_id, cl.claim_id)
+    ) END AS overridden
+    FROM claims cl LEFT JOIN claim_scores s USING (wiki_id, document_id, revision, claim)
+    WHERE (cl.wiki_id, cl.document_id, cl.revision, cl.claim) = (%(wiki)s, %(document)s, %(revision)s, c.claim)
+    LIMIT 1
+) about
+
 -- name: claims
-SELECT * FROM claim_status WHERE (wiki_id, document_id, revision) = (%(wiki)s, %(document)s, %(revision)s) ORDER BY claim
+SELECT c.*, about.* FROM claim_status c,
+-- include: about_claim
+WHERE (c.wiki_id, c.document_id, c.revision) = (%(wiki)s, %(document)s, %(revision)s)
+ORDER BY c.claim
 
 -- name: citations
 SELECT c.*, r.created_at
@@ -35,7 +49,9 @@ ORDER BY r.revision DESC
 LIMIT 1
 
 -- name: claims_then
-SELECT * FROM claims_then(%(wiki)s, %(document)s, %(revision)s, %(moment)s) ORDER BY claim
+SELECT c.*, about.* FROM claims_then(%(wiki)s, %(document)s, %(revision)s, %(moment)s) c,
+-- include: about_claim
+ORDER BY c.claim
 
 -- name: citations_then
 SELECT t.*, c.source_id, c.version, c.span_start, c.span_end, c.whole, c.start_line, c.end_line, c.page, c.quote,

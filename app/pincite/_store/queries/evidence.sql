@@ -65,10 +65,19 @@ LEFT JOIN LATERAL (
     WHERE (c.wiki_id, c.document_id, c.revision, c.claim) = (cl.wiki_id, cl.document_id, cl.revision, cl.claim)
     ORDER BY c.citation
 ) c ON true
-WHERE cl.revision = (
+-- An edge was live when it was looked up, and a revision since then does not make it missing.
+WHERE cited = ANY (%(of_edges)s::text[]) OR cl.revision = (
     SELECT current_revision FROM documents d
     WHERE (d.wiki_id, d.document_id) = (cl.wiki_id, cl.document_id) AND d.archived_at IS NULL
 )
+
+-- name: edges
+SELECT d.name, (
+    SELECT claim_id FROM claims cl WHERE (cl.wiki_id, cl.document_id, cl.revision) = (d.wiki_id, d.document_id, d.current_revision)
+) AS claim_id
+FROM unnest(%(edges)s::text[]) cited,
+LATERAL (SELECT * FROM documents d WHERE (d.name, d.kind, d.wiki_id) = (cited, 'edge', %(wiki)s) LIMIT 1) d
+WHERE d.archived_at IS NULL AND d.current_revision > 0
 
 -- name: pages
 SELECT unnest(link_keys) AS key FROM documents

@@ -51,12 +51,12 @@ ON CONFLICT DO NOTHING
 -- name: add_citations
 INSERT INTO citations (
     wiki_id, document_id, revision, citation, claim, marker, locator, source_id, version, span_start, span_end, whole,
-    reason, via_claim, memory
+    reason, via_claim, edge_path, memory
 )
 SELECT %(wiki)s, %(document)s, %(revision)s, r.*
 FROM jsonb_to_recordset(%(rows)s::jsonb) r (
     citation integer, claim integer, marker integer, locator text, source_id text, version integer,
-    span_start integer, span_end integer, whole boolean, reason text, via_claim text, memory jsonb
+    span_start integer, span_end integer, whole boolean, reason text, via_claim text, edge_path text[], memory jsonb
 )
 
 -- name: update_page

@@ -23,6 +23,7 @@ SELECT w.*,
        (SELECT count(*) FROM sources WHERE wiki_id = %(wiki)s AND archived_at IS NULL) AS sources,
        (SELECT count(*) FROM documents WHERE wiki_id = %(wiki)s AND kind = 'page' AND archived_at IS NULL) AS pages,
        (SELECT count(*) FROM documents WHERE wiki_id = %(wiki)s AND kind = 'answer') AS answers,
+       (SELECT count(*) FROM documents WHERE wiki_id = %(wiki)s AND kind = 'edge' AND archived_at IS NULL) AS edges,
        (SELECT count(*) FROM entries WHERE wiki_id = %(wiki)s AND document_id IS NOT NULL) AS claims,
        q.*
 FROM wikis w, (

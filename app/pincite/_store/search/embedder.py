@@ -108,8 +108,10 @@ class OnnxEmbedder(Embedder):
         self._window = min(_WINDOW, _configuration(model, "sentence_bert_config.json").get("max_seq_length") or _WINDOW)
         with weights.open("rb") as file:
             super().__init__(settings, f"{hashlib.file_digest(file, 'sha256').hexdigest()} {self._first_token}")
-        self._tokenizer = Tokenizer.from_file(str(_required(model, "tokenizer.json"))).compile()
-        self._frame = self._tokenizer.encode("", padding=None, truncation=None).ids
+        self._tokenizer = Tokenizer.from_file(str(_required(model, "tokenizer.json")))
+        self._tokenizer.no_padding()
+        self._tokenizer.no_truncation()
+        self._frame = self._tokenizer.encode("").ids
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
         # One thread for each text, and texts side by side: quicker in bulk, and a query leaves PostgreSQL a core.
@@ -118,7 +120,7 @@ class OnnxEmbedder(Embedder):
         self._inputs = [tensor.name for tensor in self._session.get_inputs()]
 
     def tokens(self, text: str) -> list[int]:
-        return list(self._tokenizer.encode(text, add_special_tokens=False, padding=None, truncation=None).ids)
+        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
 
     def _embed(self, texts: Sequence[str], prefix: str) -> list[Vector]:
         opening, closing = self._frame[:-1] + self.tokens(prefix), self._frame[-1:]

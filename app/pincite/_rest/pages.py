@@ -1,4 +1,4 @@
-"""Routes for pages and answers."""
+"""Routes for pages."""
 
 import json
 from typing import Annotated
@@ -8,25 +8,32 @@ from pydantic import Field
 
 from pincite._core import limits
 from pincite._core.errors import InvalidInput, TooLarge, UnsupportedMedia
-from pincite._core.fields import Input, Moment, validated
+from pincite._core.fields import validated
 from pincite._core.repin import Report
-from pincite._core.structured import AnswerInput, PageInput
+from pincite._core.structured import PageInput
 from pincite._core.text import BOM, decode
 from pincite._rest import guard
-from pincite._rest.guard import WIKI, DryRunQuery, Number, PagingQuery, RawBody, TheCaller, TheStore, needs, router
-from pincite._store import answers, pages, repins, replies
+from pincite._rest.guard import (
+    WIKI,
+    AsOf,
+    DryRunQuery,
+    Number,
+    PagingQuery,
+    RawBody,
+    TheCaller,
+    TheStore,
+    needs,
+    router,
+)
+from pincite._store import pages, repins, replies
 
-routes = router("pages and answers")
+routes = router("pages")
 _PAGE = WIKI + "/pages/{slug:path}"
 _PAGE_BODY = {
     "text/markdown": {"schema": {"type": "string"}, "example": "# Refunds\n\nRefunds take 30 days. ^[policy.md:3]\n"},
     "application/json": {"schema": {"$ref": "#/components/schemas/PageInput"}},
 }
 IfMatch = Annotated[str | None, Header(description="The page's ETag, or `*` to overwrite whatever is there.")]
-
-
-class AsOf(Input):
-    as_of: Moment | None = Field(default=None, description="What stood then, with the statuses that it had. ISO 8601.")
 
 
 class Reading(AsOf):
@@ -95,27 +102,6 @@ def get_page(
 def archive_page(wiki: str, slug: str, store: TheStore, caller: TheCaller, if_match: IfMatch = None) -> None:
     """Archives it: no longer served or citable, still audited."""
     pages.archive(store, wiki, slug, caller.author, if_match)
-
-
-@routes.post(WIKI + "/answers", status_code=201, openapi_extra=needs("app"), responses={200: {"model": replies.Answer}})
-def record_answer(
-    wiki: str, body: AnswerInput, query: DryRunQuery, response: Response, store: TheStore, caller: TheCaller
-) -> replies.Answer:
-    """Records an answer with support for each claim (201; 200 for a dry run), or refuses it whole (422)."""
-    response.status_code = 200 if query.dry_run else 201
-    return answers.record(store, wiki, body, caller.author, query.dry_run)
-
-
-@routes.get(WIKI + "/answers", openapi_extra=needs("reader"))
-def list_answers(wiki: str, query: PagingQuery, store: TheStore) -> replies.Listing[replies.AnswerSummary]:
-    """The recorded answers, oldest first."""
-    return answers.list_answers(store, wiki, query.cursor, query.limit)
-
-
-@routes.get(WIKI + "/answers/{id}", openapi_extra=needs("reader"))
-def get_answer(wiki: str, id: str, query: Annotated[AsOf, Query()], store: TheStore) -> replies.Answer:
-    """The answer, with today's status of each claim."""
-    return answers.get(store, wiki, id, query.as_of)
 
 
 @routes.post(WIKI + "/repins", openapi_extra=needs("reviewer"))

@@ -1,0 +1,61 @@
+"""Routes for answers."""
+
+from typing import Annotated, Literal
+
+from fastapi import Query, Request, Response
+from pydantic import Field
+
+from pincite._core.answers import AnswerInput
+from pincite._core.errors import InvalidInput
+from pincite._rest.guard import WIKI, AsOf, DryRunQuery, IdempotencyKey, PagingQuery, TheCaller, TheStore, needs, router
+from pincite._store import answers, replies
+
+routes = router("answers")
+_FORMATS: dict[str, Literal["markdown", "html"]] = {"text/markdown": "markdown", "text/html": "html"}
+_INERT = {"X-Content-Type-Options": "nosniff", "Content-Security-Policy": "default-src 'none'; sandbox"}
+
+
+class Reading(AsOf):
+    format: Literal["json", "markdown", "html"] | None = Field(default=None, description="JSON by default.")
+    shorten: int | None = Field(default=None, ge=1, description="In a rendering, the most characters of each quote.")
+
+
+@routes.post(WIKI + "/answers", status_code=201, openapi_extra=needs("app"), responses={200: {"model": replies.Answer}})
+def record_answer(
+    wiki: str,
+    body: AnswerInput,
+    query: DryRunQuery,
+    response: Response,
+    store: TheStore,
+    caller: TheCaller,
+    idempotency_key: IdempotencyKey = None,
+) -> replies.Answer:
+    """Records an answer with support for each claim (201; 200 for a dry run), or refuses it whole (422)."""
+    response.status_code = 200 if query.dry_run else 201
+    retry = answers.Retry.of(idempotency_key, caller.author, body)
+    return answers.record(store, wiki, body, caller.author, query.dry_run, retry)
+
+
+@routes.get(WIKI + "/answers", openapi_extra=needs("reader"))
+def list_answers(wiki: str, query: PagingQuery, store: TheStore) -> replies.Listing[replies.AnswerSummary]:
+    """The recorded answers, oldest first."""
+    return answers.list_answers(store, wiki, query.cursor, query.limit)
+
+
+@routes.get(
+    WIKI + "/answers/{id}",
+    response_model=replies.Answer,
+    openapi_extra=needs("reader"),
+    responses={200: {"content": {media_type: {} for media_type in _FORMATS}}},
+)
+def get_answer(
+    wiki: str, id: str, query: Annotated[Reading, Query()], request: Request, store: TheStore
+) -> replies.Answer | Response:
+    """The answer, with today's status of each claim: as JSON, as Markdown with footnotes, or as HTML."""
+    format = query.format or _FORMATS.get(request.headers.get("accept", "")) or "json"
+    if format != "json":
+        text = answers.render(store, wiki, id, format, query.shorten, query.as_of)
+        return Response(text, media_type=f"text/{format}", headers=_INERT)
+    if query.shorten:
+        raise InvalidInput("`shorten` is for `format=markdown` or `html`. JSON always has whole quotes.")
+    return answers.get(store, wiki, id, query.as_of)

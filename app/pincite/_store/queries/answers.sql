@@ -1,0 +1,32 @@
+-- name: add
+-- A ref without a version means the current one. Returns the refs that name nothing in the wiki.
+WITH answer AS (
+    INSERT INTO answers (wiki_id, document_id, model, numbered) VALUES (%(wiki)s, %(document)s, %(model)s, %(numbered)s)
+), retrieved AS (
+    INSERT INTO retrievals (wiki_id, document_id, rank, ref, source_id, version, score, retriever, retrieved_at)
+    SELECT %(wiki)s, %(document)s, r.rank, r.ref, r.source_id, (
+        SELECT coalesce(r.version, current_version) FROM sources s
+        WHERE (s.wiki_id, s.source_id) = (%(wiki)s, r.source_id) AND coalesce(r.version, 1) BETWEEN 1 AND current_version
+    ), r.score, r.retriever, r.retrieved_at
+    FROM jsonb_to_recordset(%(rows)s::jsonb) r (
+        rank integer, ref text, source_id text, version bigint, score double precision, retriever text, retrieved_at timestamptz
+    )
+    RETURNING rank, ref, version
+)
+SELECT ref FROM retrieved WHERE version IS NULL ORDER BY rank
+
+-- name: trail
+SELECT a.model, coalesce(a.numbered, false) AS numbered, ARRAY(
+    SELECT to_jsonb(r) FROM retrievals r WHERE (r.wiki_id, r.document_id) = (%(wiki)s, %(document)s) ORDER BY rank
+) AS retrieved
+FROM (SELECT) one
+LEFT JOIN answers a ON (a.wiki_id, a.document_id) = (%(wiki)s, %(document)s)
+
+-- name: take_key
+-- Waits for a write that has the same key and has not ended.
+INSERT INTO idempotency_keys (wiki_id, key, request, answer) VALUES (%(wiki)s, %(key)s, %(request)s, %(answer)s)
+ON CONFLICT DO NOTHING
+RETURNING answer
+
+-- name: by_key
+SELECT request, answer FROM idempotency_keys WHERE (wiki_id, key) = (%(wiki)s, %(key)s)
