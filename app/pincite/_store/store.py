@@ -3,6 +3,7 @@
 from types import TracebackType
 from urllib.parse import quote
 
+from pincite._models import judge
 from pincite._models.chat import Chat
 from pincite._store.search.embedder import LazyEmbedder
 from pincite._store.server.database import Database, locate
@@ -14,6 +15,7 @@ class Store:
         self.database = Database(locate(settings))
         self.embedder = LazyEmbedder(settings.embedder)
         self.llm = Chat(settings.llm) if settings.llm else None
+        self.judge = judge.load(settings.judge) if settings.judge else None
         self.base_url = settings.base_url or f"http://{DEFAULT_HOST}:{DEFAULT_PORT}"
 
     def sources_url(self, wiki: str) -> str:
