@@ -1,5 +1,7 @@
 """Printing. Results go to standard output; progress and errors go to standard error."""
 
+import csv
+import io
 import json
 import re
 import sys
@@ -15,6 +17,7 @@ from pydantic import BaseModel
 
 _Item = TypeVar("_Item")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_FORMULA = re.compile(r"[\t\r\n]|[\s\x00-\x1f\u200b\ufeff]*+[=+\-@＝＋－＠]")
 
 
 class Format(StrEnum):
@@ -22,7 +25,16 @@ class Format(StrEnum):
     JSON = "json"
 
 
+class TableFormat(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    CSV = "csv"
+
+
 FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="`json` prints JSON alone.")]
+TableFormatOption = Annotated[
+    TableFormat, typer.Option("--format", case_sensitive=False, help="`csv` is safe to open in a spreadsheet.")
+]
 
 
 def harmless(text: str) -> str:
@@ -65,21 +77,39 @@ def emit(value: object) -> None:
     print(json.dumps(_plain(value), indent=2 if sys.stdout.isatty() else None))
 
 
-def _cell(value: object) -> str:
+def _text(value: object) -> str:
     plain = _plain(value)
-    return harmless(plain if isinstance(plain, str) else "" if plain is None else json.dumps(plain, ensure_ascii=False))
+    return plain if isinstance(plain, str) else "" if plain is None else json.dumps(plain, ensure_ascii=False)
 
 
-def table(columns: Sequence[str], rows: Sequence[Sequence[object]], format: Format) -> None:
-    if format is Format.JSON:
+def _csv_cell(value: object) -> object:
+    """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
+    if isinstance(value, int | float | Decimal) and not isinstance(value, bool) and Decimal(value).is_finite():
+        return value
+    text = harmless(_text(value)) if sys.stdout.isatty() else _text(value)
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def _write_csv(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Quoted, so that a spreadsheet that also splits at semicolons or tabs starts no cell inside a text.
+    csv.writer(sys.stdout, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_csv_cell, row) for row in (columns, *rows))
+
+
+def table(columns: Sequence[str], rows: Sequence[Sequence[object]], format: Format | TableFormat) -> None:
+    if format in (Format.JSON, TableFormat.JSON):
         emit([dict(zip(columns, row, strict=True)) for row in rows])
+        return
+    if format is TableFormat.CSV:
+        _write_csv(columns, rows)
         return
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
     console = Console()
-    cells = [[_cell(value) for value in row] for row in rows]
+    cells = [[harmless(_text(value)) for value in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(columns, *cells, strict=True)]
     if cells and sum(widths) + 2 * len(widths) > console.width:
         # Too wide for columns: one field a line, so that no id is broken or cut.

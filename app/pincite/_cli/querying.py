@@ -1,18 +1,17 @@
-"""Commands that search, retract and audit."""
+"""Commands that search and audit."""
 
 import json
 from typing import Annotated
 
 import typer
 
-from pincite._cli.context import DryRun, Wiki, author, open_store
-from pincite._cli.output import Format, FormatOption, emit, say, table
-from pincite._cli.reports import show_affected, show_hits
+from pincite._cli.context import Wiki, open_store
+from pincite._cli.output import Format, FormatOption, TableFormat, TableFormatOption, emit, say, table
+from pincite._cli.reports import show_hits
+from pincite._cli.retracting import reinstate as reinstate
+from pincite._cli.retracting import retract as retract
 from pincite._core.errors import InvalidInput, WrongUsage
 from pincite._core.fields import validated
-
-Source = Annotated[str, typer.Argument(metavar="SOURCE", help="The source's id.")]
-Reason = Annotated[str, typer.Option(help="Why. It is recorded, and shown in the audit views.")]
 
 
 def search(
@@ -54,40 +53,10 @@ def search(
         show_hits(results)
 
 
-def retract(
-    wiki: Wiki, source: Source, reason: Reason, dry_run: DryRun = False, format: FormatOption = Format.TEXT
-) -> None:
-    """Withdraw a source, and list what cited it."""
-    from pincite._store import retractions
-
-    given = validated(retractions.RetractionInput, {"source": source, "reason": reason}, "The retraction")
-    with open_store() as store:
-        affected, _ = retractions.retract(store, wiki, given, author(), dry_run)
-    if format is Format.JSON:
-        emit(affected)
-    else:
-        show_affected("Would retract" if dry_run else "Retracted", affected)
-
-
-def reinstate(
-    wiki: Wiki, source: Source, reason: Reason, dry_run: DryRun = False, format: FormatOption = Format.TEXT
-) -> None:
-    """Undo a retraction."""
-    from pincite._store import retractions
-
-    given = validated(retractions.RetractionInput, {"source": source, "reason": reason}, "The reinstatement")
-    with open_store() as store:
-        affected = retractions.reinstate(store, wiki, given, author(), dry_run)
-    if format is Format.JSON:
-        emit(affected)
-    else:
-        show_affected("Would reinstate" if dry_run else "Reinstated", affected)
-
-
 def audit(
     name: Annotated[str | None, typer.Argument(help="A stock audit. Without one, all are listed.")] = None,
     wiki: Annotated[str | None, typer.Option(help="Only this wiki.")] = None,
-    format: FormatOption = Format.TEXT,
+    format: TableFormatOption = TableFormat.TEXT,
 ) -> None:
     """Run a stock audit."""
     from pincite._store import audit as auditing
@@ -96,17 +65,18 @@ def audit(
         questions = {
             name: query.partition("\n")[0].removeprefix("-- ") for name, query in auditing.stock_audits().items()
         }
-        if format is Format.JSON:
-            emit([{"name": name, "question": question} for name, question in questions.items()])
+        if format is TableFormat.TEXT:
+            width = max(map(len, questions)) + 2
+            say("\n".join(f"{name:<{width}}{question}" for name, question in questions.items()))
         else:
-            say("\n".join(f"{name:<26}{question}" for name, question in questions.items()))
+            table(("name", "question"), list(questions.items()), format)
         return
     with open_store() as store:
         result = auditing.run_audit(store, name, wiki)
     table(result.columns, result.rows, format)
 
 
-def sql(query: Annotated[str, typer.Argument(metavar="QUERY")], format: FormatOption = Format.TEXT) -> None:
+def sql(query: Annotated[str, typer.Argument(metavar="QUERY")], format: TableFormatOption = TableFormat.TEXT) -> None:
     """Run any query on the audit views, as the read-only auditor."""
     from pincite._store import audit as auditing
 

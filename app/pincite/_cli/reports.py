@@ -88,10 +88,12 @@ def show_hits(results: "replies.Results") -> None:
 
 
 def show_affected(verb: str, affected: "replies.Affected") -> None:
-    totals = f"{count(len(affected.pages), 'page')} and {count(len(affected.answers), 'answer')}"
+    citing = {"page": affected.pages, "answer": affected.answers} | ({"edge": affected.edges} if affected.edges else {})
+    *others, last = (count(len(names), kind) for kind, names in citing.items())
+    totals = f"{', '.join(others)} and {last}"
     say(f"{verb} {affected.source}. This affects {totals}." + (" Nothing was kept (dry run)." * affected.dry_run))
     twins = [source for source in affected.sources if source != affected.source]
-    for label, names in (("same bytes", twins), ("page", affected.pages), ("answer", affected.answers)):
+    for label, names in (("same bytes", twins), *citing.items()):
         for name in names:
             say(f"  {label}: {name}")
     show_notices(affected.notices)

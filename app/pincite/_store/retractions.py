@@ -13,6 +13,10 @@ from pincite._store.rows import retraction_of
 from pincite._store.server.database import Record, Transaction
 from pincite._store.store import Store
 
+WATCH = "Retraction Watch, run by "
+"""How the author starts where a journal's notice, and no person, decided."""
+_FROM_A_LOCK = ", from a lock: "
+
 
 class RetractionInput(Input):
     model_config = ConfigDict(
@@ -30,10 +34,11 @@ def retract(
     with store.database.write(author, keep=not dry_run) as tx:
         wiki, source = _enter(tx, wiki_name, given.source)
         latest = tx.first("retractions.latest", wiki=wiki, source=source.source_id)
-        if latest and latest.covers_uploads:
-            return _affected(tx, latest, dry_run, [f"{source.source_id} was already retracted."]), False
+        # A person's reasons are recorded beside a journal's, so that they outlast its reinstatement.
+        if latest and latest.covers_uploads and not is_from_watch(latest.author):
+            return affected(tx, latest, dry_run, [f"{source.source_id} was already retracted."]), False
         record = tx.one("retractions.add", wiki=wiki, source=source.source_id, reason=given.reason, author=author)
-        return _affected(tx, record, dry_run, []), True
+        return affected(tx, record, dry_run, []), True
 
 
 def reinstate(
@@ -55,7 +60,11 @@ def reinstate(
             author=author,
         )
         still = retraction_of(tx.one("sources.current", wiki=wiki, ids=[source.source_id]))
-        return _affected(tx, record, dry_run, [f"{source.source_id} stays retracted: it {still}"] if still else [])
+        return affected(tx, record, dry_run, [f"{source.source_id} stays retracted: it {still}"] if still else [])
+
+
+def is_from_watch(author: str) -> bool:
+    return author.rpartition(_FROM_A_LOCK)[2].startswith(WATCH)
 
 
 def standing(tx: Transaction, wiki: int) -> list[Retraction]:
@@ -76,7 +85,7 @@ def adopt(store: Store, wiki_name: str, listed: list[Retraction], author: str, n
                 continue
             kept.append(entry)
             if not known.standing:
-                by = f"{author}, from a lock: {entry.author} on {entry.retracted_at:%Y-%m-%d}"
+                by = f"{author}{_FROM_A_LOCK}{entry.author} on {entry.retracted_at:%Y-%m-%d}"
                 scope = {"sha256s": entry.sha256, "covers_source": not entry.reissued}
                 tx.run("retractions.adopt", **key, **scope, reason=entry.reason, author=by)
     return kept
@@ -92,7 +101,7 @@ def _enter(tx: Transaction, wiki_name: str, source_id: str) -> tuple[int, Record
     return wiki.id, source
 
 
-def _affected(tx: Transaction, record: Record, dry_run: bool, notices: list[str]) -> replies.Affected:
+def affected(tx: Transaction, record: Record, dry_run: bool, notices: list[str]) -> replies.Affected:
     names: dict[str, Any] = {"sources": [], "pages": [], "answers": [], "edges": []}
     rows = tx.all("retractions.affected", wiki=record.wiki_id, retraction=record.retraction_id)
     for row in rows:

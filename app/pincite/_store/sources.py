@@ -180,10 +180,9 @@ def _reanchor(
     return {row.source_id: {"reanchored": row.reanchored, "stale": row.stale} for row in counted}
 
 
-def _version(store: Store, wiki: str, source_id: str, number: int | None, raw: bool) -> Record:
+def _version(tx: Transaction, wiki: int, source_id: str, number: int | None, raw: bool) -> Record:
     source_id = source_name(source_id)
-    with store.database.read() as tx:
-        row = tx.first("sources.version", wiki=wikis.find(tx, wiki).id, id=source_id, version=number, raw=raw)
+    row = tx.first("sources.version", wiki=wiki, id=source_id, version=number, raw=raw)
     if row is None:
         raise NotFound(f"There is no source {source_id!r}" + (f" with a version {number}." if number else "."))
     if row.archived_at and number is None:
@@ -194,7 +193,10 @@ def _version(store: Store, wiki: str, source_id: str, number: int | None, raw: b
 def get(
     store: Store, wiki: str, source_id: str, version: int | None = None, lines: str | None = None
 ) -> replies.Source:
-    row = _version(store, wiki, source_id, version, raw=False)
+    with store.database.read() as tx:
+        wiki_id = wikis.find(tx, wiki).id
+        row = _version(tx, wiki_id, source_id, version, raw=False)
+        notices = [notice._asdict() for notice in tx.all("notices.of_sources", wiki=wiki_id, ids=[row.source_id])]
     text = text_of(row)
     span = text.whole()
     if lines is not None:
@@ -208,12 +210,13 @@ def get(
     status = "retracted" if row.retracted_at else "archived" if row.archived_at else state
     ref = ref_of(row.source_id, row.version, span, whole=lines is None)
     shown = {"id": row.source_id, "text": text[span], "span": span, "ref": ref, "line_count": text.line_count}
-    shown |= asdict(text.layout) | {"git_blob_id": row.git_blob_ids[0]}
+    shown |= asdict(text.layout) | {"git_blob_id": row.git_blob_ids[0], "journal_notices": notices}
     return replies.Source.model_validate(row._asdict() | shown | {"status": status})
 
 
 def get_bytes(store: Store, wiki: str, source_id: str, version: int | None = None) -> tuple[bytes, str]:
-    row = _version(store, wiki, source_id, version, raw=True)
+    with store.database.read() as tx:
+        row = _version(tx, wikis.find(tx, wiki).id, source_id, version, raw=True)
     return row.bytes, row.media_type
 
 

@@ -1,0 +1,72 @@
+"""What journals say of a paper after publishing it, and the keys by which a notice finds its source."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from urllib.parse import unquote
+
+RETRACTION, REINSTATEMENT = "retraction", "reinstatement"
+NATURES = (RETRACTION, REINSTATEMENT, "correction", "expression-of-concern")
+
+_DOI = re.compile(r"(?<![\w.])10\.[0-9]+(?:\.[0-9]+)*/\S+")
+_RESOLVER = re.compile(r"\s*(?:https?://)?(?:dx\.|www\.)?doi\.org/", re.IGNORECASE)
+# Publishers put this in front of a title once the paper is retracted.
+_FLAG = re.compile(r"\W*(?:retracted|withdrawn)(?: article)? ?[:\]]", re.IGNORECASE)
+_NOT_A_LETTER = re.compile(r"[\W_]+")
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    record_id: str
+    nature: str
+    doi: str | None
+    """The paper's, as `doi_key` gives it."""
+    notice_doi: str | None
+    issued_on: date | None
+    reason: str
+    title: str = ""
+
+    @property
+    def day(self) -> date:
+        return self.issued_on or date.min
+
+    @property
+    def date_is_unknown(self) -> bool:
+        """Retraction Watch then gives a stand-in, often the paper's own date."""
+        return self.issued_on is None or "notice unknown" in self.reason.lower()
+
+
+def doi_key(written: str | None) -> str | None:
+    """One key for the spellings of one DOI. None for `unavailable`, and whatever else is no DOI."""
+    text = (written or "").replace("\u200b", "").strip()
+    if "://" in text or _RESOLVER.match(text):
+        text = re.split("[?#]", text)[0]
+    found = _DOI.search(unquote(text))
+    return found[0].rstrip(".,;/#").lower() if found else None
+
+
+def doi_of_url(url: str | None) -> str | None:
+    return doi_key(url) if url and _RESOLVER.match(url) else None
+
+
+def title_key(title: str) -> str:
+    """Its letters and digits, without case or accents."""
+    flag = _FLAG.match(title)
+    return _NOT_A_LETTER.sub("", unicodedata.normalize("NFKD", title[flag.end() if flag else 0 :]).casefold())
+
+
+def in_force(notices: Sequence[Notice]) -> list[Notice]:
+    """The retractions that no reinstatement of the same paper has followed, oldest first."""
+    reinstatements = [notice for notice in notices if notice.nature == REINSTATEMENT]
+    retractions = (notice for notice in notices if notice.nature == RETRACTION)
+    standing = (old for old in retractions if not any(_undoes(new, old) for new in reinstatements))
+    return sorted(standing, key=lambda notice: (notice.day, notice.record_id))
+
+
+def _undoes(reinstatement: Notice, retraction: Notice) -> bool:
+    # A record can be rewritten in place, from a retraction to a reinstatement.
+    if reinstatement.record_id == retraction.record_id:
+        return reinstatement.date_is_unknown or reinstatement.day >= retraction.day
+    return reinstatement.doi == retraction.doi and reinstatement.day >= retraction.day
