@@ -53,6 +53,20 @@ SELECT e.entry_id, e.kind, e.title, e.heading, e.claim_id, s.status, about.*,
 FROM
 -- include: among
 
+-- name: retracted_among
+-- Never served. The verdict compares them with what is.
+SELECT e.entry_id, (
+    SELECT -(embedding <#> %(vector)s::vector) FROM vectors v
+    WHERE %(vector)s::vector IS NOT NULL AND (v.wiki_id, v.digest) = (e.wiki_id, e.digest)
+) AS cosine
+FROM unnest(%(entries)s::bigint[]) ranked (entry_id),
+LATERAL (
+    SELECT * FROM entries e WHERE (e.wiki_id, e.entry_id) = (%(wiki)s, ranked.entry_id) AND
+    -- include: wanted
+    LIMIT 1
+) e
+WHERE (SELECT retracted_at FROM version_status v WHERE (v.wiki_id, v.source_id, v.version) = (e.wiki_id, e.source_id, e.version)) IS NOT NULL
+
 -- name: prepare_dense
 SELECT set_config('hnsw.ef_search', %(reach)s, true), (SELECT count(*) FROM embedding_queue WHERE wiki_id = %(wiki)s) AS entries
 

@@ -85,7 +85,7 @@ class Index:
 
     def __init__(self, tx: Transaction, wiki: int, terms: list[str]) -> None:
         row = tx.one_in_binary("keywords.read", wiki=wiki, terms=terms)
-        self._size, self._length = int(row.entries), int(row.length)
+        self.size, self._length = int(row.entries), int(row.length)
         parts: dict[str, list[Postings]] = defaultdict(list)
         offset, packed = 0, memoryview(row.blocks or b"")
         for term, size in zip(row.terms or (), row.sizes or (), strict=True):
@@ -108,8 +108,8 @@ class Index:
         ids = np.unique(np.concatenate([postings.entries for _, postings in found])) if sparse else None
         totals = np.zeros(spread if ids is None else len(ids))
         for term, (entries, frequencies, lengths) in found:
-            idf = math.log(1 + (self._size - len(entries) + 0.5) / (len(entries) + 0.5))
-            share = lengths * (K1 * B * self._size / self._length)
+            idf = math.log(1 + (self.size - len(entries) + 0.5) / (len(entries) + 0.5))
+            share = lengths * (K1 * B * self.size / self._length)
             share += K1 * (1 - B)
             share += frequencies
             np.divide(frequencies, share, out=share)

@@ -1,10 +1,11 @@
 """Hybrid search: BM25 and cosine over one index, fused, and filtered by each entry's status at that moment."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
 from itertools import islice
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import ConfigDict, Field
@@ -12,16 +13,21 @@ from pydantic import ConfigDict, Field
 from pincite._core import limits
 from pincite._core.fields import Filled, Input, IsoDate
 from pincite._core.names import nfc
+from pincite._core.questions import subject
 from pincite._core.terms import terms
 from pincite._store import replies, wikis
 from pincite._store.rows import citation_of
-from pincite._store.search import keywords, vectors
+from pincite._store.search import keywords, vectors, verdict
+from pincite._store.search.baseline import baseline
 from pincite._store.search.embedder import NoEmbedder, Vector, cause_of
 from pincite._store.search.ranking import ABOUT_EQUAL, CANDIDATES, Ranking, fuse, newest_first
 from pincite._store.server.database import Record, Transaction, as_json
 from pincite._store.store import Store
 from pincite._store.wikis import Wiki
 
+Mode = Literal["hybrid", "bm25", "dense"]
+
+_SPARE = 5
 _WIDEST_HNSW_SEARCH = 1_000  # pgvector's limit
 _embedding = ThreadPoolExecutor(thread_name_prefix="query-vector")
 
@@ -41,7 +47,7 @@ class SearchInput(Input):
 
     query: Annotated[Filled, Field(max_length=limits.QUERY_CHARS)]
     limit: int = Field(default=10, ge=1, le=limits.HITS)
-    mode: Literal["hybrid", "bm25", "dense"] = "hybrid"
+    mode: Mode = "hybrid"
     kinds: list[Literal["claim", "passage"]] = Field(default=["claim", "passage"], min_length=1)
     include: list[Literal["stale", "unverified", "superseded"]] = Field(
         default=[], description="Retracted evidence is never served."
@@ -49,19 +55,43 @@ class SearchInput(Input):
     filters: Filters = Field(default_factory=Filters)
 
 
-def _embed(store: Store, query: str) -> Vector:
+@dataclass(frozen=True)
+class Found:
+    results: replies.Results
+    shortfall: str | None
+    """Why the evidence is not enough to answer the query, if it is not."""
+    cosines: dict[int, float | None]
+    """By entry, in the order of the hits."""
+    question: verdict.Question
+    vector: Vector | None
+    language: str
+
+
+class _Round(NamedTuple):
+    ranking: Ranking
+    rows: dict[int, Record]
+    passed_over: list[int]
+    """Among the best, those that may not be served."""
+
+
+def _embed(store: Store, query: str) -> tuple[Vector, float]:
     embedder = store.embedder.get()
     try:
-        return embedder.query(query)
+        vector = embedder.query(query)
+        return vector, baseline(embedder, vector)
     except Exception as error:  # whatever a model or an endpoint may raise
         raise NoEmbedder(f"the model {embedder.name} does not answer ({cause_of(error)})") from None
 
 
-def search(store: Store, wiki_name: str, asked: SearchInput) -> replies.Results:
+def find(store: Store, wiki_name: str, asked: SearchInput) -> Found:
     # The model reads the query while the keyword half runs.
     vector = None if asked.mode == "bm25" else _embedding.submit(_embed, store, asked.query)
     with store.database.read() as tx:
         return _Search(tx, store, wikis.find(tx, wiki_name), asked).run(vector)
+
+
+def search(store: Store, wiki_name: str, asked: SearchInput) -> replies.Results:
+    return find(store, wiki_name, asked).results
 
 
 class _Search:
@@ -70,6 +100,9 @@ class _Search:
         self._notices: list[str] = []
         self._matches, self._scores = np.empty(0, np.int64), np.empty(0)
         self._vector: str | None = None
+        self._halves: dict[object, Ranking] = {}
+        self._rows: dict[int, Record] = {}
+        self._checked: set[int] = set()
         filters = asked.filters
         self._allowed = {
             "wiki": wiki.id,
@@ -83,34 +116,65 @@ class _Search:
             "published_to": filters.published_to,
         }
 
-    def run(self, vector: Future[Vector] | None) -> replies.Results:
-        asked, mode = self._asked, self._asked.mode
-        if mode != "dense":
-            self._score_keywords()
-        if vector and not self._take(vector):
-            if mode == "dense":
-                self._score_keywords()
-            mode = "bm25"
-        # More than are asked for, so that a few that may not be served cost no second round.
-        wanted = asked.limit + 5
-        depth = max(CANDIDATES, wanted)
-        # Usually nearly everything may be served, and only the best few need to be checked.
-        for thorough in (False, True):
-            keyword = self._allowed_keywords(depth) if thorough else self._best_keywords(depth)
-            dense = self._nearest(depth, thorough) if self._vector else {}
-            ranking = fuse(keyword, dense) if mode == "hybrid" else keyword or dense
-            rows = self._servable(list(islice(ranking, wanted)))
-            if len(rows) >= asked.limit:
-                break
+    def run(self, vector: Future[tuple[Vector, float]] | None) -> Found:
+        asked, language = self._asked, self._wiki.language
+        index, about = self._score_keywords(), subject(asked.query, language)
+        embedded, floor = (vector and self._take(vector)) or (None, 0.0)
+        mode: Mode = "bm25" if embedded is None else asked.mode
+        if index is None and mode != "dense":
+            self._notices.append("The query has no keyword: it holds only punctuation or words as common as 'the'.")
+        ranking, rows, _ = self._best(mode, asked.limit)
         if any(row.dated for row in rows.values()):
             # The newest of a long run of about equal hits may be far down it.
-            floor = ranking[list(rows)[: asked.limit][-1]] * (1 - ABOUT_EQUAL)
-            rows |= self._servable([entry for entry in islice(ranking, wanted, None) if ranking[entry] >= floor])
+            low = ranking[list(rows)[: asked.limit][-1]] * (1 - ABOUT_EQUAL)
+            rows |= self._servable(
+                [entry for entry in islice(ranking, asked.limit + _SPARE, None) if ranking[entry] >= low]
+            )
         order = newest_first(
             {entry: ranking[entry] for entry in rows}, {entry: row.dated for entry, row in rows.items()}
         )
-        hits = self._hits([rows[entry] for entry in order[: asked.limit]], ranking)
-        return replies.Results(hits=hits, mode=mode, notices=self._notices)
+        served = [rows[entry] for entry in order[: asked.limit]]
+
+        # The verdict has a ranking of its own, so that the limit cannot change it. Mostly that asks for no more rows.
+        judged = self._best("bm25" if mode == "bm25" else "hybrid", verdict.JUDGED)
+        holding = list(judged.rows.values())[: verdict.JUDGED]
+        retracted = self._retracted(judged.passed_over)
+        question = verdict.Question(about, index, floor)
+        matches = question.matches({row.entry_id: row.cosine for row in (*holding, *retracted)})
+        shortfall = verdict.shortfall(*([matches[row.entry_id] for row in own] for own in (holding, retracted)))
+        notices = list(dict.fromkeys(self._notices))
+        results = replies.Results(
+            hits=self._hits(served, ranking, mode), sufficient=not shortfall, mode=mode, notices=notices
+        )
+        cosines = {row.entry_id: row.cosine for row in served}
+        return Found(results, shortfall, cosines, question, embedded, language)
+
+    def _best(self, mode: Mode, count: int) -> _Round:
+        # More than are asked for, so that a few that may not be served cost no second round.
+        wanted = count + _SPARE
+        passed_over: list[int] = []
+        # Usually nearly everything may be served, and only the best few need to be checked.
+        for thorough in (False, True):
+            # The same for every small count, so that the verdict can use the hits' candidates.
+            needed = max(count, 10)
+            keyword = {} if mode == "dense" else self._half(self._keywords, needed, thorough)
+            dense = {} if mode == "bm25" else self._half(self._nearest, needed, thorough)
+            ranking = fuse(keyword, dense) if mode == "hybrid" else keyword or dense
+            rows = self._servable(best := list(islice(ranking, wanted)))
+            passed_over += [entry for entry in best if entry not in rows]
+            if len(rows) >= count:
+                break
+        return _Round(ranking, rows, passed_over)
+
+    def _half(self, rank: Callable[[int, int, bool], Ranking], needed: int, thorough: bool) -> Ranking:
+        depth = max(CANDIDATES, needed + _SPARE)
+        key = rank, depth, thorough and needed
+        if key not in self._halves:
+            self._halves[key] = rank(depth, needed, thorough)
+        return self._halves[key]
+
+    def _retracted(self, entries: list[int]) -> Sequence[Record]:
+        return self._ask("retracted_among", False, entries=entries, vector=self._vector) if entries else []
 
     def _ask(self, query: str, claims: bool = True, **parameters: object) -> Sequence[Record]:
         spliced = {"claim_id": "e.claim_id" if claims else "NULL::text"}
@@ -118,29 +182,33 @@ class _Search:
 
     def _servable(self, entries: list[int]) -> dict[int, Record]:
         """In the order given."""
-        rows: dict[int, Record] = {}
+        rows, unseen = self._rows, [entry for entry in entries if entry not in self._checked]
+        self._checked.update(unseen)
         # Passages first: without the part for claims, the plan is a third of the size and much quicker to start.
         for claims in (False, True):
-            if rest := [entry for entry in entries if entry not in rows]:
+            if rest := [entry for entry in unseen if entry not in rows]:
                 rows |= {row.entry_id: row for row in self._ask("hits", claims, entries=rest, vector=self._vector)}
         return {entry: rows[entry] for entry in entries if entry in rows}
 
-    def _take(self, future: Future[Vector]) -> bool:
+    def _take(self, future: Future[tuple[Vector, float]]) -> tuple[Vector, float] | None:
         try:
-            vector = future.result()
+            vector, floor = future.result()
             vectors.refuse_mixing(self._wiki, self._store.embedder.get(), len(vector))
         except NoEmbedder as why:
             self._notices.append(f"Search is keyword-only, because {why}.")
-            return False
+            return None
         self._vector = vectors.as_text(vector)
-        return True
+        return vector, floor
 
-    def _score_keywords(self) -> None:
-        query = Counter(terms(self._asked.query, self._wiki.language))
-        if query:
-            self._matches, self._scores = keywords.Index(self._tx, self._wiki.id, list(query)).scores(query)
-        else:
-            self._notices.append("The query has no keyword: it holds only punctuation or words as common as 'the'.")
+    def _score_keywords(self) -> keywords.Index | None:
+        if not (query := Counter(terms(self._asked.query, self._wiki.language))):
+            return None
+        index = keywords.Index(self._tx, self._wiki.id, list(query))
+        self._matches, self._scores = index.scores(query)
+        return index
+
+    def _keywords(self, depth: int, needed: int, thorough: bool) -> Ranking:
+        return self._allowed_keywords(depth) if thorough else self._best_keywords(depth)
 
     def _best_keywords(self, depth: int) -> Ranking:
         scores = self._scores
@@ -163,7 +231,7 @@ class _Search:
             seen, reach = reach, 8 * reach
         return found
 
-    def _nearest(self, depth: int, thorough: bool) -> Ranking:
+    def _nearest(self, depth: int, needed: int, thorough: bool) -> Ranking:
         wiki = self._wiki
         if not thorough:
             waiting = self._tx.one("search.prepare_dense", wiki=wiki.id, reach=str(depth))
@@ -182,12 +250,12 @@ class _Search:
             if not thorough:
                 return ranking
             rows = self._ask("allowed_among", entries=list(ranking), limit=depth)
-            if len(rows) >= 2 * self._asked.limit:
+            if len(rows) >= 2 * needed:
                 return {row.entry_id: ranking[row.entry_id] for row in rows}
         rows = self._ask("nearest_allowed", vector=self._vector, limit=depth)
         return {row.entry_id: row.score for row in rows}
 
-    def _hits(self, rows: list[Record], ranking: Ranking) -> list[replies.Hit]:
+    def _hits(self, rows: list[Record], ranking: Ranking, mode: Mode) -> list[replies.Hit]:
         citations, paragraphs = defaultdict(list), dict[int, str]()
         url = self._store.sources_url(self._wiki.name)
         if claims := [row.entry_id for row in rows if row.kind == "claim"]:
@@ -202,7 +270,7 @@ class _Search:
                 kind=row.kind,
                 text=row.quote,
                 score=ranking[row.entry_id],
-                scores=replies.Scores(bm25=self._bm25(row.entry_id), dense=row.cosine),
+                scores=replies.Scores(bm25=None if mode == "dense" else self._bm25(row.entry_id), dense=row.cosine),
                 status=row.status,
                 citations=citations[row.entry_id] if row.kind == "claim" else [citation_of(row, url)],
                 title=row.title,
@@ -216,7 +284,7 @@ class _Search:
             for row in rows
         ]
 
-    def _bm25(self, entry: int) -> float | None:
+    def _bm25(self, entry: int) -> float:
         place = int(np.searchsorted(self._matches, entry))
         matched = place < len(self._matches) and self._matches[place] == entry
-        return float(self._scores[place]) if matched else None if self._asked.mode == "dense" else 0.0
+        return float(self._scores[place]) if matched else 0.0
