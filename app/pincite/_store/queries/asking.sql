@@ -1,0 +1,8 @@
+-- name: surroundings
+SELECT (
+    SELECT substr(text, r.first + 1, r.last - r.first) FROM versions v
+    WHERE (v.wiki_id, v.source_id, v.version) = (%(wiki)s, r.source_id, r.version)
+) AS text
+FROM ROWS FROM (jsonb_to_recordset(%(rows)s::jsonb) AS (source_id text, version integer, first integer, last integer))
+     WITH ORDINALITY r (source_id, version, first, last, place)
+ORDER BY place
