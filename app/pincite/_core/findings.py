@@ -11,6 +11,16 @@ Status = Literal["verified", "unverified", "stale", "retracted"]
 
 
 @dataclass(frozen=True, slots=True)
+class Fix:
+    """A replacement in the page's Markdown, by code points. `sure` where one answer clearly fits."""
+
+    start: int
+    end: int
+    text: str
+    sure: bool
+
+
+@dataclass(frozen=True, slots=True)
 class Finding:
     """The place, the fact and the mend. `claim` is the claim's 0-based position in the page or answer."""
 
@@ -23,6 +33,7 @@ class Finding:
     claim: int | None = None
     claim_text: str | None = None
     suggestion: str | None = None
+    fix: Fix | None = None
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self)
