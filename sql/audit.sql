@@ -105,7 +105,7 @@ JOIN wikis w USING (wiki_id)
 LEFT JOIN decisions d USING (wiki_id, hold_id);
 
 CREATE OR REPLACE VIEW audit.overrides AS
-SELECT w.name AS wiki, d.name::text AS slug, o.claim_id, o.rule, o.reason, o.author, o.created_at
+SELECT w.name AS wiki, d.name::text AS slug, nullif(o.claim_id, '') AS claim_id, o.rule, o.reason, o.author, o.created_at
 FROM overrides o
 JOIN documents d USING (wiki_id, document_id)
 JOIN wikis w USING (wiki_id);

@@ -17,6 +17,7 @@ from hypothesis import settings as hypothesis_settings
 from psycopg.conninfo import make_conninfo
 
 from endpoints import Endpoint
+from judges import _judge_endpoint  # noqa: F401
 from pincite import _main
 from pincite._rest.app import create_app
 from pincite._store import tokens

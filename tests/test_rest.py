@@ -29,6 +29,8 @@ def test_every_route_against_every_role_and_scope(wiki, make_wiki, client, store
         ("POST", "retractions"): "reviewer",
         ("POST", "reinstatements"): "reviewer",
         ("POST", "repins"): "reviewer",
+        ("POST", "reviews"): "reviewer",
+        ("GET", "reviews"): "editor",
     }
     own = {role: bearer(store, role, wiki.name) for role in tokens.ROLES}
     stranger = bearer(store, "admin", make_wiki().name)
@@ -73,7 +75,7 @@ def test_lists_are_paged(wiki):
     wiki.page("p", "Text. ^[a/0]")
     answer = wiki.answer({"text": "Text.", "support": {"chunks": ["doc://a/0"]}})
     assert (wiki.get("/pages")["items"][0]["slug"], wiki.get("/answers")["items"][0]["id"]) == ("p", answer["id"])
-    assert wiki.get("")["counts"] == {"sources": 8, "pages": 1, "answers": 1, "claims": 1}
+    assert wiki.get("")["counts"] == {"sources": 8, "pages": 1, "answers": 1, "edges": 0, "claims": 1}
 
 
 def test_a_batch_is_all_or_none_and_keeps_its_text_unchanged(wiki):
@@ -177,9 +179,10 @@ def test_openapi_has_a_schema_for_each_reply_and_no_loose_end(client):
 
 def test_the_openapi_examples_work(wiki, client):
     schemas = client.get("/openapi.json").json()["components"]["schemas"]
-    [source], [page], [answer], [query] = (
+    [source], [page], [answer, prose], [query] = (
         schemas[f"{n}Input"]["examples"] for n in ("Source", "Page", "Answer", "Search")
     )
     wiki.post("/sources", {"sources": [source]})
     assert wiki.page("p", page)["status"] == wiki.post("/answers", answer)["status"] == "verified"
+    assert wiki.post("/answers", prose)["status"] == "verified"
     assert len(wiki.search(**query)) == 2

@@ -99,6 +99,7 @@ CREATE TABLE holds (
     base_revision integer NOT NULL,
     base_was_live boolean NOT NULL,
     modes text[] NOT NULL,
+    why text[] NOT NULL,
     findings jsonb NOT NULL,
     -- Where import found it, and what the folder's lock knew of its citations.
     path text,
@@ -125,6 +126,7 @@ CREATE TABLE decisions (
 CREATE TABLE overrides (
     wiki_id integer NOT NULL,
     document_id bigint NOT NULL,
+    -- Empty for a finding on a pin.
     claim_id text COLLATE "C" NOT NULL,
     rule text NOT NULL,
     reason text NOT NULL CONSTRAINT override_has_a_reason CHECK (reason ~ '\S'),

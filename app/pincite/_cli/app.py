@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from pincite import __version__
-from pincite._cli import admin, checking, demo, indexing, querying, repinning, writing
+from pincite._cli import admin, answers, checking, demo, indexing, querying, repinning, reviewing, writing
 from pincite._cli.output import note, say
 from pincite._core.errors import NotFound, PinciteError, SetupError, WrongUsage
 
@@ -32,10 +32,18 @@ for panel, commands in {
         indexing.embed,
         indexing.reindex,
     ),
-    "Search, retract and audit": (querying.search, querying.retract, querying.reinstate, querying.audit, querying.sql),
+    "Search, retract and audit": (
+        querying.search,
+        answers.answer,
+        querying.retract,
+        querying.reinstate,
+        querying.audit,
+        querying.sql,
+    ),
 }.items():
     for command in commands:
         app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)
+app.add_typer(reviewing.review, name="review", rich_help_panel="Write")
 app.add_typer(admin.token, name="token", rich_help_panel="Run")
 app.add_typer(admin.db, name="db", rich_help_panel="Run")
 

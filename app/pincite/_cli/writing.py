@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,7 +12,7 @@ import typer
 from pincite._cli.context import DryRun, Embed, Every, Wiki, author, keep_up, open_store
 from pincite._cli.output import Format, FormatOption, count, emit, note, progress, say
 from pincite._cli.reports import show_counts, show_findings, show_notices, show_reason
-from pincite._core import rules
+from pincite._core import limits, rules
 from pincite._core.errors import InvalidInput, WrongUsage
 from pincite._core.fields import validated
 from pincite._core.sources import SourceDetails, Upload
@@ -19,6 +20,7 @@ from pincite._core.wikilinks import page_keys
 from pincite._extract.uploads import Reader
 from pincite._folder import layout
 from pincite._folder.corpus import find_sources
+from pincite._folder.files import read
 from pincite._folder.folder import printable, read_page
 
 if TYPE_CHECKING:
@@ -110,7 +112,8 @@ def _show_written(report: "imports.Written", paths: dict[str, str], every: bool)
     show_notices(report.notices)
     show_counts(report.findings)
     same = f" ({len(report.unchanged):,} unchanged)" if report.unchanged else ""
-    say(f"{count(len(report.landed), 'page')} landed{same}, {len(report.refused):,} refused.", bold=True)
+    held = f"{len(report.held):,} held, " if report.held else ""
+    say(f"{count(len(report.landed), 'page')} landed{same}, {held}{len(report.refused):,} refused.", bold=True)
 
 
 def write(
@@ -137,7 +140,10 @@ def write(
         contract = wikis.load(store, wiki).contract
         drafts = {name: read_page(name, file, contract) for name, file in paths.items()}
         together = evidence.Surroundings({key for draft in drafts.values() for key in page_keys(draft)})
-        requests = (gate.Write(name, draft, contract, around=together) for name, draft in drafts.items())
+        requests = (
+            gate.Write(name, draft, contract, around=together, original=partial(read, paths[name], limits.SOURCE_BYTES))
+            for name, draft in drafts.items()
+        )
         imports.write_pages(store, wiki, progress(requests, "Pages", len(drafts)), report, author(), dry_run)
         report.notices += ["This was a dry run: nothing was kept."] if dry_run else []
         if format is Format.JSON:
@@ -155,7 +161,7 @@ def import_(
         bool, typer.Option("--overwrite", help="Replace what was edited or archived since the last import.")
     ] = False,
     prune: Annotated[bool, typer.Option("--prune", help="Archive what is gone from the folder.")] = False,
-    hold: Annotated[bool, typer.Option("--hold", hidden=True)] = False,
+    hold: Annotated[bool, typer.Option("--hold", help="Hold for review the pages that would be refused.")] = False,
     embed: Embed = True,
     every: Every = False,
     format: FormatOption = Format.TEXT,
@@ -163,11 +169,10 @@ def import_(
     """Import a whole wiki folder, one transaction a page. Safe to repeat."""
     from pincite._store import imports
 
-    if hold:
-        raise WrongUsage("--hold needs a review queue, which this version does not have. Nothing was imported.")
     with open_store() as store:
-        report = imports.import_folder(store, folder, wiki, author(), progress, overwrite, prune)
-        causes = {finding.rule for finding in report.findings if finding.severity == "error"}
+        report = imports.import_folder(store, folder, wiki, author(), progress, overwrite, prune, hold)
+        held = set(report.held) - set(report.refused)
+        causes = {f.rule for f in report.findings if f.severity == "error" and f.page not in held}
         failed = bool(causes) or any(finding.rule == rules.SOURCE_UNREADABLE.name for finding in report.findings)
         if format is Format.JSON:
             emit(report)
@@ -184,6 +189,8 @@ def import_(
                 say(f"Next, to replace the stored edits with the folder's pages: {again} --overwrite")
             elif failed:
                 say(f"Next: mend the files above (`pincite rules NAME` explains each rule), then run: {again}")
+            elif held:
+                say(f"Next: pincite review list {wiki}")
             elif any(finding.rule == rules.CITATION_STALE.name for finding in report.findings):
                 say(f"Next, for what is stale: pincite repin --wiki {wiki}")
             else:

@@ -8,6 +8,7 @@ from pincite._core.fields import Input
 from pincite._core.findings import Severity
 from pincite._core.rules import RESERVED, RULES, Rule
 
+HoldMode = Literal["provenance-violating", "schema-violating", "low-confidence", "contradicted", "all"]
 _Level = Literal["error", "warning", "off"]
 
 
@@ -16,7 +17,7 @@ class Policy(Input):
         default_factory=dict, description="Raises a rule's warnings. Only a rule that reads meaning can be lowered."
     )
     strict: bool = Field(default=False, description="Raises every warning.")
-    hold: list[str] = Field(default_factory=list, description="Must be empty: there is no review queue yet.")
+    hold: list[HoldMode] = Field(default_factory=list, description="The pages that wait for a reviewer.")
     on_source_change: Literal["span", "file"] = Field(
         default="span", description="Under `file`, any change of a source's text makes all its citations stale."
     )
@@ -32,13 +33,6 @@ class Policy(Input):
             if not lowerable and (level == "off" or (rule and level == "warning" and rule.severity == "error")):
                 raise ValueError(f"{name} cannot be lowered to {level!r}: only rules that read meaning can")
         return levels
-
-    @field_validator("hold")
-    @classmethod
-    def _no_hold(cls, modes: list[str]) -> list[str]:
-        if modes:
-            raise ValueError("must be empty: there is no review queue yet, so pages cannot be held")
-        return modes
 
     def level(self, rule: Rule, default: Severity | None = None) -> Severity | None:
         """The severity of a finding whose own is `default`, or None where the rule is off."""

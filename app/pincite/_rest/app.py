@@ -8,7 +8,8 @@ from pydantic.json_schema import models_json_schema
 
 from pincite import __version__
 from pincite._core.structured import PageInput
-from pincite._rest import answers, edges, pages, problems, sources, wikis
+from pincite._rest import answers, edges, pages, problems, reviews, sources, wikis
+from pincite._store.holds import Held
 from pincite._store.store import Store
 
 _PROBLEM = {"content": {problems.MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}}
@@ -49,7 +50,8 @@ def create_app(store: Store) -> FastAPI:
     )
     app.state.store = store
     problems.install(app)
-    for module in (wikis, sources, pages, answers, edges):
+    app.add_exception_handler(Held, reviews.reply_held)
+    for module in (wikis, sources, pages, answers, edges, reviews):
         app.include_router(module.routes, responses=_ERRORS)
 
     @app.get("/healthz", tags=["server"])

@@ -57,7 +57,7 @@ def _page_of(request: Request, body: bytes) -> bytes | PageInput:
 @routes.put(
     _PAGE,
     openapi_extra=needs("editor", requestBody={"required": True, "content": _PAGE_BODY}),
-    responses={201: {"model": replies.Page}},
+    responses={201: {"model": replies.Page}, 202: {"model": replies.Review}},
 )
 def put_page(
     wiki: str,
@@ -70,7 +70,7 @@ def put_page(
     caller: TheCaller,
     if_match: IfMatch = None,
 ) -> replies.Page:
-    """Sends a page through the gate: 201 new, 200 replaced or a dry run, 422 refused with every finding.
+    """Sends a page through the gate: 201 new, 200 replaced or a dry run, 202 held, 422 refused with every finding.
 
     Replacing a page needs `If-Match`: 428 without it, 412 if it is outdated.
     """

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from pincite._core import limits, rules
 from pincite._core.edges import Node, normal_id
-from pincite._core.errors import InvalidInput, NotFound, TooLarge
+from pincite._core.errors import NotFound, TooLarge
 from pincite._core.fields import Input
 from pincite._core.names import path_name
 from pincite._core.paths import Step, on_the_way, paths
@@ -75,14 +75,10 @@ def _described(tx: Transaction, store: Store, wiki: Wiki, ids: Iterable[int]) ->
 def list_edges(
     store: Store, name: str, node: str | None, cursor: str | None, limit: int
 ) -> replies.Listing[replies.EdgeSummary]:
-    after = replies.after(cursor) or "0"
-    if not (after.isascii() and after.isdecimal() and len(after) < 19):
-        raise InvalidInput("The cursor is not one of this list. Pass `next_cursor` unchanged.")
+    after = replies.after_number(cursor)
     with store.database.read() as tx:
         wiki = wikis.find(tx, name)
-        ids = [
-            row.document_id for row in tx.all("edges.list", wiki=wiki.id, node=node, after=int(after), limit=limit + 1)
-        ]
+        ids = [row.document_id for row in tx.all("edges.list", wiki=wiki.id, node=node, after=after, limit=limit + 1)]
         found = _described(tx, store, wiki, ids)
     numbers = {edge.id: str(number) for number, edge in found.items()}
     return replies.listing([found[number] for number in ids], limit, lambda edge: numbers[edge.id])

@@ -11,13 +11,22 @@ from pincite._core.errors import Conflict
 from pincite._core.evidence import Earlier, Evidence
 from pincite._core.findings import Refused, has_errors
 from pincite._core.locate import needs
+from pincite._core.lock import Bound
+from pincite._core.policy import HoldMode
+from pincite._core.review import OVERRIDDEN, Acceptance, Overrides, held_for
+from pincite._core.rules import RULES
 from pincite._core.wikilinks import page_keys
-from pincite._store import documents, sources, wikis
+from pincite._store import documents, holds, revisions, sources, wikis
 from pincite._store.evidence import StoredEvidence, Surroundings
-from pincite._store.rows import anchor_columns, ref_of, span_columns
-from pincite._store.search import index
+from pincite._store.holds import Held as Held
+from pincite._store.rows import ref_of
+from pincite._store.scoring import Scoring, Unjudged
 from pincite._store.server.database import Record, Transaction, as_json
 from pincite._store.store import Store
+from pincite._store.wikis import Wiki
+
+# Reasons for which a claim is unverified although its citations resolve.
+_STILL_CITED = {None, "unpinned", OVERRIDDEN, *(rule.name for rule in RULES.values() if rule.reads_meaning)}
 
 
 @dataclass
@@ -39,6 +48,15 @@ class Write:
     also: Callable[[Transaction, dict[str, Any]], None] | None = None
     """Writes what else belongs to the revision, given its `wiki`, `document` and `revision`."""
 
+    hold: Sequence[HoldMode] = ()
+    """Besides the policy's modes."""
+    original: Callable[[], bytes] | None = None
+    """What to hold of a page that could not be read."""
+    locked: Sequence[Bound] = ()
+    """What to hold with it, so that approval can make `earlier` again."""
+    approved: Acceptance | None = None
+    """Set where a reviewer sends it, so that it is not held."""
+
 
 @dataclass(frozen=True)
 class Landed:
@@ -48,48 +66,97 @@ class Landed:
 
 
 def write(store: Store, wiki_name: str, request: Write, author: str, dry_run: bool = False) -> Landed:
-    """Raises `Refused`, with every finding, if any is an error."""
-    draft = request.draft
-    try:
-        with store.database.write(author, keep=not dry_run) as tx:
-            wiki = wikis.enter(tx, wiki_name)
-            if request.contract not in (None, wiki.contract):
-                raise Conflict("The wiki's contract changed while the page was being read. Send it again.")
-            tx.run("gate.add_document", wiki=wiki.id, kind=draft.kind, name=request.name)
-            tx.run("gate.lock_document", wiki=wiki.id, kind=draft.kind, name=request.name)
-            document = tx.one("gate.document", wiki=wiki.id, kind=draft.kind, name=request.name)
-            if request.precondition:
-                request.precondition(document)
-            wanted = needs(draft, wiki.contract)
-            wanted.sources |= request.earlier_sources
-            sources.add_urls(tx, wiki.id, wanted.urls)
-            evidence = StoredEvidence(tx, wiki, wanted, document, request.around, lock=True)
-            earlier = request.earlier(evidence) if request.earlier else None
-            verdict = check(draft, evidence, wiki.contract, wiki.policy, earlier)
-            if has_errors(verdict.findings):
-                raise Refused(verdict.findings)
+    """Raises `Refused`, with every finding, if any is an error; or `Held`, if the policy queues the page."""
+    scoring = Scoring(store)
+    while True:
+        try:
+            with store.database.write(author, keep=not dry_run) as tx:
+                wiki = wikis.enter(tx, wiki_name)
+                landed = _write(tx, store, wiki, request, scoring)
+        except Unjudged as unjudged:
+            scoring.ask(unjudged)
+        except holds.Hold as hold:
+            raise Held(holds.add(store, hold, _as_held(request), author, dry_run)) from None
+        except Refused as refusal:
+            if not dry_run:
+                _log_refusal(store, wiki.id, request, refusal, author)
+            raise
+        else:
+            landed.revision.fields["dry_run"] = dry_run
+            return landed
 
-            body = request.markdown(_refs(draft, verdict)) if request.markdown else draft.body
-            created = not document.current_revision or document.archived_at is not None
-            same_bindings = [e.binding.target for e in evidence.earlier()] == [
-                c.binding.target for c in verdict.citations
-            ]
-            changed = created or body != document.body or not same_bindings
-            number = document.current_revision + changed
-            key = {"wiki": wiki.id, "document": document.document_id, "revision": number}
-            if changed:
-                _store_revision(tx, wiki, key, request, body, verdict)
-            if draft.kind == "page":
-                tx.run("gate.update_page", **key, link_keys=page_keys(draft), path=request.imported_from)
-            if request.also:
-                request.also(tx, key)
-            revision = documents.read(tx, store, wiki, draft.kind, request.name)
-    except Refused as refusal:
-        if not dry_run:
-            _log_refusal(store, wiki.id, request, refusal, author)
-        raise
-    revision.fields.update(findings=verdict.findings, notices=verdict.notices + wiki.policy.notices(), dry_run=dry_run)
+
+def _lock(tx: Transaction, wiki: Wiki, request: Write) -> tuple[Record, StoredEvidence]:
+    if request.contract not in (None, wiki.contract):
+        raise Conflict("The wiki's contract changed while the page was being read. Send it again.")
+    key = {"wiki": wiki.id, "kind": request.draft.kind, "name": request.name}
+    tx.run("gate.add_document", **key)
+    tx.run("gate.lock_document", **key)
+    document = tx.one("gate.document", **key)
+    if request.precondition:
+        request.precondition(document)
+    wanted = needs(request.draft, wiki.contract)
+    wanted.sources |= request.earlier_sources
+    sources.add_urls(tx, wiki.id, wanted.urls)
+    return document, StoredEvidence(tx, wiki, wanted, document, request.around, lock=True)
+
+
+def overrides_of(tx: Transaction, document: Record, ids: list[str], now: Acceptance | None = None) -> Overrides:
+    may_have = document.kind == "page" and document.current_revision
+    rows = tx.all("reviews.overrides", wiki=document.wiki_id, document=document.document_id) if may_have else ()
+    return Overrides(ids, {(row.claim_id, row.rule) for row in rows}, now)
+
+
+def _write(tx: Transaction, store: Store, wiki: Wiki, request: Write, scoring: Scoring) -> Landed:
+    draft = request.draft
+    document, evidence = _lock(tx, wiki, request)
+    verdict = check(draft, evidence, wiki.contract, wiki.policy, request.earlier(evidence) if request.earlier else None)
+    ids = claim_ids(wiki.name, request.name, draft, verdict)
+    overrides = overrides_of(tx, document, ids, request.approved)
+    # What cannot land is not worth the judge's time.
+    may_land = not has_errors(finding for finding in verdict.findings if not overrides.cover(finding))
+    scores = scoring.apply(wiki, draft, verdict, evidence) if may_land else {}
+    accepted = overrides.apply(verdict)
+
+    body = request.markdown(_refs(draft, verdict)) if request.markdown else draft.body
+    created = not document.current_revision or document.archived_at is not None
+    same_bindings = [e.binding.target for e in evidence.earlier()] == [c.binding.target for c in verdict.citations]
+    edited = created or body != document.body or not same_bindings
+    fails = has_errors(verdict.findings)
+    may_hold = draft.kind == "page" and request.approved is None and (edited or fails)
+    if why := may_hold and held_for(draft, verdict.findings, {*wiki.policy.hold, *request.hold}):
+        raise holds.Hold(why, verdict.findings, document)
+    if fails:
+        raise Refused(verdict.findings)
+
+    key = {"wiki": wiki.id, "document": document.document_id, "revision": document.current_revision}
+    changed = edited or _stands_otherwise(tx, key, verdict, scores)
+    key["revision"] += changed
+    if changed:
+        revisions.add(tx, wiki, key, draft, ids, verdict, body, request.metadata)
+    if changed and scores:
+        tx.run("gate.add_scores", **key, judge=scoring.judge, scores=as_json(scores))
+    if accepted and request.approved:
+        reason = {"reason": request.approved.reason, "author": tx.author}
+        tx.run("reviews.add_overrides", **key, **reason, pairs=as_json(sorted(accepted)))
+    if draft.kind == "page":
+        tx.run("gate.update_page", **key, link_keys=page_keys(draft), path=request.imported_from)
+    if request.also:
+        request.also(tx, key)
+    if request.imported_from and not request.approved:
+        tx.run("reviews.replace_imported", **key, slug=request.name, path=request.imported_from, author=tx.author)
+    revision = documents.read(tx, store, wiki, draft.kind, request.name)
+    revision.fields.update(findings=verdict.findings, notices=verdict.notices + wiki.policy.notices())
     return Landed(revision, created, changed)
+
+
+def _stands_otherwise(tx: Transaction, key: dict[str, Any], verdict: Verdict, scores: dict[int, int | None]) -> bool:
+    """Whether the rules or the judge say something new of an unchanged draft. With no judge, its scores stay."""
+    return any(
+        (row.reason, row.score) != (verdict.reasons.get(row.claim), scores.get(row.claim))
+        for row in tx.all("gate.standing", **key)
+        if scores or not row.judge
+    )
 
 
 def _refs(draft: Draft, verdict: Verdict) -> list[list[str]]:
@@ -97,64 +164,20 @@ def _refs(draft: Draft, verdict: Verdict) -> list[list[str]]:
     for citation in verdict.citations:
         binding, claim = citation.binding, citation.claim
         # What proves nothing must not turn into proof when the Markdown is exported and read again.
-        proves = not binding.reason and verdict.reasons.get(claim or 0) in (None, "unpinned")
+        proves = not binding.reason and verdict.reasons.get(claim or 0) in _STILL_CITED
         if claim is not None and (proves or binding.reason == "unpinned"):
             refs[claim].append(ref_of(binding.source, binding.version, binding.span, binding.whole))
     return refs
 
 
-def _store_revision(
-    tx: Transaction, wiki: wikis.Wiki, key: dict[str, Any], request: Write, body: str, verdict: Verdict
-) -> None:
+def _as_held(request: Write) -> dict[str, Any]:
     draft = request.draft
-    ids = claim_ids(wiki.name, request.name, draft, verdict)
-    tx.run(
-        "gate.add_revision",
-        **key,
-        body=body,
-        title=draft.title,
-        question=draft.question,
-        metadata=None if request.metadata is None else as_json(request.metadata),
-        findings=as_json([finding.as_json() for finding in verdict.findings]),
-        author=tx.author,
-    )
-    claims = [
-        {
-            "claim": position,
-            "claim_id": claim_id,
-            "text": claim.text,
-            "heading": claim.heading,
-            "line": claim.place and claim.place[0],
-            "paragraph": position if draft.structured else claim.paragraph,
-            "lead_in": claim.lead_in,
-            "body_start": claim.span and claim.span[0],
-            "body_end": claim.span and claim.span[1],
-            "reason": verdict.reasons.get(position),
-        }
-        for position, (claim, claim_id) in enumerate(zip(draft.claims, ids, strict=True))
-    ]
-    spans, anchors, citations = {}, {}, []
-    for position, citation in enumerate(verdict.citations):
-        binding = citation.binding
-        target = {"source_id": binding.source, "version": binding.version, "whole": binding.whole}
-        target |= span_columns(binding.span)
-        if binding.span:
-            spans[binding.target] = target | {"quote": binding.quote}
-        elif binding.memory:
-            target["memory"] = binding.memory.model_dump(mode="json")
-        if binding.anchor:
-            anchors[binding.target] = target | anchor_columns(*binding.anchor)
-        how: dict[str, Any] = {"marker": citation.marker, "locator": citation.key, "via_claim": citation.via_claim}
-        how["edge_path"] = citation.edge_path
-        citations.append(target | how | {"citation": position, "claim": citation.claim, "reason": binding.reason})
-    tx.run("gate.add_claims", **key, rows=as_json(claims))
-    tx.run("gate.add_spans", **key, rows=as_json(list(spans.values())))
-    if anchors:
-        tx.run("gate.add_anchors", **key, rows=as_json(list(anchors.values())))
-    tx.run("gate.add_citations", **key, rows=as_json(citations))
-    if draft.kind == "page":
-        index.remove(tx, wiki.id, document=key["document"])
-        index.add(tx, wiki.id, wiki.language, index.claim_entries(key["document"], draft, ids))
+    return {
+        "bytes": request.original() if request.original and not draft.readable else draft.body.encode(),
+        "structured": draft.structured,
+        "path": request.imported_from,
+        "locked": as_json([bound.model_dump(mode="json") for bound in request.locked]) if request.locked else None,
+    }
 
 
 def _log_refusal(store: Store, wiki: int, request: Write, refusal: Refused, author: str) -> None:

@@ -71,6 +71,10 @@ def write_pages(
         except Refused as refusal:
             report.refused.append(slug)
             report.findings += refusal.findings
+        except gate.Held as held:
+            report.held.append(slug)
+            report.findings += held.review.findings
+            report.notices.append(f"{slug}: {held}")
         except (_Edited, InvalidInput) as error:
             rule = rules.PAGE_CONFLICT if isinstance(error, _Edited) else rules.PAGE_UNREADABLE
             report.refused.append(slug)
@@ -133,8 +137,16 @@ def _store_companions(
 
 
 def import_folder(
-    store: Store, root: Path, name: str, author: str, progress: Progress, overwrite: bool = False, prune: bool = False
+    store: Store,
+    root: Path,
+    name: str,
+    author: str,
+    progress: Progress,
+    overwrite: bool = False,
+    prune: bool = False,
+    hold: bool = False,
 ) -> Imported:
+    """With `hold`, a page that the gate would refuse is held."""
     report = Imported(wiki=name)
     wiki, folder = _open_wiki(store, root, name, report, author)
     with store.database.read() as tx:
@@ -170,6 +182,9 @@ def import_folder(
             imported_from=page.path,
             earlier=partial(recall.earlier, page.slug),
             earlier_sources=recall.sources(page.slug),
+            hold=("provenance-violating", "schema-violating") if hold else (),
+            original=partial(files.read, root / page.path, limits.SOURCE_BYTES, root),
+            locked=folder.lock.pages.get(page.slug, ()),
         )
         for page in folder.pages
     )

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from datetime import datetime
 
 from pincite._core import limits
+from pincite._core.contracts import Contract
 from pincite._core.errors import NotFound, PreconditionFailed, PreconditionRequired, TooLarge
 from pincite._core.names import path_name
 from pincite._core.pages import parse_page
@@ -33,19 +34,21 @@ def _matching(if_match: str | None, dry_run: bool) -> Callable[[Record], None]:
     return precondition
 
 
+def request(slug: str, page: bytes | PageInput, contract: Contract) -> gate.Write:
+    if isinstance(page, PageInput):
+        return gate.Write(slug, page.draft(slug, contract), contract, page.markdown)
+    return gate.Write(slug, parse_page(slug, page, contract), contract, original=lambda: page)
+
+
 def put(
     store: Store, wiki: str, slug: str, page: bytes | PageInput, if_match: str | None, author: str, dry_run: bool
 ) -> gate.Landed:
     slug = path_name(slug, "slug")
-    precondition = _matching(if_match, dry_run)
-    contract = wikis.load(store, wiki).contract
-    if isinstance(page, PageInput):
-        request = gate.Write(slug, page.draft(slug, contract), contract, page.markdown, precondition)
-    elif len(page) > limits.PAGE_BYTES:
+    if isinstance(page, bytes) and len(page) > limits.PAGE_BYTES:
         raise TooLarge("The page", limits.PAGE_BYTES, "bytes")
-    else:
-        request = gate.Write(slug, parse_page(slug, page, contract), contract, None, precondition)
-    return gate.write(store, wiki, request, author, dry_run)
+    write = request(slug, page, wikis.load(store, wiki).contract)
+    write.precondition = _matching(if_match, dry_run)
+    return gate.write(store, wiki, write, author, dry_run)
 
 
 def get(store: Store, wiki: str, slug: str, revision: int | None = None, as_of: datetime | None = None) -> replies.Page:

@@ -13,6 +13,7 @@ from pincite._core.findings import Refused
 from pincite._core.names import path_name
 from pincite._core.pages import parse_page
 from pincite._core.repin import Item, Plan, Report
+from pincite._core.review import Acceptance
 from pincite._core.text import Text
 from pincite._store import gate, reaudit, wikis
 from pincite._store.server.database import Record
@@ -78,7 +79,7 @@ def _repin_page(
 
     failure = None
     if any(item.settled for item in items) and not result.went_wrong(page.verdict, after):
-        request = gate.Write(slug, draft, wiki.contract, precondition=unchanged, earlier=kept)
+        request = gate.Write(slug, draft, wiki.contract, precondition=unchanged, earlier=kept, approved=Acceptance())
         try:
             gate.write(store, wiki.name, request, author, report.dry_run)
         except PreconditionFailed as error:

@@ -141,6 +141,30 @@ class Paths(BaseModel):
     notices: Notices = []
 
 
+class ReviewSummary(BaseModel):
+    id: int | None = Field(description="Null for a dry run.")
+    slug: str
+    state: Literal["held", "approved", "rejected", "replaced"]
+    modes: list[str]
+    why: list[str] = Field(description="A sentence for each mode.")
+    base_revision: int = Field(description="The page's last revision when the draft was held. 0 for a new page.")
+    outdated: bool = Field(description="The page has moved on since, so the draft cannot be approved.")
+    author: str
+    created_at: datetime
+    reason: str | None
+    revision: int | None = Field(description="The revision that approval made.")
+    decided_by: str | None
+    decided_at: datetime | None
+
+
+class Review(ReviewSummary):
+    text: str = Field(description="The draft as it was sent: Markdown, or JSON if `structured`.")
+    structured: bool
+    base_markdown: str | None
+    findings: list[Finding] = Field(description="As of when it was held.")
+    dry_run: bool = False
+
+
 class DocumentSummary(BaseModel):
     revision: int
     author: str
@@ -296,6 +320,13 @@ def after(cursor: str | None) -> str:
     if "\0" in key:
         raise InvalidInput("The cursor is not one that pincite gave out. Pass `next_cursor` unchanged.")
     return key
+
+
+def after_number(cursor: str | None) -> int:
+    key = after(cursor) or "0"
+    if not (key.isascii() and key.isdecimal() and len(key) < 19):
+        raise InvalidInput("The cursor is not one of this list. Pass `next_cursor` unchanged.")
+    return int(key)
 
 
 def listing(items: Sequence[_Item], limit: int, key: Callable[[_Item], str]) -> Listing[_Item]:

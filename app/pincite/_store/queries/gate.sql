@@ -59,6 +59,19 @@ FROM jsonb_to_recordset(%(rows)s::jsonb) r (
     span_start integer, span_end integer, whole boolean, reason text, via_claim text, edge_path text[], memory jsonb
 )
 
+-- name: add_scores
+INSERT INTO claim_scores (wiki_id, document_id, revision, claim, judge, score)
+SELECT %(wiki)s, %(document)s, %(revision)s, key::integer, %(judge)s, value::smallint FROM jsonb_each_text(%(scores)s::jsonb)
+
+-- name: standing
+SELECT cl.claim, cl.reason, s.judge, s.score
+FROM claims cl
+LEFT JOIN LATERAL (
+    SELECT * FROM claim_scores s
+    WHERE (s.wiki_id, s.document_id, s.revision, s.claim) = (cl.wiki_id, cl.document_id, cl.revision, cl.claim) LIMIT 1
+) s ON true
+WHERE (cl.wiki_id, cl.document_id, cl.revision) = (%(wiki)s, %(document)s, %(revision)s)
+
 -- name: update_page
 UPDATE documents
 SET archived_at = NULL, link_keys = %(link_keys)s::text[], path = coalesce(%(path)s, path),

@@ -1,0 +1,61 @@
+-- name: lock_slug
+SELECT pg_advisory_xact_lock(hashtextextended('pincite hold ' || %(wiki)s || ' ' || %(slug)s, 0))
+
+-- name: undecided
+(SELECT true FROM decisions d WHERE (d.wiki_id, d.hold_id) = (h.wiki_id, h.hold_id)) IS NULL
+
+-- name: same
+SELECT hold_id FROM holds h
+WHERE (slug, wiki_id, base_revision, base_was_live) = (%(slug)s, %(wiki)s, %(revision)s, %(live)s)
+  AND (bytes, structured) = (%(bytes)s, %(structured)s) AND locked IS NOT DISTINCT FROM %(locked)s::jsonb AND
+-- include: undecided
+LIMIT 1
+
+-- name: replace_imported
+-- What an earlier import held of a file gives way to what the file says now.
+INSERT INTO decisions (wiki_id, hold_id, outcome, author)
+SELECT wiki_id, hold_id, 'replaced', %(author)s FROM holds h WHERE (slug, wiki_id, path) = (%(slug)s, %(wiki)s, %(path)s::text)
+ON CONFLICT DO NOTHING
+
+-- name: add
+INSERT INTO holds (wiki_id, slug, bytes, structured, base_revision, base_was_live, modes, why, findings, path, locked, author)
+VALUES (%(wiki)s, %(slug)s, %(bytes)s, %(structured)s, %(revision)s, %(live)s, %(modes)s::text[], %(why)s::text[],
+        %(findings)s::jsonb, %(path)s, %(locked)s::jsonb, %(author)s)
+RETURNING hold_id
+
+-- name: summary
+h.hold_id AS id, h.slug, h.modes, h.why, h.base_revision, h.author, h.created_at, coalesce(x.outcome, 'held') AS state,
+x.reason, x.revision, x.author AS decided_by, x.created_at AS decided_at,
+x.outcome IS NULL AND (h.base_revision, h.base_was_live) <> (
+    coalesce(d.current_revision, 0), d.document_id IS NOT NULL AND d.archived_at IS NULL
+) AS outdated
+FROM holds h
+LEFT JOIN LATERAL (SELECT * FROM decisions x WHERE (x.wiki_id, x.hold_id) = (h.wiki_id, h.hold_id) LIMIT 1) x ON true
+LEFT JOIN LATERAL (SELECT * FROM documents d WHERE (d.name, d.kind, d.wiki_id) = (h.slug, 'page', h.wiki_id) LIMIT 1) d ON true
+
+-- name: find
+SELECT h.bytes, h.structured, h.findings, h.path, h.locked, h.base_was_live, (
+    SELECT body FROM revisions r WHERE (r.wiki_id, r.document_id, r.revision) = (d.wiki_id, d.document_id, h.base_revision)
+) AS base_markdown,
+-- include: summary
+WHERE (h.wiki_id, h.hold_id) = (%(wiki)s, %(id)s::bigint)
+
+-- name: list
+SELECT
+-- include: summary
+WHERE h.wiki_id = %(wiki)s AND h.hold_id > %(after)s::bigint AND (%(every)s OR x.outcome IS NULL)
+ORDER BY h.hold_id
+LIMIT %(limit)s
+
+-- name: decide
+INSERT INTO decisions (wiki_id, hold_id, outcome, reason, revision, author)
+VALUES (%(wiki)s, %(id)s, %(outcome)s, %(reason)s, %(revision)s, %(author)s)
+ON CONFLICT DO NOTHING
+RETURNING hold_id
+
+-- name: overrides
+SELECT claim_id, rule FROM overrides WHERE (wiki_id, document_id) = (%(wiki)s, %(document)s)
+
+-- name: add_overrides
+INSERT INTO overrides (wiki_id, document_id, claim_id, rule, reason, author)
+SELECT %(wiki)s, %(document)s, pair ->> 0, pair ->> 1, %(reason)s, %(author)s FROM jsonb_array_elements(%(pairs)s::jsonb) pair
