@@ -43,6 +43,7 @@ BEGIN
     EXECUTE format('GRANT EXECUTE ON FUNCTION lock_wiki, enter_wiki, check_quotes, characters_at, entry_status, entry_sources,
                     lock_keywords, build_vector_index, forget_vectors, archived_then, retracted_then, citations_then,
                     claims_then TO %I', app);
+    EXECUTE format('GRANT EXECUTE ON FUNCTION citations_of TO %I, %I', app, auditor);
     REVOKE ALL ON ALL FUNCTIONS IN SCHEMA audit FROM PUBLIC;
     EXECUTE format('GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA audit TO %I, %I', app, auditor);
 

@@ -97,12 +97,26 @@ FROM revisions r
 JOIN documents d USING (wiki_id, document_id)
 JOIN wikis w USING (wiki_id);
 
+-- A function, to carry the setting: where a few sources had most citations, statistics would have the table read whole.
+CREATE OR REPLACE FUNCTION citations_of(wiki integer, source text, number integer) RETURNS SETOF citations
+LANGUAGE sql STABLE ROWS 10 SECURITY DEFINER SET search_path = pincite, pg_temp SET enable_seqscan = off SET jit = off AS $$
+    SELECT * FROM citations WHERE (source_id, wiki_id, version) = (source, wiki, number)
+$$;
+
 -- Every citation of something that is retracted now. It starts from the retractions, so its cost follows the result.
 CREATE OR REPLACE VIEW retracted_citations AS
-SELECT r.wiki, r.kind, r.name, r.is_current, r.question, r.author, r.created_at, c.*, cl.claim_id,
+SELECT w.name AS wiki, r.kind, r.name, r.is_current, r.question, r.author, r.created_at, c.*, cl.claim_id,
        cl.text AS claim_text, x.sha256, x.retraction_id, x.retracted_source, x.retraction_reason, x.retracted_at
 FROM retracted x
-JOIN versions v USING (wiki_id, sha256)
-JOIN citations c USING (wiki_id, source_id, version)
-JOIN revision_status r USING (wiki_id, document_id, revision)
-LEFT JOIN claims cl USING (wiki_id, document_id, revision, claim);
+JOIN wikis w USING (wiki_id)
+-- OFFSET 0 and LIMIT 1 keep each step a look-up by key, however old the planner's statistics are.
+CROSS JOIN LATERAL (SELECT * FROM versions v WHERE (v.wiki_id, v.sha256) = (x.wiki_id, x.sha256) OFFSET 0) v
+CROSS JOIN citations_of(v.wiki_id, v.source_id, v.version) c
+CROSS JOIN LATERAL (
+    SELECT * FROM revision_status r
+    WHERE (r.wiki_id, r.document_id, r.revision) = (c.wiki_id, c.document_id, c.revision) LIMIT 1
+) r
+LEFT JOIN LATERAL (
+    SELECT * FROM claims cl
+    WHERE (cl.wiki_id, cl.document_id, cl.revision, cl.claim) = (c.wiki_id, c.document_id, c.revision, c.claim) LIMIT 1
+) cl ON true;
