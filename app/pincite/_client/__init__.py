@@ -1,0 +1,1 @@
+"""The Python client. It reaches the store over REST alone, and shares only its reply models."""
