@@ -1,0 +1,70 @@
+"""pincite's search as a LlamaIndex retriever."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from functools import partial
+
+from pincite._client.client import Client
+from pincite._client.evidence import id_of, metadata_of
+from pincite._client.shapes import Filters, Hit, Include, Kind, Mode
+
+try:
+    from llama_index.core.callbacks import CallbackManager
+    from llama_index.core.retrievers import BaseRetriever
+    from llama_index.core.schema import NodeWithScore, QueryBundle, TextNode
+except ModuleNotFoundError as error:
+    message = "pincite.llamaindex needs LlamaIndex. Install it with: pip install 'pincite[llamaindex]'"
+    raise ModuleNotFoundError(message, name=error.name) from error
+
+__all__ = ["PinciteRetriever"]
+
+
+class PinciteRetriever(BaseRetriever):
+    """A node's metadata cites it back, and is kept from the model and the embedder.
+
+    The options are those of `Client.search`, with `similarity_top_k` for `limit`.
+    """
+
+    def __init__(
+        self,
+        client: Client,
+        *,
+        similarity_top_k: int = 4,
+        mode: Mode | None = None,
+        kinds: Sequence[Kind] | None = None,
+        include: Sequence[Include] | None = None,
+        filters: Filters | None = None,
+        callback_manager: CallbackManager | None = None,
+    ) -> None:
+        super().__init__(callback_manager=callback_manager)
+        self.similarity_top_k = similarity_top_k
+        self._search = partial(client.search, mode=mode, kinds=kinds, include=include, filters=filters)
+
+    def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
+        results = self._search(query_bundle.query_str, limit=self.similarity_top_k)
+        for notice in results.notices:
+            logging.getLogger(__name__).warning("%s", notice)
+        return [NodeWithScore(node=_node(hit), score=hit.score) for hit in results.hits]
+
+    async def _aretrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
+        # The default would hold up the event loop.
+        return await asyncio.to_thread(self._retrieve, query_bundle)
+
+
+class _Node(TextNode):
+    @property
+    def hash(self) -> str:
+        """Fusion merges nodes by hash, and the default would take in each search's own score and time."""
+        return TextNode(text=self.text, metadata={"id": self.id_}).hash
+
+
+def _node(hit: Hit) -> TextNode:
+    metadata = metadata_of(hit)
+    return _Node(
+        id_=id_of(hit),
+        text=hit.text,
+        extra_info=metadata,  # `metadata`, by the name that type checkers know
+        excluded_llm_metadata_keys=list(metadata),
+        excluded_embed_metadata_keys=list(metadata),
+    )
