@@ -45,6 +45,7 @@ def test_a_faithful_answer_is_covered(answer):
     [
         "Refunds take 30 days. Refunds are paid in cash.",
         "Refunds take 45 days.",
+        "Refunds are paid in cash.",
         "Refunds do not take 30 days.",
         "Refunds take 30 days, and postage is free.",
         "Refunds take 30 days. Hello, postage is free.",

@@ -16,10 +16,12 @@ from pincite._core.names import shorten
 from pincite._core.sentences import split_sentences
 from pincite._core.terms import terms
 
-_PARAPHRASED = 0.1
+_PARAPHRASED = 0.35
 """The share of its words that a sentence must have from the claims, if one of them is most like it."""
+_ENOUGH_WORDS = 3
+"""So many will do in place of that share."""
 _RESTATED = 0.7
-"""The same, for any other sentence."""
+"""The share for any other sentence."""
 _NEAR_COPY = 0.8
 
 _STEM_CHARS = 6  # so that a word's forms meet in any language
@@ -32,7 +34,8 @@ _FUNCTION_WORDS = frozenset(
         "from up out about over under than so too very just also only even still yet already now here both each all "
         "any some more most other another same own one ones however therefore thus moreover furthermore additionally "
         "addition besides meanwhile finally first second third next lastly overall actually fact note please indeed "
-        "while after before during within through between because since although though until per via upon nor"
+        "while after before during within through between because since although though until per via upon nor "
+        "never cannot none don doesn didn isn aren wasn weren won"
     )
 )
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|none|neither|without|nicht|keine?|pas)\b|n['’]t\b|[不没未]", re.I)
@@ -87,28 +90,28 @@ class _Claims:
 
     def lack(self, sentence: str, paraphrase: str) -> str | None:
         """What the sentence has and the claims do not. `paraphrase` is the claims that are most like it."""
-        words = _words(sentence)
-        if _share(words, self._words) < (_PARAPHRASED if paraphrase else _RESTATED):
+        words, claimed = _words(sentence), _words(paraphrase)
+        enough = paraphrase and len(words & claimed) >= _ENOUGH_WORDS
+        if not enough and _share(words, self._words) < (_PARAPHRASED if paraphrase else _RESTATED):
             return "asserts what none of the claims do"
         for figure in figures(sentence):
             if not self._have(figure, paraphrase):
                 return f'says "{figure.written}", and none of the claims do'
-        # Where the claim's own words are all there, what else the sentence has is no paraphrase.
-        if not paraphrase or _share(claimed := _words(paraphrase), words) < _NEAR_COPY - 0.2:
-            return None
+        return self._departure(sentence, paraphrase, words, claimed) if paraphrase else None
+
+    def _departure(self, sentence: str, paraphrase: str, words: set[str], claimed: set[str]) -> str | None:
+        """Where a claim's own words are nearly all there, what else the sentence has is no paraphrase."""
         known = self._words | self._asked
-        if _share(claimed, words) >= _NEAR_COPY:
-            for clause in _ADDITION.split(sentence):
-                if _share(_words(clause), known) <= 0.25:
-                    return f'adds "{shorten(clause.strip(" .,"))}", which none of the claims say'
-            if _share(words, claimed) >= _NEAR_COPY and bool(_NEGATION.search(sentence)) != bool(
-                _NEGATION.search(paraphrase)
-            ):
-                return f'says the opposite of its claim, "{shorten(paraphrase)}"'
-        other = next((name for name in _NAME.findall(sentence) if not _words(name) <= known), None)
-        if other and words - claimed == _words(other) and any(_words(n) - words for n in _NAME.findall(paraphrase)):
-            return f'names "{other}", and its claim names another'
-        return None
+        for name in _NAME.findall(sentence) if len(words - claimed) == 1 else ():
+            if not _words(name) <= known and any(_words(own) - words for own in _NAME.findall(paraphrase)):
+                return f'names "{name}", and its claim names another'
+        if _share(claimed, words) < _NEAR_COPY:
+            return None
+        for clause in _ADDITION.split(sentence):
+            if _share(_words(clause), known) <= 1 - _NEAR_COPY:
+                return f'adds "{shorten(clause.strip(" .,"))}", which none of the claims say'
+        is_negated = bool(_NEGATION.search(sentence)) != bool(_NEGATION.search(paraphrase))
+        return f'says the opposite of "{shorten(paraphrase)}"' if is_negated and words == claimed else None
 
     def _have(self, figure: Figure, paraphrase: str) -> bool:
         if figure.written in self._figures:
