@@ -16,6 +16,7 @@ from harness import rows
 from pincite._core.answers import AnswerInput
 from pincite._core.coverage import uncovered
 
+KEPT = ("not", "no", "million", "billion", "percent", "more", "less", "than", "over", "under")
 OPENINGS = ["", "", "Hello! ", "Sure. ", "Thanks for your question. "]
 CLOSINGS = ["", "", " Anything else?", " I don't know more than that.", " I hope this helps."]
 
@@ -26,7 +27,7 @@ def sentence(text):
 
 def reworded(text, chance):
     words = text.strip(" .").split()
-    spare = [at for at, word in enumerate(words) if word.isalpha() and word.islower() and word not in ("not", "no")]
+    spare = [at for at, word in enumerate(words) if word.isalpha() and word.islower() and word not in KEPT]
     gone = chance.sample(spare, len(spare) // 5)
     kept = [word for at, word in enumerate(words) if at not in gone]
     cut = chance.choice([at for at, word in enumerate(kept) if word in ("in", "of", "is", "was", "the", "to")] or [0])
@@ -35,7 +36,8 @@ def reworded(text, chance):
 
 def refuses(sentences, claims, chance):
     answer = chance.choice(OPENINGS) + " ".join(map(sentence, sentences)) + chance.choice(CLOSINGS)
-    return any(uncovered(AnswerInput(answer=answer, claims=[{"text": text} for text in claims]).draft()))
+    draft = AnswerInput(answer=answer, claims=[{"text": text} for text in claims]).draft()
+    return any(not fault.lenient for fault in uncovered(draft))
 
 
 def cases(supported, chance):

@@ -63,8 +63,9 @@ BEGIN
     EXECUTE format('GRANT UPDATE (contract, reason, policy, language, embedder, embedder_sha256, dimensions) ON wikis TO %I', app);
     EXECUTE format('GRANT UPDATE (revoked_at) ON tokens TO %I', app);
     EXECUTE format('GRANT UPDATE (archived_at, path) ON sources TO %I', app);
-    EXECUTE format('GRANT UPDATE (archived_at, link_keys, path, imported_revision) ON documents TO %I', app);
+    EXECUTE format('GRANT UPDATE (archived_at, link_keys, links_to, path, imported_revision) ON documents TO %I', app);
     EXECUTE format('GRANT INSERT, UPDATE, DELETE ON companions, unpinnable_paths, embedding_queue TO %I', app);
     EXECUTE format('GRANT INSERT, DELETE ON entries, segments, postings, fresh_entries, dead_entries, vectors TO %I', app);
+    EXECUTE format('GRANT INSERT, DELETE ON sessions, sign_in_links TO %I', app);
     EXECUTE format('GRANT USAGE ON SEQUENCE entries_entry_id_seq TO %I', app);
 END $$;

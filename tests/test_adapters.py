@@ -209,6 +209,34 @@ def test_openai_files_go_by_id_or_name_and_only_the_answer_counts(form):
         from_openai(form(p.gpt((CARDS, p.file_at(22)))), {"file-1": "doc://a.md"})
 
 
+@pytest.mark.parametrize("short_by", [0, 1])
+@pytest.mark.parametrize("pattern", ["Refunds take 30 days. {} ", "Refunds take 30 days {}. "])
+def test_an_openai_link_speaks_for_the_sentence_before_it(api, hit, form, pattern, short_by):
+    link = f"([example.com]({URL}?utm_source=openai))"
+    text = f"🎉🎉 {CHINESE}{pattern.format(link)}{CARDS}"
+    note = p.link_at(text, link, f"{URL}?utm_source=openai", short_by)
+    for reply in p.gpt_chat(text, note), p.gpt((text, {"type": "url_citation", **note})):
+        assert landed(api, from_openai(form(reply), {URL: hit})) == [
+            (f"🎉🎉 {CHINESE}", "unverified", []),
+            (REFUNDS, "verified", [hit.text]),
+            (CARDS, "unverified", []),
+        ]
+
+
+@pytest.mark.parametrize("gap", [" ", "\n\n"])
+def test_an_openai_link_at_the_end_asserts_nothing(api, hit, gap):
+    url = "https://example.com/2024/05/help_(archived)?page=17"
+    link = f"([example.com]({url}))"
+    text = f"🎉 {CARDS} {link} {REFUNDS}{gap}{link}"
+    notes = [
+        p.link_at(text, link, url),
+        p.link_at(text, link, url) | {"start_index": text.rindex(link), "end_index": len(text)},
+    ]
+    draft = from_openai(p.gpt_chat(text, *notes), {url: hit})
+    assert draft["answer"] == text
+    assert landed(api, draft) == [(f"🎉 {CARDS}", "verified", [hit.text]), (REFUNDS, "verified", [hit.text])]
+
+
 def test_cited_code_lends_nothing_to_the_sentence_above_it():
     text = "It was backdated.\n\n```\nrefund(order)\n```"
     by_range = from_cohere(p.command([text], p.words_at(text, "refund(order)", "doc:0")), ["doc://a.md"])

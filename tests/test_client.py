@@ -2,11 +2,13 @@
 
 import json
 import pickle
+import re
 import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
@@ -142,6 +144,15 @@ def test_edges_paths_and_an_answer_through_them(api):
         api.add_edge("Dana", "forged", "Waiver7", {})
 
 
+def test_ask_answers_or_says_that_it_cannot(api):
+    api.add_source("policy.md", POLICY)
+    asked = api.ask("How long do refunds take?", idempotency_key="once")
+    assert not asked.refused
+    assert api.ask("How long do refunds take?", idempotency_key="once").id == asked.id
+    assert "30 days" in api.read_answer(asked.id).answer
+    assert api.ask("Who painted the ceiling of the Sistine Chapel?").refused
+
+
 def test_other_problems_are_named(api, address, wiki):
     with pytest.raises(pincite.NotFound, match=r"gone\.md"):
         api.read_source("gone.md")
@@ -259,3 +270,17 @@ assert issubclass(Refused, PinciteError) and not hasattr(pincite, "Store")
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+def test_the_readmes_python_runs(api, address, token, wiki, monkeypatch, capsys):
+    readme = (Path(__file__).parents[1] / "README.md").read_text(encoding="utf-8")
+    [script] = re.findall(r"(?s)<!-- tested -->\n```python\n(.*?)```", readme)
+    assert len([line for line in script.splitlines() if line]) <= 10
+    script, urls = re.subn(r"http://127\.0\.0\.1:8000", address, script)
+    assert urls == 1
+    api.add_source("policy.md", "Refunds take 30 days.\nGift cards are final.\n")
+    monkeypatch.setenv("TOKEN", token)
+    exec(script.replace('"shop"', repr(wiki.name)), {})
+    [recorded] = wiki.get("/answers")["items"]
+    assert api.read_answer(recorded["id"]).status == "verified"
+    assert "Gift cards are final." in capsys.readouterr().out

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from pincite import __version__
-from pincite._cli import admin, answers, checking, demo, indexing, querying, repinning, reviewing, writing
+from pincite._cli import admin, answers, asking, checking, demo, indexing, querying, repinning, reviewing, writing
 from pincite._cli.output import note, say
 from pincite._core.errors import NotFound, PinciteError, SetupError, WrongUsage
 
@@ -34,6 +34,7 @@ for panel, commands in {
     ),
     "Search, retract and audit": (
         querying.search,
+        asking.ask,
         answers.answer,
         querying.retract,
         querying.reinstate,

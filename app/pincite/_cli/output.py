@@ -1,23 +1,19 @@
 """Printing. Results go to standard output; progress and errors go to standard error."""
 
-import csv
 import io
 import json
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date, time
-from decimal import Decimal
 from enum import StrEnum
-from math import isfinite
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, TypeVar
 
 import typer
-from pydantic import BaseModel
+
+from pincite._core.cells import as_plain, as_text, write_csv
 
 _Item = TypeVar("_Item")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_FORMULA = re.compile(r"[\t\r\n]|[\s\x00-\x1f\u200b\ufeff]*+[=+\-@＝＋－＠]")
 
 
 class Format(StrEnum):
@@ -54,47 +50,14 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def _plain(value: Any) -> Any:
-    """Whatever PostgreSQL can return, as something that JSON can hold."""
-    if isinstance(value, BaseModel):
-        return value.model_dump(mode="json")
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, Decimal) and value.is_finite():
-        return int(value) if value == value.to_integral_value() else float(value)
-    if value is None or isinstance(value, str | int) or (isinstance(value, float) and isfinite(value)):
-        return value
-    if isinstance(value, date | time):
-        return value.isoformat()
-    if isinstance(value, bytes):
-        return "\\x" + value.hex()
-    return str(value).replace(", ", ",") if hasattr(value, "isempty") else str(value)
-
-
 def emit(value: object) -> None:
-    print(json.dumps(_plain(value), indent=2 if sys.stdout.isatty() else None))
-
-
-def _text(value: object) -> str:
-    plain = _plain(value)
-    return plain if isinstance(plain, str) else "" if plain is None else json.dumps(plain, ensure_ascii=False)
-
-
-def _csv_cell(value: object) -> object:
-    """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
-    if isinstance(value, int | float | Decimal) and not isinstance(value, bool) and Decimal(value).is_finite():
-        return value
-    text = harmless(_text(value)) if sys.stdout.isatty() else _text(value)
-    return f"'{text}" if _FORMULA.match(text) else text
+    print(json.dumps(as_plain(value), indent=2 if sys.stdout.isatty() else None))
 
 
 def _write_csv(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    # Quoted, so that a spreadsheet that also splits at semicolons or tabs starts no cell inside a text.
-    csv.writer(sys.stdout, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_csv_cell, row) for row in (columns, *rows))
+    write_csv(sys.stdout, (columns, *rows), harmless if sys.stdout.isatty() else str)
 
 
 def table(columns: Sequence[str], rows: Sequence[Sequence[object]], format: Format | TableFormat) -> None:
@@ -109,7 +72,7 @@ def table(columns: Sequence[str], rows: Sequence[Sequence[object]], format: Form
     from rich.text import Text
 
     console = Console()
-    cells = [[harmless(_text(value)) for value in row] for row in rows]
+    cells = [[harmless(as_text(value)) for value in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(columns, *cells, strict=True)]
     if cells and sum(widths) + 2 * len(widths) > console.width:
         # Too wide for columns: one field a line, so that no id is broken or cut.

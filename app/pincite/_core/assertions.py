@@ -10,6 +10,7 @@ from pincite._core.draft import Place
 from pincite._core.errors import TooLarge
 from pincite._core.inline import MARK, scan
 from pincite._core.sentences import split_sentences
+from pincite._core.source_marks import masked_with
 from pincite._core.text import BOM, Text, with_lf
 
 _EVIDENCE = (
@@ -114,7 +115,7 @@ def sentences(answer: str) -> list[Sentence]:
 
     found: list[Sentence] = []
     for block, introduces in _leaves(parse_blocks(prose)):
-        masked = scan(block.content, numbered=True).masked
+        masked = masked_with(MARK, scan(block.content, numbered=True).masked)
         pieces = [(0, len(masked))] if block.kind == "row" else split_sentences(masked)
         for start, end in pieces:
             kept = zip(block.content[start:end], masked[start:end], strict=True)

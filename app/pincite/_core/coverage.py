@@ -19,7 +19,7 @@ from pincite._core.terms import terms
 _PARAPHRASED = 0.35
 """The share of its words that a sentence must have from the claims, if one of them is most like it."""
 _ENOUGH_WORDS = 3
-"""So many will do in place of that share."""
+"""So many will do in place of that share. With one fewer, it is a warning."""
 _RESTATED = 0.7
 """The share for any other sentence."""
 _NEAR_COPY = 0.8
@@ -40,7 +40,8 @@ _FUNCTION_WORDS = frozenset(
 )
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|none|neither|without|nicht|keine?|pas)\b|n['’]t\b|[不没未]", re.I)
 _ADDITION = re.compile(r";|,\s(?:and|which|who|so|while|yet|then)\b|\band (?=(?:it|he|she|they|was|were|also|then)\b)")
-_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}")
+_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}\b")
+_DOUBTFUL = "may assert more than the claim that is most like it"
 
 
 def _words(text: str) -> set[str]:
@@ -79,7 +80,7 @@ def uncovered(draft: Draft) -> Iterator[Fault]:
     for position, sentence in enumerate(found):
         if fact := claims.lack(sentence.asserts, " ".join(paraphrases[position])):
             message = f'"{shorten(sentence.text, 200)}" {fact}. Add a claim with support for it, or leave it out.'
-            yield Fault(rules.ANSWER_UNCOVERED, message, sentence.place)
+            yield Fault(rules.ANSWER_UNCOVERED, message, sentence.place, lenient=fact is _DOUBTFUL)
 
 
 class _Claims:
@@ -91,18 +92,21 @@ class _Claims:
     def lack(self, sentence: str, paraphrase: str) -> str | None:
         """What the sentence has and the claims do not. `paraphrase` is the claims that are most like it."""
         words, claimed = _words(sentence), _words(paraphrase)
-        enough = paraphrase and len(words & claimed) >= _ENOUGH_WORDS
-        if not enough and _share(words, self._words) < (_PARAPHRASED if paraphrase else _RESTATED):
+        shared = len(words & claimed)
+        is_far = _share(words, self._words) < (_PARAPHRASED if paraphrase else _RESTATED) and shared < _ENOUGH_WORDS
+        if is_far and shared < _ENOUGH_WORDS - 1:
             return "asserts what none of the claims do"
         for figure in figures(sentence):
             if not self._have(figure, paraphrase):
                 return f'says "{figure.written}", and none of the claims do'
+        if is_far:
+            return _DOUBTFUL
         return self._departure(sentence, paraphrase, words, claimed) if paraphrase else None
 
     def _departure(self, sentence: str, paraphrase: str, words: set[str], claimed: set[str]) -> str | None:
         """Where a claim's own words are nearly all there, what else the sentence has is no paraphrase."""
         known = self._words | self._asked
-        for name in _NAME.findall(sentence) if len(words - claimed) == 1 else ():
+        for name in _NAME.findall(sentence) if len(words - claimed) == len(claimed - words) == 1 else ():
             if not _words(name) <= known and any(_words(own) - words for own in _NAME.findall(paraphrase)):
                 return f'names "{name}", and its claim names another'
         if _share(claimed, words) < _NEAR_COPY:

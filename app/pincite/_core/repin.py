@@ -16,9 +16,9 @@ from pincite._core.carry import fingerprint
 from pincite._core.check import Citation, Verdict
 from pincite._core.contracts import Contract
 from pincite._core.draft import Draft
-from pincite._core.evidence import Binding, Earlier, Evidence, Version
+from pincite._core.evidence import Binding, Earlier, Evidence
 from pincite._core.lock import memory_of
-from pincite._core.memory import Memories, Memory
+from pincite._core.memory import Memories
 from pincite._core.policy import Policy
 from pincite._core.refs import Locator
 from pincite._core.resolve import Resolver
@@ -210,7 +210,9 @@ class Plan:
         span = self._memories.find(memory, now) if binding.status != "retracted" and alike else None
         if not stale and (not span or not locator.lines or locator.lines == (span.start_line, span.end_line)):
             return
-        fresh = self._fresh(step, span or (_near(memory, now) if alike else None))
+        fresh = self._fresh(
+            step, span or (near(memory.quote, (memory.lines or (1, 1))[0], now.text) if alike else None)
+        )
         same = span and fresh and with_lf(fresh.quote or "") == with_lf(memory.quote or "")
         step.citations.sort(key=lambda other: other is not citation)
         step.item = self._item(step, "moved" if same else "to-confirm" if fresh else "gone", fresh)
@@ -299,16 +301,16 @@ def _whole_memory(citation: Citation) -> bool:
     return binding.whole or (binding.memory is not None and binding.memory.span is None)
 
 
-def _near(memory: Memory, now: Version) -> Span | None:
-    """The run of lines that is most like the remembered text. Only ever a suggestion."""
-    if not memory.quote or not now.text.line_count:
+def near(old: str | None, old_line: int, now: Text) -> Span | None:
+    """The run of lines that is most like the old text. Only ever a suggestion."""
+    if not old or not now.line_count:
         return None
-    lines = LINE_END.split(now.text.value)[: now.text.line_count]
-    wanted = LINE_END.split(memory.quote)
+    lines = LINE_END.split(now.value)[: now.line_count]
+    wanted = LINE_END.split(old)
     longest = max(range(len(wanted)), key=lambda index: len(wanted[index]))
     alike = process.extract(wanted[longest][:_LONGEST_COMPARISON], lines, scorer=fuzz.ratio, limit=20, score_cutoff=40)
-    starts = {max(0, index - longest) for _, _, index in alike} | {min((memory.lines or (1, 1))[0], len(lines)) - 1}
-    quote, was = with_lf(memory.quote)[:_LONGEST_COMPARISON], (memory.lines or (1, 1))[0] - 1
+    starts = {max(0, index - longest) for _, _, index in alike} | {min(old_line, len(lines)) - 1}
+    quote, was = with_lf(old)[:_LONGEST_COMPARISON], old_line - 1
     windows = [
         (max(0, start + shift), min(len(lines), max(0, start + shift) + size))
         for start in starts
@@ -322,7 +324,7 @@ def _near(memory: Memory, now: Version) -> Span | None:
         return fuzz.ratio(quote, text), -abs(window[1] - window[0] - len(wanted)), -abs(window[0] - was)
 
     best = max(windows, key=fit)
-    return now.text.lines(best[0] + 1, best[1]) if fit(best)[0] >= 50 else None
+    return now.lines(best[0] + 1, best[1]) if fit(best)[0] >= 50 else None
 
 
 def missing_blobs(citations: Sequence[Citation], evidence: Evidence, contract: Contract) -> dict[str, str]:

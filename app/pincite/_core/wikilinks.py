@@ -16,3 +16,7 @@ def link_targets(link: str) -> list[str]:
     page = target.partition("#")[0].strip()
     in_folder = re.sub(r"^(?:wiki/)?(?:concepts/|pages/)?|\.md$", "", page)
     return [link_key(name) for name in {target, page, in_folder}] if page else []
+
+
+def linked_keys(draft: Draft) -> list[str]:
+    return sorted({key for link, _ in draft.wikilinks for key in link_targets(link)})

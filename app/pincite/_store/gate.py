@@ -15,7 +15,7 @@ from pincite._core.lock import Bound
 from pincite._core.policy import HoldMode
 from pincite._core.review import OVERRIDDEN, Acceptance, Overrides, held_for
 from pincite._core.rules import RULES
-from pincite._core.wikilinks import page_keys
+from pincite._core.wikilinks import linked_keys, page_keys
 from pincite._store import documents, holds, revisions, sources, wikis
 from pincite._store.evidence import StoredEvidence, Surroundings
 from pincite._store.holds import Held as Held
@@ -140,7 +140,8 @@ def _write(tx: Transaction, store: Store, wiki: Wiki, request: Write, scoring: S
         reason = {"reason": request.approved.reason, "author": tx.author}
         tx.run("reviews.add_overrides", **key, **reason, pairs=as_json(sorted(accepted)))
     if draft.kind == "page":
-        tx.run("gate.update_page", **key, link_keys=page_keys(draft), path=request.imported_from)
+        links = {"link_keys": page_keys(draft), "links_to": linked_keys(draft)}
+        tx.run("gate.update_page", **key, **links, path=request.imported_from)
     if request.also:
         request.also(tx, key)
     if request.imported_from and not request.approved:

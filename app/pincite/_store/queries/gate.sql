@@ -74,7 +74,7 @@ WHERE (cl.wiki_id, cl.document_id, cl.revision) = (%(wiki)s, %(document)s, %(rev
 
 -- name: update_page
 UPDATE documents
-SET archived_at = NULL, link_keys = %(link_keys)s::text[], path = coalesce(%(path)s, path),
+SET archived_at = NULL, link_keys = %(link_keys)s::text[], links_to = %(links_to)s::text[], path = coalesce(%(path)s, path),
     imported_revision = CASE WHEN %(path)s::text IS NULL THEN imported_revision ELSE %(revision)s END
 WHERE (wiki_id, document_id) = (%(wiki)s, %(document)s)
 
