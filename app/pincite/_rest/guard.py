@@ -13,7 +13,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import Message
 
 from pincite._core import limits
-from pincite._core.errors import InvalidInput, TooLarge, Unauthenticated, UnsupportedMedia
+from pincite._core.errors import InvalidInput, TooLarge, UnsupportedMedia
 from pincite._core.fields import Input, Moment
 from pincite._core.names import shorten
 from pincite._store import tokens
@@ -43,10 +43,8 @@ class _Guarded(APIRoute):
         role = (self.openapi_extra or {})["x-role"]
 
         async def guarded(request: Request) -> Response:
-            scheme, _, token = request.headers.get("authorization", "").partition(" ")
-            if scheme.lower() != "bearer" or not token.strip():
-                raise Unauthenticated("Send `Authorization: Bearer TOKEN`. Make one with `pincite token create`.")
-            caller = await run_in_threadpool(tokens.authenticate, request.app.state.store, token.strip())
+            token = tokens.bearer(request.headers.get("authorization", ""))
+            caller = await run_in_threadpool(tokens.authenticate, request.app.state.store, token)
             caller.require(role, request.path_params.get("wiki"))
             request.state.caller = caller
             _check_target(request, takes_query=bool(self.dependant.query_params))

@@ -50,6 +50,13 @@ def revoke(store: Store, token_id: int, author: str) -> None:
             raise NotFound(f"There is no token {token_id}. `pincite token list` shows the ids.")
 
 
+def bearer(authorization: str) -> str:
+    scheme, _, token = authorization.partition(" ")
+    if scheme.lower() != "bearer" or not token.strip():
+        raise Unauthenticated("Send `Authorization: Bearer TOKEN`. Make one with `pincite token create`.")
+    return token.strip()
+
+
 def authenticate(store: Store, token: str) -> Caller:
     with store.database.read() as tx:
         row = tx.first("tokens.find", sha256=_hash(token))

@@ -1,0 +1,78 @@
+"""What a tool is, and how a call becomes a result."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from mcp import types
+from pydantic import BaseModel, Field
+
+from pincite._core.errors import PinciteError, SetupError
+from pincite._core.fields import Input, validated
+from pincite._core.findings import Refused
+from pincite._mcp import wording
+from pincite._store.store import Store
+from pincite._store.tokens import Caller, Role
+
+_log = logging.getLogger(__name__)
+Arguments = TypeVar("Arguments", bound=Input)
+
+
+class InWiki(Input):
+    wiki: str = Field(description="A name from `list_wikis`.")
+
+
+@dataclass(frozen=True)
+class Result:
+    """A client may show its model either of the two, so each is whole."""
+
+    text: str
+    data: BaseModel | dict[str, Any]
+    is_error: bool = False
+
+    def as_mcp(self) -> types.CallToolResult:
+        data = self.data.model_dump(mode="json") if isinstance(self.data, BaseModel) else self.data
+        content = types.TextContent(type="text", text=self.text)
+        return types.CallToolResult(content=[content], structured_content=data, is_error=self.is_error)
+
+
+@dataclass(frozen=True)
+class Tool(Generic[Arguments]):
+    run: Callable[[Store, Caller, Arguments], Result]
+    """Its name and docstring are the tool's."""
+    arguments: type[Arguments]
+    role: Role
+    read_only: bool = False
+    teaches_contracts: bool = False
+
+    def described(self, contracts: str) -> types.Tool:
+        schema = self.arguments.model_json_schema()
+        schema.pop("examples", None)  # they are REST's, and have no `wiki`
+        return types.Tool(
+            name=self.run.__name__,
+            description=" ".join((self.run.__doc__ or "").split()) + contracts * self.teaches_contracts,
+            input_schema=schema,
+            # Nothing is destroyed: a write adds a version or a revision.
+            annotations=types.ToolAnnotations(
+                read_only_hint=self.read_only, destructive_hint=False, open_world_hint=False
+            ),
+        )
+
+    def call(self, store: Store, caller: Caller, given: dict[str, Any]) -> Result:
+        try:
+            wiki = given.get("wiki")
+            caller.require(self.role, wiki if isinstance(wiki, str) else None)
+            return self.run(store, caller, validated(self.arguments, given, "The call"))
+        except Refused as refusal:
+            text = f"{refusal} Mend each error and send it again.\n\n{wording.findings(refusal.findings)}"
+            return Result(text, {"findings": [finding.as_json() for finding in refusal.findings]}, is_error=True)
+        except SetupError as error:
+            _log.error("%s", error)  # it may name the database's host and user
+            return _failure("The database is not available. Try again; the server's log has the cause.")
+        except PinciteError as error:
+            return _failure(str(error))
+
+
+def _failure(message: str) -> Result:
+    return Result(message, {"error": message}, is_error=True)

@@ -1,0 +1,66 @@
+"""Replies as text for a model, with all that it needs to cite or to mend."""
+
+import json
+from collections.abc import Iterable, Sequence
+
+from pincite._core.contracts import contract_named
+from pincite._core.findings import Finding
+from pincite._core.refs import format_lines
+from pincite._store import replies
+
+
+def contract(name: str) -> str:
+    rules = contract_named(name)
+    if not rules.proves:
+        return f"{name}: link to URLs in the text. Nothing is pinned, so claims stay unverified."
+    if not rules.demands:
+        return f"{name}: markers are enough."
+    by_id = " Cite only those, by id, as in ^[ID#page=3] or ^[ID:10-18]." * rules.cites_only_pins
+    return f"{name}: the YAML frontmatter needs {rules.demands}; `read_source` shows digests.{by_id}"
+
+
+def findings(found: Iterable[Finding]) -> str:
+    lines = []
+    for finding in found:
+        place = [f"line {finding.line}, column {finding.column}"] if finding.line else []
+        place += [f"claim {finding.claim}: {_quoted(finding.claim_text or '')}"] if finding.claim is not None else []
+        lines += [
+            f"{finding.severity} {finding.rule}" + f" at {', '.join(place)}" * bool(place),
+            f"  {finding.message}",
+        ]
+        if finding.suggestion and finding.suggestion not in finding.message:
+            lines.append(f"  Suggested: {finding.suggestion}")
+    return "\n".join(lines)
+
+
+def _quoted(text: str) -> str:
+    """On one line, so that a source's text cannot pass for a part of the reply."""
+    return json.dumps(text, ensure_ascii=False)
+
+
+def citation(cited: replies.Citation) -> str:
+    span = cited.span
+    lines = f" (lines {format_lines(span.start_line, span.end_line)})" if span and cited.quote else ""
+    return f"{cited.ref}{lines}" + f" [{cited.status}]" * (cited.status != "verified")
+
+
+def claims(listed: Sequence[replies.Claim]) -> str:
+    lines = []
+    for claim in listed:
+        status = claim.status + f": {claim.reason}" * bool(claim.reason)
+        lines.append(f"- {claim.claim_id} [{status}] {_quoted(claim.text)}")
+        lines += [f"  cites {citation(cited)}" for cited in claim.citations]
+    return "\n".join(lines)
+
+
+def hits(results: replies.Results) -> str:
+    lines = [f"The evidence is {'enough' if results.sufficient else 'not enough'} to answer this."]
+    for rank, hit in enumerate(results.hits, 1):
+        origin = f"claim {hit.claim_id} of the page {hit.page}" if hit.page else "passage"
+        lines.append(f"{rank}. [{hit.status}] {origin}: {_quoted(hit.text)}")
+        lines += [f"   cite as {citation(cited)}" for cited in hit.citations]
+    return "\n".join(lines)
+
+
+def joined(*parts: str, notices: Sequence[str] = ()) -> str:
+    return "\n\n".join(filter(None, [*parts, "\n".join(f"Note: {notice}" for notice in notices)]))

@@ -1,0 +1,121 @@
+"""The tools that go through the gate."""
+
+from typing import Any
+
+from pydantic import Field
+
+from pincite._core import limits
+from pincite._core.answers import AnswerInput
+from pincite._core.findings import Finding, Refused
+from pincite._core.sources import SourceInput
+from pincite._core.text import Text
+from pincite._mcp import wording
+from pincite._mcp.tool import InWiki, Result, Tool
+from pincite._store import answers, asking, gate, pages, sources
+from pincite._store.store import Store
+from pincite._store.tokens import Caller
+
+
+class AddingSource(SourceInput, InWiki):
+    pass
+
+
+def add_source(store: Store, caller: Caller, given: AddingSource) -> Result:
+    """Stores a text as a source, unchanged, so that it can be cited. An id that exists gets a new version. Store only
+    what a real document says, never your own summary of it."""
+    [stored] = sources.put(store, given.wiki, [given.upload()], caller.author)
+    text = (
+        f"{stored.id} is at version {stored.version}{'' if stored.changed else ', as it was'}. "
+        f"Lines: {Text(given.text).line_count:,}. SHA-256: {stored.sha256}."
+    )
+    stale = [f"{stored.stale:,} of its citations are now stale."] if stored.stale else []
+    return Result(wording.joined(text, notices=stored.notices + stale), stored)
+
+
+class CheckingPage(InWiki):
+    slug: str = Field(description="The page's name, such as `refunds`.")
+    markdown: str = Field(description="The whole page.")
+
+
+class WritingPage(CheckingPage):
+    revision: int | None = Field(
+        default=None, ge=1, description="The revision that you read. The write fails if someone has edited it since."
+    )
+
+
+def _outcome(outcome: str, text: str, findings: list[Finding], notices: list[str], **more: object) -> Result:
+    data = {"outcome": outcome, "findings": [finding.as_json() for finding in findings], "notices": notices}
+    return Result(wording.joined(text, wording.findings(findings), notices=notices), data | more)
+
+
+def _put(store: Store, caller: Caller, given: CheckingPage, revision: int | None, dry_run: bool) -> Result:
+    tag = pages.etag(revision) if revision else "*"
+    try:
+        landed = pages.put(store, given.wiki, given.slug, given.markdown.encode(), tag, caller.author, dry_run)
+    except gate.Held as held:
+        return _outcome("held", str(held), held.review.findings, [], review=held.review.id)
+    page = landed.revision.as_page()
+    verified = sum(claim.status == "verified" for claim in page.claims)
+    verb = "would land" if dry_run else "landed" if landed.changed else "is unchanged"
+    text = f"{page.slug} {verb} as revision {page.revision}. {verified:,} of {len(page.claims):,} claims are verified."
+    if landed.changed and not (landed.created or revision or dry_run):
+        page.notices.append(f"It replaced revision {page.revision - 1}, which `read_page` can still read.")
+    claims = [claim.model_dump(include={"claim_id", "text", "status", "reason", "line"}) for claim in page.claims]
+    about = {"slug": page.slug, "revision": page.revision, "status": page.status, "claims": claims}
+    return _outcome("landed", text, page.findings, page.notices, **about)
+
+
+def check_page(store: Store, caller: Caller, given: CheckingPage) -> Result:
+    """Runs the citation rules on a page, as `write_page` would, and keeps nothing. Returns every finding."""
+    try:
+        return _put(store, caller, given, None, dry_run=True)
+    except Refused as refusal:
+        return _outcome("refused", "The page would be refused. Mend each error.", refusal.findings, [])
+
+
+def write_page(store: Store, caller: Caller, given: WritingPage) -> Result:
+    """Writes a Markdown page, or refuses it whole and says what to mend. Put a marker after each sentence, list item
+    or table row, naming the lines that say it: `Refunds take 30 days. ^[policy.md:3-4]`. A ref from `search` works too:
+    `^[doc://policy.md?v=2#L3]`. Figures and quotes must be in the cited lines. An uncited sentence lands unverified."""
+    return _put(store, caller, given, given.revision, dry_run=False)
+
+
+class Recording(AnswerInput, InWiki):
+    idempotency_key: str | None = Field(default=None, max_length=limits.KEY_CHARS, description="Makes a retry safe.")
+
+
+def record_answer(store: Store, caller: Caller, given: Recording) -> Result:
+    """Records an answer with its evidence, so that it can be audited, or refuses it and names each failing claim.
+    Simplest: write `[1]`, `[2]` after each sentence, and give `refs` from `search` in that order. Or give `claims`,
+    each with `support`, that cover all that the answer asserts."""
+    retry = answers.Retry.of(given.idempotency_key, caller.author, given)
+    answer = answers.record(store, given.wiki, given, caller.author, retry=retry)
+    parts = (
+        f"Recorded as {answer.id} ({answer.status}).",
+        wording.claims(answer.claims),
+        wording.findings(answer.findings),
+    )
+    return Result(wording.joined(*parts, notices=answer.notices), answer)
+
+
+class Asking(asking.AskInput, InWiki):
+    pass
+
+
+def ask(store: Store, caller: Caller, given: Asking) -> Result:
+    """Answers a question from the wiki with a citation for each claim, and records that; or says that the evidence is
+    not enough. Then tell the user so, and do not answer from memory."""
+    asked = asking.ask(store, given.wiki, given, caller.author)
+    head = f"No answer: {asked.reason}." if asked.refused else f"Recorded as {asked.id}."
+    dropped = [f"The gate would not take: {claim.text}" for claim in asked.dropped]
+    parts = head, wording.claims(asked.claims), wording.findings(asked.findings)
+    return Result(wording.joined(*parts, notices=asked.notices + dropped), asked)
+
+
+TOOLS: list[Tool[Any]] = [
+    Tool(ask, Asking, "app"),
+    Tool(record_answer, Recording, "app"),
+    Tool(add_source, AddingSource, "editor"),
+    Tool(check_page, CheckingPage, "editor", read_only=True, teaches_contracts=True),
+    Tool(write_page, WritingPage, "editor", teaches_contracts=True),
+]
