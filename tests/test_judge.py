@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from judges import _judge_endpoint, by_containment  # noqa: F401
+from judges import by_containment
 from pincite._core.judging import Pair, pairs
 from pincite._folder.folder import Folder
 from pincite._folder.lint import FolderEvidence

@@ -1,6 +1,7 @@
-"""`pincite.toml`: a folder's contract and policy."""
+"""`pincite.toml`: a folder's contract, policy and thresholds."""
 
 import tomllib
+from typing import Any
 
 import tomli_w
 from pydantic import Field
@@ -12,6 +13,8 @@ from pincite._core.policy import Policy
 from pincite._core.terms import DEFAULT_LANGUAGE, Language
 from pincite._folder.layout import CONFIG
 
+EVAL = "eval"
+
 
 class Config(Input):
     contract: str = contracts.DEFAULT
@@ -19,14 +22,33 @@ class Config(Input):
     language: Language = DEFAULT_LANGUAGE
     policy: Policy = Field(default_factory=Policy)
 
-    def as_toml(self) -> bytes:
-        return tomli_w.dumps({"contract": self.contract} | self.model_dump(exclude_defaults=True)).encode()
+    def as_toml(self, replacing: bytes = b"") -> bytes:
+        """Keeps the thresholds of the file that it is `replacing`."""
+        settings = {"contract": self.contract} | self.model_dump(exclude_defaults=True)
+        thresholds = thresholds_in_config(replacing)
+        return tomli_w.dumps(settings | ({EVAL: thresholds} if thresholds else {})).encode()
+
+
+def read_toml(data: bytes, name: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(data.decode("utf-8-sig"))
+    except (ValueError, RecursionError) as error:
+        raise WrongUsage(f"{name} is not valid UTF-8 TOML: {error}") from None
+
+
+def thresholds_in_config(data: bytes, name: str = CONFIG) -> dict[str, float]:
+    table = read_toml(data, name).get(EVAL)
+    if table is None:
+        return {}
+    from pincite._core.evaluation.thresholds import read_thresholds
+
+    return read_thresholds(table, f"[{EVAL}] in {name}")
 
 
 def read_config(data: bytes) -> Config:
+    """Thresholds are checked too, but are no setting of a wiki."""
+    thresholds_in_config(data)
     try:
-        return validated(Config, tomllib.loads(data.decode("utf-8-sig")), CONFIG)
-    except (UnicodeDecodeError, tomllib.TOMLDecodeError, RecursionError) as error:
-        raise WrongUsage(f"{CONFIG} is not valid UTF-8 TOML: {error}") from None
+        return validated(Config, {key: value for key, value in read_toml(data, CONFIG).items() if key != EVAL}, CONFIG)
     except InvalidInput as error:
         raise WrongUsage(str(error)) from None

@@ -1,0 +1,81 @@
+"""The bounds that a wiki's figures must keep."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field, model_validator
+from rapidfuzz import fuzz, process
+
+from pincite._core.errors import InvalidInput, WrongUsage
+from pincite._core.fields import validated
+from pincite._core.names import shorten
+
+_Percent = Annotated[float, Field(ge=0, le=100)]
+_Rate = Annotated[float, Field(ge=0, le=1)]
+_Count = Annotated[int, Field(ge=0)]
+_JUDGED = ("citation_support_mean", "citation_judge_error_max")
+
+
+class Figures(BaseModel):
+    """A figure and its threshold have one name. One that ends in `_max` is a ceiling, and the others are floors."""
+
+    health_score: _Percent | None = None
+    citation_coverage_percent: _Percent | None = None
+    citation_precision_percent: _Percent | None = None
+    claim_level_citation_rate: _Rate | None = None
+    source_utilization_rate: _Rate | None = None
+    source_warnings_max: _Count | None = None
+    verified_claim_rate: _Rate | None = None
+    citation_support_mean: Annotated[float, Field(ge=0, le=2)] | None = None
+    citation_judge_error_max: _Count | None = None
+
+
+class _Given(Figures):
+    @model_validator(mode="before")
+    @classmethod
+    def _known_and_plain(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            raise ValueError("It must give one threshold a line, such as health_score and then 90.")
+        for name, value in given.items():
+            if name not in cls.model_fields:
+                plain = str(name)[:100].lower().replace("-", "_")
+                near = process.extractOne(plain, list(cls.model_fields), scorer=fuzz.WRatio, score_cutoff=60)
+                mend = f"Did you mean {near[0]}?" if near else f"They are: {', '.join(cls.model_fields)}."
+                raise ValueError(f"There is no threshold {shorten(str(name))!r}. {mend}")
+            if isinstance(value, bool) or not isinstance(value, int | float | str):
+                raise ValueError(f"{name} must be a number.")
+        return given
+
+
+class Outcome(BaseModel):
+    name: str
+    threshold: float
+    value: float | None
+    status: Literal["passed", "failed", "skipped"]
+    message: str
+
+
+def read_thresholds(given: object, what: str) -> dict[str, float]:
+    try:
+        return validated(_Given, given, what).model_dump(exclude_none=True)
+    except InvalidInput as error:
+        raise WrongUsage(str(error)) from None
+
+
+def hold_to(figures: Figures, thresholds: Mapping[str, float], judged: bool) -> list[Outcome]:
+    outcomes = []
+    for name, threshold in thresholds.items():
+        value, ceiling = getattr(figures, name), name.endswith("_max")
+        status: Literal["passed", "failed", "skipped"]
+        if name in _JUDGED and not judged:
+            status, message = "skipped", "was not checked: it needs --suite full"
+        elif value is None:
+            status, message = "failed", f"could not be measured, and so does not reach {threshold:g}"
+        elif value > threshold if ceiling else value < threshold:
+            status, message = "failed", f"is {value:g}, {'above' if ceiling else 'below'} {threshold:g}"
+        else:
+            status, message = "passed", f"is {value:g}, at {'most' if ceiling else 'least'} {threshold:g}"
+        outcomes.append(
+            Outcome(name=name, threshold=threshold, value=value, status=status, message=f"{name} {message}.")
+        )
+    return outcomes

@@ -1,0 +1,61 @@
+"""The figures of a folder, and the file in which it keeps a judge's verdicts."""
+
+import json
+from pathlib import Path
+from typing import Literal
+
+from pydantic import TypeAdapter, ValidationError
+
+from pincite._core import limits
+from pincite._core.check import Verdict
+from pincite._core.errors import InvalidInput
+from pincite._core.evaluation.sample import Sample
+from pincite._core.evaluation.tally import Tally
+from pincite._folder import files
+from pincite._folder.folder import Folder
+from pincite._folder.lint import FolderEvidence
+
+VERDICTS = ".pincite-verdicts.json"
+_Verdicts = TypeAdapter(dict[str, dict[str, Literal[0, 1, 2]]])
+
+
+def tally_folder(folder: Folder, sample: Sample | None) -> Tally:
+    evidence = FolderEvidence(folder)
+    tally = Tally(folder.contract, set(filter(evidence.has_source, evidence.sources.ids)), sample)
+    tally.source_warnings = [f"{finding.page}: {finding.message}" for finding in evidence.findings]
+    for page in folder.pages:
+        verdict = evidence.check(page.draft)
+        tally.add(page.draft, verdict, evidence, _verified_claims(verdict))
+    tally.close(map(folder.relative, folder.companion_paths))
+    return tally
+
+
+def _verified_claims(verdict: Verdict) -> int:
+    """As the store would have them. A claim with an error of its own would not land, and is not verified."""
+    cited = {citation.claim for citation in verdict.citations}
+    unproved = {c.claim for c in verdict.citations if c.binding.reason or not c.binding.holds}
+    faulty = {finding.claim for finding in verdict.findings if finding.severity == "error"}
+    return len(cited - unproved - faulty - verdict.reasons.keys() - {None})
+
+
+class VerdictFile:
+    """Scores by judge and digest. It is only a cache, so trouble with it is worth a notice and no more."""
+
+    def __init__(self, root: Path, judge: str) -> None:
+        self._path = root / VERDICTS
+        self.notice: str | None = None
+        self._all: dict[str, dict[str, int]] = {}
+        try:
+            if self._path.exists():
+                data = files.read(self._path, limits.LOCK_BYTES, root)
+                self._all = {name: dict(own) for name, own in _Verdicts.validate_json(data).items()}
+        except (InvalidInput, ValidationError):
+            self.notice = f"{VERDICTS} could not be read, so its claims were judged again."
+        self.known = self._all.setdefault(judge, {})
+
+    def keep(self, scores: dict[str, int]) -> None:
+        self.known.update(scores)
+        try:
+            files.write(self._path, json.dumps(self._all, indent=0, sort_keys=True).encode())
+        except OSError as error:
+            self.notice = f"{VERDICTS} could not be written ({error.strerror}), so the next run will judge afresh."
