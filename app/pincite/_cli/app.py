@@ -9,7 +9,19 @@ from typing import Annotated
 import typer
 
 from pincite import __version__
-from pincite._cli import admin, answers, asking, checking, demo, indexing, querying, repinning, reviewing, writing
+from pincite._cli import (
+    admin,
+    answers,
+    asking,
+    checking,
+    demo,
+    indexing,
+    querying,
+    repinning,
+    reviewing,
+    tokens,
+    writing,
+)
 from pincite._cli.output import note, say
 from pincite._core.errors import NotFound, PinciteError, SetupError, WrongUsage
 
@@ -45,7 +57,7 @@ for panel, commands in {
     for command in commands:
         app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)
 app.add_typer(reviewing.review, name="review", rich_help_panel="Write")
-app.add_typer(admin.token, name="token", rich_help_panel="Run")
+app.add_typer(tokens.token, name="token", rich_help_panel="Run")
 app.add_typer(admin.db, name="db", rich_help_panel="Run")
 
 
