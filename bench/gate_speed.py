@@ -1,0 +1,154 @@
+"""What the gate costs: a 20-claim page against a plain insert of the same rows, and throughput over REST.
+
+    python bench/gate_speed.py BEIR_FOLDER
+
+After each gated write, its rows and index entries are read back and inserted into a twin wiki: one statement for each
+table, in one transaction, under the same constraints and triggers. Only the insert is timed.
+"""
+
+import argparse
+import json
+import os
+import random
+import re
+import statistics
+import time
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+from pathlib import Path
+
+import psycopg
+from beir import load
+from harness import pincite, scratch_store, served
+from sqlalchemy import event
+
+from pincite._core.sources import SourceInput
+from pincite._store import pages, sources, wikis
+from pincite._store.settings import Settings
+from pincite._store.store import Store
+
+OF_THE_PAGE = "document_id = %(document)s"
+OF_ITS_ENTRIES = f"entry_id IN (SELECT entry_id FROM entries WHERE wiki_id = %(wiki)s AND {OF_THE_PAGE})"
+SPAN = "source_id, version, span_start, span_end"
+TABLES = {
+    "documents": OF_THE_PAGE,
+    "revisions": OF_THE_PAGE,
+    "claims": OF_THE_PAGE,
+    "spans": f"({SPAN}) IN (SELECT {SPAN} FROM citations WHERE wiki_id = %(wiki)s AND {OF_THE_PAGE})",
+    "citations": OF_THE_PAGE,
+    "entries": OF_THE_PAGE,
+    "fresh_entries": OF_ITS_ENTRIES,
+    "embedding_queue": OF_ITS_ENTRIES,
+}
+
+
+def corpus(folder, size):
+    documents, queries = load(folder)
+    lines = {
+        doc["id"]: re.split(r"(?<=[a-z]{4}\.) (?=[A-Z])", " ".join(doc["text"].split())) for doc in documents[:size]
+    }
+    return lines, [query for query, _ in queries]
+
+
+def page(lines, chance, claims=20):
+    """Each claim restates a line. Five come from each source."""
+    cited = []
+    while len(cited) < claims:
+        source = chance.choice(list(lines))
+        plain = [(source, at, line) for at, line in enumerate(lines[source], 1) if not re.search(r"[\[\]<`]", line)]
+        cited += plain[:5]
+    return "\n\n".join(f"{line} ^[{source}:{at}]" for source, at, line in cited[:claims]).encode()
+
+
+def plain_insert(connection, wiki, twin, slug):
+    [document] = connection.execute("SELECT document_id FROM documents WHERE name = %s", [slug]).fetchone()
+    rows = {}
+    for table, condition in TABLES.items():
+        query = f"SELECT to_jsonb(t) FROM {table} t WHERE wiki_id = %(wiki)s AND {condition}"
+        found = connection.execute(query, {"wiki": wiki, "document": document})
+        rows[table] = [row | {"wiki_id": twin, "current_revision": 0, "began_at": "now"} for (row,) in found]
+    start = time.perf_counter()
+    with connection.transaction():
+        for table, own in rows.items():
+            connection.execute(
+                f"INSERT INTO {table} OVERRIDING SYSTEM VALUE SELECT * FROM jsonb_populate_recordset(NULL::{table}, %s)"
+                + " ON CONFLICT DO NOTHING" * (table == "spans"),
+                [json.dumps(own)],
+            )
+    return time.perf_counter() - start
+
+
+def p95(times):
+    return statistics.quantiles(times, n=20)[-1]
+
+
+def against_a_plain_insert(lines, writes):
+    chance, gated, plain, statements = random.Random(1), [], [], []
+    with Store(Settings.from_environment()) as store:
+        for name in ("gated", "plain"):
+            wikis.put(store, name, wikis.WikiInput(), "bench")
+            uploads = [SourceInput(id=source, text="\n".join(own)).upload() for source, own in lines.items()]
+            sources.put(store, name, uploads, "bench")
+        ids = [wikis.load(store, name).id for name in ("gated", "plain")]
+        owner = pincite("db", "url", "--owner")
+        with psycopg.connect(
+            owner, autocommit=True, options="-c search_path=pincite -c jit=off -c enable_seqscan=off"
+        ) as connection:
+            for number in range(writes):
+                markdown, start = page(lines, chance), time.perf_counter()
+                pages.put(store, "gated", f"p{number}", markdown, None, "bench", dry_run=False)
+                gated.append(time.perf_counter() - start)
+                plain.append(plain_insert(connection, *ids, f"p{number}"))
+        for label, measure in (("p50", statistics.median), ("p95", p95)):
+            own, other = measure(gated[20:]), measure(plain[20:])
+            print(f"{label}: gated {own * 1e3:.1f} ms, plain {other * 1e3:.1f} ms, ratio {own / other:.2f}")
+        event.listen(store.database.engine, "before_cursor_execute", lambda *call: statements.append(call[2]))
+        for claims in (1, 20, 100):
+            statements.clear()
+            pages.put(store, "gated", f"of-{claims}", page(lines, chance, claims), None, "bench", dry_run=False)
+            print(f"statements for {claims} citations: {len(statements)}", flush=True)
+
+
+def throughput(lines, queries, seconds):
+    numbers = count()
+    with served("load") as client:
+        batch = [{"id": source, "text": "\n".join(own)} for source, own in lines.items()]
+        client.post("/sources", json={"sources": batch}).raise_for_status()
+        drafts = [page(lines, random.Random(seed)) for seed in range(2_000)]
+        jobs = {
+            "writes": lambda number: client.put(f"/pages/p{number}", content=drafts[number % len(drafts)]),
+            "searches": lambda number: client.post("/search", json={"query": queries[number % len(queries)]}),
+        }
+
+        def work(job, until):
+            times = []
+            while (start := time.perf_counter()) < until:
+                job(next(numbers)).raise_for_status()
+                times.append(time.perf_counter() - start)
+            return times
+
+        for label, job in jobs.items():
+            for clients in (1, 16):
+                start = time.perf_counter()
+                with ThreadPoolExecutor(clients) as pool:
+                    times = [t for own in pool.map(work, [job] * clients, [start + seconds] * clients) for t in own]
+                rate = len(times) / (time.perf_counter() - start)
+                print(f"{label}, {clients} at once: {rate:.0f} a second, p95 {p95(times) * 1e3:.0f} ms", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--writes", type=int, default=300)
+    parser.add_argument("--seconds", type=int, default=10, help="for each throughput figure; 0 leaves them out")
+    arguments = parser.parse_args()
+    lines, queries = corpus(arguments.folder, 1_000)
+    os.environ |= {"PINCITE_EMBEDDER": "none", "PINCITE_RATE_LIMIT": "0"}
+    with scratch_store():
+        against_a_plain_insert(lines, arguments.writes)
+        if arguments.seconds:
+            throughput(lines, queries, arguments.seconds)
+
+
+if __name__ == "__main__":
+    main()
