@@ -110,7 +110,8 @@ SELECT w.name AS wiki, r.kind, r.name, r.is_current, r.question, r.author, r.cre
 FROM retracted x
 JOIN wikis w USING (wiki_id)
 -- OFFSET 0 and LIMIT 1 keep each step a look-up by key, however old the planner's statistics are.
-CROSS JOIN LATERAL (SELECT * FROM versions v WHERE (v.wiki_id, v.sha256) = (x.wiki_id, x.sha256) OFFSET 0) v
+-- The wiki is compared afterwards, or the planner may take the primary key and read all the wiki's versions.
+JOIN LATERAL (SELECT * FROM versions v WHERE v.sha256 = x.sha256 OFFSET 0) v ON v.wiki_id = x.wiki_id
 CROSS JOIN citations_of(v.wiki_id, v.source_id, v.version) c
 CROSS JOIN LATERAL (
     SELECT * FROM revision_status r

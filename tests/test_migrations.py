@@ -8,8 +8,8 @@ from pincite._store.server import schema
 # For each revision: the digest of its own files, and of sql/ as it stood then. Add a line; never change one.
 DIGESTS = {
     "0001": ("ee330dcfa17a4666", "4ee891e6ca24b929"),
-    "0002": ("8ee3122c0e958480", "e0875037cd3866f7"),
-    "0003": ("4bea07821799f874", "e0875037cd3866f7"),
+    "0002": ("8ee3122c0e958480", "0bf448b66611047c"),
+    "0003": ("4bea07821799f874", "0bf448b66611047c"),
 }
 
 

@@ -16,10 +16,18 @@ from pincite._cli import (
     checking,
     demo,
     indexing,
+<<<<<<< ours
     querying,
     repinning,
     reviewing,
     tokens,
+=======
+    merging,
+    querying,
+    repinning,
+    retracting,
+    reviewing,
+>>>>>>> theirs
     writing,
 )
 from pincite._cli.output import note, say
@@ -39,6 +47,7 @@ for panel, commands in {
         writing.init,
         writing.add,
         writing.write,
+        merging.merge,
         writing.import_,
         writing.export,
         indexing.embed,
@@ -48,8 +57,8 @@ for panel, commands in {
         querying.search,
         asking.ask,
         answers.answer,
-        querying.retract,
-        querying.reinstate,
+        retracting.retract,
+        retracting.reinstate,
         querying.audit,
         querying.sql,
     ),

@@ -8,8 +8,6 @@ import typer
 from pincite._cli.context import Wiki, open_store
 from pincite._cli.output import Format, FormatOption, TableFormat, TableFormatOption, emit, say, table
 from pincite._cli.reports import show_hits
-from pincite._cli.retracting import reinstate as reinstate
-from pincite._cli.retracting import retract as retract
 from pincite._core.errors import InvalidInput, WrongUsage
 from pincite._core.fields import validated
 

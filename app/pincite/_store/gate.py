@@ -76,7 +76,8 @@ def write(store: Store, wiki_name: str, request: Write, author: str, dry_run: bo
         except Unjudged as unjudged:
             scoring.ask(unjudged)
         except holds.Hold as hold:
-            raise Held(holds.add(store, hold, _as_held(request), author, dry_run)) from None
+            review = holds.add(store, hold, _as_held(request), author, dry_run)
+            raise Held(review.model_copy(update={"notices": request.draft.notices})) from None
         except Refused as refusal:
             if not dry_run:
                 _log_refusal(store, wiki.id, request, refusal, author)

@@ -32,7 +32,7 @@ def write(
     """`send` takes the result through the gate. If the live page changes before that, the merge is made again."""
     slug = path_name(slug, "slug")
     # A merge that takes in the live page loses nothing, so it need not say which revision it expects.
-    expected = pages._matching(if_match if replace else if_match or "*", dry_run)
+    expected = pages.matching(if_match if replace else if_match or "*", dry_run)
     for _ in range(_ATTEMPTS):
         with store.database.read() as tx:
             wiki = wikis.find(tx, wiki_name)

@@ -19,7 +19,7 @@ def etag(revision: int) -> str:
     return f'"{revision}"'
 
 
-def _matching(if_match: str | None, dry_run: bool) -> Callable[[Record], None]:
+def matching(if_match: str | None, dry_run: bool) -> Callable[[Record], None]:
     tags = {tag.strip().removeprefix("W/").strip('"') for tag in (if_match or "").split(",")} - {""}
 
     def precondition(page: Record) -> None:
@@ -47,7 +47,7 @@ def put(
     if isinstance(page, bytes) and len(page) > limits.PAGE_BYTES:
         raise TooLarge("The page", limits.PAGE_BYTES, "bytes")
     write = request(slug, page, wikis.load(store, wiki).contract)
-    write.precondition = _matching(if_match, dry_run)
+    write.precondition = matching(if_match, dry_run)
     return gate.write(store, wiki, write, author, dry_run)
 
 
@@ -73,6 +73,6 @@ def archive(store: Store, wiki: str, slug: str, author: str, if_match: str | Non
         page = tx.first("gate.document", **key)
         if page is None:
             raise NotFound(f"There is no page {slug!r}.")
-        _matching(if_match or "*", dry_run=False)(page)
+        matching(if_match or "*", dry_run=False)(page)
         tx.run("documents.archive", **key, pruned=pruned)
         index.remove(tx, wiki_id, document=page.document_id)

@@ -163,6 +163,7 @@ class Review(ReviewSummary):
     base_markdown: str | None
     findings: list[Finding] = Field(description="As of when it was held.")
     dry_run: bool = False
+    notices: Notices = []
 
 
 class DocumentSummary(BaseModel):
