@@ -1,5 +1,7 @@
 """Gemini cites UTF-8 bytes of one part of its reply, and names chunks. Its JSON leaves out every zero."""
 
+from itertools import accumulate
+
 from pydantic import Field
 
 from pincite._core.names import shorten
@@ -8,21 +10,24 @@ from pincite.adapters._draft import Cited, Draft, Uncited, draft
 from pincite.adapters._reading import CitationError, Index, Wire, read, which_block
 
 
+class _Text:
+    def __init__(self, value: str) -> None:
+        sizes = (len(character.encode(errors="surrogatepass")) for character in value)
+        self.value, self.char_at = value, {byte: char for char, byte in enumerate(accumulate(sizes, initial=0))}
+
+
 class _Segment(Wire):
     part_index: Index | None = None
     start_index: Index | None = None
     end_index: Index
     text: str | None = None
 
-    def chars_in(self, part: str) -> tuple[int, int] | None:
+    def chars_in(self, part: _Text) -> tuple[int, int] | None:
         """None if it is not there."""
-        data, start = part.encode(errors="surrogatepass"), self.start_index or 0
-        try:
-            before, words = data[:start].decode(), data[start : self.end_index].decode()
-        except UnicodeDecodeError:
+        start, end = part.char_at.get(self.start_index or 0), part.char_at.get(self.end_index)
+        if start is None or end is None or end < start:
             return None
-        fits = start <= self.end_index <= len(data) and (not self.text or self.text.strip() == words.strip())
-        return (len(before), len(before) + len(words)) if fits else None
+        return (start, end) if not self.text or self.text.strip() == part.value[start:end].strip() else None
 
 
 class _Support(Wire):
@@ -74,10 +79,10 @@ def from_gemini(response: object, documents: Documents = (), *, uncited: Uncited
     reply = read(_Response, response, "Gemini response with one candidate")
     [candidate] = reply.candidates
     parts = dict(enumerate(candidate.content.parts or ()))
-    texts = {at: part.text for at, part in parts.items() if part.text and not part.thought}
+    texts = {at: _Text(part.text) for at, part in parts.items() if part.text and not part.thought}
     sent, answer, offsets = Sent(documents), "", {}
     for at, text in texts.items():
-        offsets[at], answer = len(answer), answer + text
+        offsets[at], answer = len(answer), answer + text.value
     grounding, cited = candidate.grounding_metadata or _Grounding(), []
     chunks = grounding.grounding_chunks or []
     for support in grounding.grounding_supports or ():
@@ -91,7 +96,7 @@ def from_gemini(response: object, documents: Documents = (), *, uncited: Uncited
     return draft(answer, cited, reply.model_version, sent.retrieved, uncited)
 
 
-def _place(segment: _Segment, texts: dict[int, str]) -> tuple[int, int, int]:
+def _place(segment: _Segment, texts: dict[int, _Text]) -> tuple[int, int, int]:
     def holds(part: int) -> bool:
         return segment.chars_in(texts[part]) is not None
 

@@ -1,6 +1,6 @@
 """Reads a provider's reply, whether it is an SDK's object or JSON."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Annotated, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -38,7 +38,7 @@ def field_of(reply: object, name: str) -> object:
 
 
 def which_block(
-    index: int | None, blocks: Mapping[int, str], holds: Callable[[int], bool], name: str, words: str | None
+    index: int | None, blocks: Collection[int], holds: Callable[[int], bool], name: str, words: str | None
 ) -> int:
     """The text block that a citation's offsets are into. Providers leave the index out, and not only when it is 0."""
     if index is not None:
