@@ -153,6 +153,17 @@ def test_ask_answers_or_says_that_it_cannot(api):
     assert api.ask("Who painted the ceiling of the Sistine Chapel?").refused
 
 
+def test_a_page_that_is_held_does_not_pass_for_written(api, wiki):
+    wiki.call("PUT", "", 200, json={"policy": {"hold": ["provenance-violating"]}})
+    with pytest.raises(pincite.Held, match="would be held"):
+        api.write_page("refunds", "No. ^[gone.md:1]", dry_run=True)
+    with pytest.raises(pincite.Held, match="is held as review") as held:
+        api.write_page("refunds", "No. ^[gone.md:1]")
+    review = pickle.loads(pickle.dumps(held.value)).review
+    assert [item["id"] for item in wiki.get("/reviews")["items"]] == [review.id]
+    assert review.findings[0].rule == "source-missing"
+
+
 def test_other_problems_are_named(api, address, wiki):
     with pytest.raises(pincite.NotFound, match=r"gone\.md"):
         api.read_source("gone.md")

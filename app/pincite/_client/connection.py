@@ -11,12 +11,13 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import PydanticSerializationError, to_json
 
 from pincite import __version__
-from pincite._client.errors import ApiError, NotFound, Outdated, Refused, Unreachable
+from pincite._client.errors import ApiError, Held, NotFound, Outdated, Refused, Unreachable
 from pincite._core.errors import InvalidInput
 from pincite._core.fields import describe
 from pincite._core.findings import Finding
 from pincite._core.names import path_name, shorten, wiki_name
 from pincite._core.urls import url_id
+from pincite._store.replies import Review
 
 Reply = TypeVar("Reply", bound=BaseModel)
 
@@ -61,6 +62,11 @@ class Connection:
 
     def call(self, reply: type[Reply], method: str, path: str, **request: Any) -> Reply:
         response = self.send(method, path, **request)
+        if response.status_code == 202:
+            raise Held(self._read(Review, response))
+        return self._read(reply, response)
+
+    def _read(self, reply: type[Reply], response: httpx2.Response) -> Reply:
         try:
             # A newer server may send more fields.
             return reply.model_validate_json(response.content, extra="ignore")

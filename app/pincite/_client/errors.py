@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from pincite._core.errors import PinciteError
 from pincite._core.findings import Finding
+from pincite._store.replies import Review
 
 _FINDINGS_SHOWN = 10
 
@@ -36,6 +37,19 @@ class NotFound(ApiError):
 
 class Outdated(ApiError):
     """The page is not at the revision that the write named, or it exists and the write named none."""
+
+
+class Held(PinciteError):
+    """The wiki's policy put the page in the review queue, so it is not live. `review` says why."""
+
+    def __init__(self, review: Review) -> None:
+        super().__init__(review)
+        self.review = review
+
+    def __str__(self) -> str:
+        review = self.review
+        fact = "would be held for review" if review.dry_run else f"is held as review {review.id}"
+        return " ".join([f"The page {review.slug} {fact}.", *review.why])
 
 
 class Unreachable(PinciteError):

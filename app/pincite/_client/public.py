@@ -2,6 +2,7 @@
 
 from pincite._client.client import Client as Client
 from pincite._client.errors import ApiError as ApiError
+from pincite._client.errors import Held as Held
 from pincite._client.errors import NotFound as NotFound
 from pincite._client.errors import Outdated as Outdated
 from pincite._client.errors import Refused as Refused
