@@ -16,18 +16,12 @@ from pincite._cli import (
     checking,
     demo,
     indexing,
-<<<<<<< ours
-    querying,
-    repinning,
-    reviewing,
-    tokens,
-=======
     merging,
     querying,
     repinning,
     retracting,
     reviewing,
->>>>>>> theirs
+    tokens,
     writing,
 )
 from pincite._cli.output import note, say
