@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from pincite._core import contracts, limits, rules
 from pincite._core.asides import blank_out, find_asides
 from pincite._core.errors import InvalidInput, NotFound, WrongUsage
 from pincite._core.fields import Filled, validated
-from pincite._core.figures import Figure, Value, figures
+from pincite._core.figures import Figure, FigureSet, figures, numerals
 from pincite._core.findings import Finding
 from pincite._core.frontmatter import body_start
 from pincite._core.headings import Headings
@@ -95,28 +94,28 @@ def check_manifest(path: Path, linted: Path | None, stored: Callable[[str], Page
 
 
 class _Figures:
+    """Numbers in digits are compared one by one, so that the year of a date may have an entry of its own."""
+
     def __init__(self, *texts: str) -> None:
-        self._by_value: dict[Value, dict[str | None, Figure]] = defaultdict(dict)
-        for text in texts:
-            for figure in figures(text):
-                self._by_value[figure.value][figure.currency] = figure
+        self._found = FigureSet(figure for text in texts for figure in (*numerals(text), *figures(text)))
 
     def __contains__(self, figure: Figure) -> bool:
-        return any(map(figure.agrees_with, self._by_value[figure.value].values()))
+        return figure in self._found
 
 
 def _unlisted(manifest: _Manifest, text: Text, name: str) -> Iterator[Finding]:
     listed = [entry.figure for entry in manifest.claims]
     prose = text.value
     for allowed in filter(str.strip, manifest.allowed_non_figures):
-        if [figure.written for figure in figures(allowed)] == [allowed.strip()]:
+        if [figure.written for figure in numerals(allowed)] == [allowed.strip()]:
             listed.append(allowed)
         else:
             # "Table 2" excuses that 2 and no other.
             prose = re.sub(rf"(?<!\w){re.escape(allowed)}(?!\w|[.,][0-9])", " " * len(allowed), prose)
     known = _Figures(*listed)
-    for figure in figures(prose):
-        if figure not in known:
+    for figure in numerals(prose):
+        # In a script without spaces, a number that touches a word may be part of a name.
+        if figure not in known and not prose[figure.start - 1 : figure.start].isalpha():
             message = (
                 f'"{shorten(figure.written)}" has no entry. Add one to `claims`, or list it in `allowed_non_figures`.'
             )
@@ -130,7 +129,7 @@ def _faults(entry: _Entry, page: Page | None) -> Iterator[tuple[rules.Rule, str]
     markdown, findings = page
     text = Text(with_lf(markdown.removeprefix(BOM)))
     span = Headings(text).section(entry.section.lstrip("#§ "))
-    wanted = list(figures(entry.figure))
+    wanted = list(numerals(entry.figure))
     if span is None:
         yield rules.FIGURE_MOVED, f'which has no section "{shorten(entry.section)}"'
     else:

@@ -1,0 +1,165 @@
+"""What a figure is, and when one bears out another."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from itertools import islice
+from typing import Literal
+
+Value = tuple[Decimal | str, bool]
+"""The number, and whether it is a percentage. A date, a time or a version is a string."""
+Unit = tuple[str, Decimal]
+"""What it measures, and its size."""
+Range = tuple[str, Decimal, Decimal]
+"""An axis, and the least and the most on it."""
+
+_NEIGHBOURS = 20
+
+
+@dataclass(slots=True)
+class Figure:
+    written: str
+    value: Value
+    start: int
+    currency: str | None = None
+    kind: Literal["digits", "words", "date", "code"] = "digits"
+    readings: tuple[Value, ...] = ()
+    """What else it may mean: `1.200` in German, or `03/04/2021` in America."""
+    implied: tuple[Value, ...] = ()
+    """What it bears out besides itself, as a date does its year."""
+    unit: Unit | None = None
+    noun: str = ""
+    """The word after it."""
+    points: tuple[tuple[str, Decimal], ...] = ()
+    """Where a date lies on the axes of time."""
+    allows: tuple[Range, ...] = ()
+    """What else bears it out: what rounds to it, or what "about" or "over" lets in."""
+    exact: bool = True
+    side: int = 0
+    """1 for "over", and -1 for "under"."""
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.written)
+
+    @property
+    def number(self) -> Decimal | None:
+        return self.value[0] if isinstance(self.value[0], Decimal) else None
+
+    @property
+    def is_round(self) -> bool:
+        digits = self.number.normalize().as_tuple().digits if self.number is not None else ()
+        return len(digits) == 1 or digits in ((1, 5), (2, 5), (7, 5))
+
+    @property
+    def axis(self) -> str:
+        return "percent" if self.value[1] else "number"
+
+    @property
+    def measure(self) -> Unit | None:
+        """The same for 2 weeks as for 14 days."""
+        return (self.unit[0], self.unit[1] * self.number) if self.unit and self.number is not None else None
+
+    def places(self) -> Iterator[tuple[str, Decimal]]:
+        yield from self.points
+        for number, percent in (self.value, *self.readings):
+            if isinstance(number, Decimal):
+                yield "percent" if percent else "number", number
+        if measure := self.measure:
+            yield measure
+
+    def sorts(self) -> list[object]:
+        """What it counts, the narrowest first."""
+        plural = self.noun.endswith("s") and len(self.noun) > 3 and not self.points
+        sorts = [self.noun if plural else None, self.unit and self.unit[0], self.currency, self.value[1] and "%"]
+        return [sort for sort in (*sorts, self.points and "date") if sort]
+
+    def agrees_with(self, other: "Figure") -> bool:
+        """Whether `other` bears this out. A figure with no currency, or no unit, agrees with any."""
+        if len({self.currency, other.currency} - {None}) > 1:
+            return False
+        if self.side * other.side < 0 and self.value == other.value:
+            return False
+        if self.unit and other.unit and self.unit != other.unit:
+            return self.measure == other.measure or self._lets_in([other.measure] if other.measure else [])
+        if other.kind in ("date", "code") and (self.unit or self.currency):
+            return False
+        offered = (other.value, *other.readings, *other.implied)
+        return (
+            any(value in offered for value in (self.value, *self.readings))
+            or self._lets_in(other.places())
+            or self._bounds(other)
+        )
+
+    def _lets_in(self, places: Iterable[tuple[str, Decimal]]) -> bool:
+        return any(axis == own and least <= at <= most for axis, at in places for own, least, most in self.allows)
+
+    def _bounds(self, other: "Figure") -> bool:
+        """A round bound holds for any figure of the same thing that is past it: 450 staff are over 100 staff."""
+        if not (
+            self.side and self.is_round and self.axis == other.axis and self.sorts()[:1] == other.sorts()[:1] != []
+        ):
+            return False
+        return self.number is not None and other.number is not None and (other.number - self.number) * self.side > 0
+
+
+class FigureSet:
+    """Finds what bears a figure out, in a time that does not grow with the number of figures."""
+
+    def __init__(self, found: Iterable[Figure]) -> None:
+        self.all = list(found)
+        self._by_value: dict[object, dict[object, Figure]] = defaultdict(dict)
+        for figure in self.all:
+            sort = figure.kind, figure.currency, figure.unit, figure.side
+            for key in (figure.value, *figure.readings, *figure.implied, figure.measure):
+                if key:
+                    self._by_value[key].setdefault(sort, figure)
+
+    @cached_property
+    def _axes(self) -> dict[object, list[tuple[Decimal, int]]]:
+        axes: dict[object, dict[object, tuple[Decimal, int]]] = defaultdict(dict)
+        for position, figure in enumerate(self.all):
+            for axis, at in figure.places():
+                for key in (axis, (axis, *figure.sorts()[:1])):
+                    axes[key].setdefault((at, figure.currency, figure.unit, figure.side), (at, position))
+        return {key: sorted(places.values()) for key, places in axes.items()}
+
+    def _candidates(self, figure: Figure) -> Iterator[Figure]:
+        for key in (figure.value, *figure.readings, figure.measure):
+            yield from self._by_value.get(key, {}).values()
+        for axis, least, _ in figure.allows:
+            places = self._axes.get(axis, [])
+            first = bisect_left(places, (least, 0))
+            yield from (self.all[position] for _, position in places[first : first + _NEIGHBOURS])
+        if figure.side:
+            places = self._axes.get((figure.axis, *figure.sorts()[:1]), [])
+            ends = reversed(places) if figure.side > 0 else iter(places)
+            yield from (self.all[position] for _, position in islice(ends, _NEIGHBOURS))
+
+    def find(self, figure: Figure) -> Figure | None:
+        return next(filter(figure.agrees_with, self._candidates(figure)), None)
+
+    @cached_property
+    def _everywhere(self) -> dict[Value, list[Figure]]:
+        everywhere = defaultdict(list)
+        for figure in self.all:
+            everywhere[figure.value].append(figure)
+        return everywhere
+
+    def repeats(self, figure: Figure) -> list[Figure]:
+        """The first few with the same value."""
+        return self._everywhere.get(figure.value, [])[: 2 * _NEIGHBOURS]
+
+    @cached_property
+    def _by_sort(self) -> dict[object, Figure]:
+        return {sort: figure for figure in reversed(self.all) for sort in figure.sorts()}
+
+    def like(self, figure: Figure) -> Figure | None:
+        """The first that counts the same thing, whatever its value."""
+        return next(filter(None, map(self._by_sort.get, figure.sorts())), None)
+
+    def __contains__(self, figure: Figure) -> bool:
+        return self.find(figure) is not None
