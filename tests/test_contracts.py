@@ -145,8 +145,9 @@ class TestCapturedHtml:
             ["Terms", "Refunds", "Fees"],
         )
         assert "secret" not in source["text"]
-        for footnote in ('terms § "Refunds" — "café refund takes 30 days"', 'https://example.com/terms — "Sofa | 15%"'):
-            assert wiki.page("p", self.page(footnote))["status"] == "verified"
+        assert wiki.page("p", self.page('terms § "Refunds" — "café refund takes 30 days"'))["status"] == "verified"
+        fee = self.page('https://example.com/terms — "Sofa | 15%"').replace("Refunds take a month", "A sofa costs 15%")
+        assert wiki.page("p", fee)["status"] == "verified"
         assert wiki.refused(self.page('terms § "Shipping"')) == ["citation-malformed"]
 
     @pytest.mark.parametrize(
@@ -221,7 +222,9 @@ class TestCodePaths:
 
     def write(self, repository, pins, footnote="`src/app.py:2`"):
         paths = "source_paths: [src/__init__.py, 'src/app.py:1', docs/, .env]"
-        write_folder(repository, {"wiki/pages/p.md": f"---\n{paths}\n{pins}---\nB is two.[^1]\n\n[^1]: {footnote}\n"})
+        write_folder(
+            repository, {"wiki/pages/p.md": f"---\n{paths}\n{pins}---\nThe app has b.[^1]\n\n[^1]: {footnote}\n"}
+        )
 
     def test_init_adds_gits_own_blob_ids_and_import_stores_only_tracked_files(self, repository, cli, wiki):
         self.write(repository, "")

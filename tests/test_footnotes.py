@@ -135,7 +135,7 @@ def test_footnotes_are_citations(wiki):
     wiki.source("a.py", "# The first part of a comment\n# runs on here.\n" + PYTHON)
     page = wiki.page(
         "p",
-        "One[^b]. Two.[^a][^s] Three.[^see] Four.[^far] Five.[^url]\n"
+        "Get[^b]. Limit.[^a][^s] Store.[^see] Four.[^far] Five.[^url]\n"
         '[^a]: `a.py:1-2` — "first part … comment runs\n    on here"\n'
         "[^B]: `a.py` / `Store.get`\n\n"
         "[^s]: `a.py:4` [synthesis] — follows from the limit\n"
@@ -145,9 +145,9 @@ def test_footnotes_are_citations(wiki):
         "[^unused]: a.py:4\n",
     )
     assert [(claim["text"], claim["reason"]) for claim in page["claims"]] == [
-        ("One.", None),
-        ("Two.", "synthesis"),
-        ("Three.", None),
+        ("Get.", None),
+        ("Limit.", "synthesis"),
+        ("Store.", None),
         ("Four.", "locator-unchecked"),
         ("Five.", "locator-unchecked"),
     ]

@@ -72,6 +72,7 @@ def test_figures_compare_by_value(one, other, same):
 
 
 class TestManifest:
+    SOURCE = "The 14 parks cost $1200, up 12%."
     PAGE = (
         "# Parks\n\n## Cost\n\nParks cost $1200, up 12 percent. ^[a.md:1]\n\n## Size\n\nThere are 14 parks. ^[a.md:1]\n"
     )
@@ -89,7 +90,7 @@ class TestManifest:
         return rules_of(ran.json["findings"])
 
     def test_a_folder(self, offline_cli, tmp_path):
-        write_folder(tmp_path / "parks", {"sources/a.md": "Parks cost $1200.", "pages/parks.md": self.PAGE})
+        write_folder(tmp_path / "parks", {"sources/a.md": self.SOURCE, "pages/parks.md": self.PAGE})
         assert self.lint(offline_cli, tmp_path) == []
         assert self.lint(offline_cli, tmp_path, report=self.REPORT + "There are 2 more.") == ["figure-unlisted"]
         assert self.lint(offline_cli, tmp_path, report="It cost €1,200.", figure="€1,200") == ["figure-moved"]
@@ -100,7 +101,7 @@ class TestManifest:
         assert self.lint(offline_cli, tmp_path) == ["citation-stale"] * 2
 
     def test_a_stored_wiki(self, cli, wiki, tmp_path):
-        wiki.source("a.md", "Parks cost $1200.")
+        wiki.source("a.md", self.SOURCE)
         wiki.page("parks", self.PAGE)
         assert self.lint(cli, tmp_path, wiki.name) == []
         wiki.retract("a.md")

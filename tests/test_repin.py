@@ -10,12 +10,13 @@ from wikis import POLICY, read_folder, rules_of, write_folder
 PAGE = (
     "---\r\nsources: [policy.md]\r\n---\r\n"
     "Refunds take 30 days. ^[policy.md:3]\r\n\r\n"
-    "> Gift cards are final, and there is no fee. ^[policy.md#L4-L4,\r\n> 8]\r\n\r\n"
+    "> Note: gift cards are final, and there is no fee. ^[policy.md#L4-L4,\r\n> 8]\r\n\r\n"
     'No fee.[^1]\r\n\r\n[^1]: `policy.md:6–8` — "no restocking fee"\r\n'
 )
 MOVED = PAGE.replace("md:3", "md:4").replace("L4-L4", "L5").replace("> 8", "> 9").replace("6–8", "7–9")
 SHIFTED = "Preface.\n" + POLICY
-CHANGED = SHIFTED.replace("30", "45")
+NEW = "Refunds take up to 30 days."
+CHANGED = SHIFTED.replace("30", "up to 30")
 
 
 @pytest.fixture
@@ -51,12 +52,20 @@ def test_changed_text_waits_for_a_person(offline_cli, folder):
     for _ in range(2):
         ran = offline_cli("repin", folder, as_json=True)
         pin, item = (item for item in ran.json["items"] if item["state"] == "to-confirm")
-        assert (ran.status, item["old_text"], item["new_text"]) == (1, "Refunds take 30 days.", "Refunds take 45 days.")
+        assert (ran.status, item["old_text"], item["new_text"]) == (1, "Refunds take 30 days.", NEW)
         assert page_of(folder) == MOVED.replace("md:4", "md:3")
-    assert "old    Refunds take 30 days.\n  new    Refunds take 45 days." in offline_cli("repin", folder).out
+    assert f"old    Refunds take 30 days.\n  new    {NEW}" in offline_cli("repin", folder).out
     assert offline_cli("repin", folder, "--accept", pin["id"]).status == 1
     assert states(offline_cli("repin", folder, "--accept", item["id"], as_json=True).json) == ["moved", "confirmed"]
     assert (page_of(folder), offline_cli("lint", folder, as_json=True).json["findings"]) == (MOVED, [])
+
+
+def test_confirming_cannot_bind_a_claim_to_another_figure(offline_cli, folder):
+    offline_cli("repin", folder)
+    write_folder(folder, {"sources/policy.md": POLICY.replace("30", "45")})
+    item = offline_cli("repin", folder, as_json=True).json["items"][1]
+    ran = offline_cli("repin", folder, "--accept", item["id"], as_json=True)
+    assert (ran.status, '"30 days"' in ran.json["notices"][0]) == (1, True)
 
 
 @pytest.mark.parametrize(("answer", "status"), [("y", 0), ("n", 1)])
@@ -76,7 +85,7 @@ def test_a_stored_wiki(cli, wiki, folder):
     report = cli("repin", "--wiki", wiki.name, as_json=True).json
     assert states(report) == ["to-confirm", "to-confirm", "moved", "moved", "moved"]
     assert wiki.statuses("p") == ["stale", "verified", "verified"]
-    wiki.source("policy.md", CHANGED.replace("45", "60"))
+    wiki.source("policy.md", CHANGED.replace("up to", "at most"))
     assert "Nothing has the id" in wiki.post("/repins", {"accept": [report["items"][1]["id"]]}, 200)["notices"][0]
     item = wiki.post("/repins", {"page": "p"}, 200)["items"][1]
     assert cli("repin", wiki.name, "--accept", item["id"]).status == 0
@@ -91,7 +100,7 @@ def test_refs_that_name_a_version(wiki):
     [item] = wiki.post("/repins", {}, 200)["items"]
     wiki.post("/repins", {"accept": [item["id"]]}, 200)
     assert [c["citations"][0]["quote"] for c in wiki.get("/pages/p")["claims"]] == [
-        "Refunds take 45 days.",
+        NEW,
         "There is no restocking fee.",
     ]
 
@@ -100,7 +109,7 @@ def test_what_is_confirmed_in_a_folder_reaches_the_store_and_a_blind_lock_does_n
     cli("import", folder, "--wiki", wiki.name)
     cli("repin", folder)
     lock = read_folder(folder)["pincite.lock"]
-    write_folder(folder, {"sources/policy.md": POLICY.replace("30", "45")})
+    write_folder(folder, {"sources/policy.md": POLICY.replace("30", "up to 30")})
     (folder / "pincite.lock").unlink()
     cli("repin", folder)
     cli("import", folder, "--wiki", wiki.name)
@@ -117,7 +126,7 @@ CODE = "def keep():\n    return 1\n\n\ndef edit():\n    return 2\n"
 @pytest.mark.parametrize("with_lock", [True, False])
 def test_in_a_repository_untouched_symbols_need_no_one(offline_cli, tmp_path, with_lock):
     def page(footnotes):
-        return f"---\nsource_paths: [a.py]\n---\nOne.[^1] Two.[^2]\n\n[^1]: `a.py:1-2`\n[^2]: `a.py` / `{footnotes}`\n"
+        return f"---\nsource_paths: [a.py]\n---\nIt returns.[^1] So does this.[^2]\n\n[^1]: `a.py:1-2`\n[^2]: `a.py` / `{footnotes}`\n"
 
     wiki = tmp_path / "wiki"
     pages = {"wiki/pages/kept.md": page("keep"), "wiki/pages/edited.md": page("edit")}
@@ -212,7 +221,7 @@ def test_import_reports_what_is_gone_and_prune_archives_it(cli, wiki, folder):
     ],
 )
 def test_only_the_right_numbers_are_rewritten(offline_cli, folder, before, after):
-    page = "Refunds. ^[other.md:3] Take 3.[^1]\n\n[^1]: {}\n[^2]: other.md:3\n"
+    page = "Refunds. ^[other.md:3] Take.[^1]\n\n[^1]: {}\n[^2]: other.md:3\n"
     offline_cli("repin", write_folder(folder, {"pages/p.md": page.format(before), "sources/other.md": "a\nb\nc\n"}))
     assert offline_cli("repin", write_folder(folder, {"sources/policy.md": SHIFTED})).status == 0
     assert page_of(folder) == page.format(after)

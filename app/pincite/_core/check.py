@@ -2,25 +2,35 @@
 
 import hashlib
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from pincite._core import limits, rules
 from pincite._core.carry import Carry, Written
 from pincite._core.contracts import Contract
 from pincite._core.coverage import uncovered
-from pincite._core.draft import Draft, Fault, Marker, Pin, Place
+from pincite._core.draft import Draft, Fault, Marker, Move, Pin, Place
 from pincite._core.errors import TooLarge
 from pincite._core.evidence import Binding, Earlier, Evidence
-from pincite._core.findings import Finding, in_order
+from pincite._core.findings import Finding, Fix, in_order
+from pincite._core.fixes import Fixer
 from pincite._core.locate import Locating
 from pincite._core.names import is_hub, shorten
 from pincite._core.places import describe
 from pincite._core.policy import Policy
 from pincite._core.refs import Locator
 from pincite._core.resolve import Resolver
+from pincite._core.support import enumerations
+from pincite._core.support.copies import is_copied
 from pincite._core.wikilinks import link_targets, page_keys
+
+if TYPE_CHECKING:
+    from pincite._core.support.review import Citing, Review
+
+_UNVERIFYING = (rules.QUOTE_MISMATCH, rules.FIGURE_UNSUPPORTED, rules.SPAN_UNRELATED, rules.ENUMERATION_COUNT)
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,12 +78,22 @@ def check(
     for fault in draft.faults:
         run.report(fault, claim=fault.claim)
     try:
+        run.check_citations()
         run.check_support()
     except TooLarge as error:
         run.report(Fault(rules.PAGE_UNREADABLE, str(error), (1, 1) if draft.slug else None))
     run.check_coverage()
     run.verdict.findings = in_order([*run.findings.values(), *check_wikilinks(draft, evidence, policy)])
     return run.verdict
+
+
+def narrowings(
+    draft: Draft, evidence: Evidence, contract: Contract, policy: Policy, earlier: Sequence[Earlier]
+) -> list[Fix]:
+    """Edits from whole-file citations to the lines that fit. Such a citation breaks no rule, so it has no finding."""
+    run = _Run(draft, evidence, contract, policy, earlier)
+    run.check_citations()
+    return list(filter(None, map(run.fixer.fix, run.review.narrowings(run.sound_citations()))))
 
 
 def check_wikilinks(draft: Draft, evidence: Evidence, policy: Policy) -> list[Finding]:
@@ -98,6 +118,9 @@ class _Run:
         self._markers = draft.markers()
         self._cited: set[tuple[int | None, str, object]] = set()
         self._quoted = 0
+        self._locators: dict[Marker, list[Locator]] = defaultdict(list)
+        self._faulted: set[int | None] = set()
+        self._redirected: dict[Written, Fault] = {}
         self.findings: dict[object, Finding] = {}
         self.verdict = Verdict(notices=list(draft.notices))
 
@@ -112,12 +135,60 @@ class _Run:
             has_lines = not self._draft.structured or self._draft.kind == "answer"
             line, column = (place if has_lines else None) or (None, None)
             text = None if claim is None else shorten(self._draft.claims[claim].text, 300)
-            # A marker that covers several claims is reported once, with the last of them.
-            self.findings[fault.rule.name, fault.message, place or claim] = Finding(
-                fault.rule.name, severity, fault.message, self._draft.slug, line, column, claim, text, fault.suggestion
+            fix = self.fixer.fix(fault.move) if fault.move else None
+            if fault.rule in _UNVERIFYING and claim is not None:
+                self.verdict.reasons.setdefault(claim, fault.rule.name)
+            # A marker that covers several claims is reported once, with the last of them. But a reviewer accepts
+            # errors of meaning claim by claim.
+            each = claim if fault.rule.reads_meaning and severity == "error" else None
+            self.findings[fault.rule.name, fault.message, place or claim, each] = Finding(
+                fault.rule.name,
+                severity,
+                fault.message,
+                self._draft.slug,
+                line,
+                column,
+                claim,
+                text,
+                fault.suggestion,
+                fix,
             )
 
+    @cached_property
+    def fixer(self) -> Fixer:
+        return Fixer(self._draft, self._locators)
+
+    @cached_property
+    def review(self) -> "Review":
+        from pincite._core.support.review import Review  # late, so that lint starts quickly
+
+        return Review(self._draft, self._evidence, self._policy)
+
+    def sound_citations(self) -> "dict[int, list[Citing]]":
+        """Of the claims whose citations all hold. The others have their finding already."""
+        markers, citing, unsound = list(self._markers), defaultdict(list), set(self._faulted)
+        for citation in self.verdict.citations:
+            binding = citation.binding
+            if not (binding.holds and binding.span) or binding.reason not in (None, "synthesis", "quote-mismatch"):
+                unsound.add(citation.claim)
+            elif citation.claim is not None:
+                marker = markers[citation.marker] if citation.locator else None
+                citing[citation.claim].append((binding, marker, citation.locator))
+        return {claim: own for claim, own in citing.items() if claim not in unsound}
+
     def check_support(self) -> None:
+        claims, citations = self._draft.claims, self.sound_citations()
+        copied = {at for at, own in citations.items() if any(is_copied(claims[at], each[0]) for each in own)}
+        if len(copied) < len(citations):
+            for group in self.review.groups(citations):
+                for statement, fault, marker in self.review.faults(group, copied):
+                    place = self._draft.written(marker).place if marker else statement.claim.place
+                    self.report(fault, place, statement.position)
+            self.verdict.notices += self.review.notices()
+        for claim, fault in enumerations.faults(self._draft):
+            self.report(fault, claim=claim)
+
+    def check_citations(self) -> None:
         locating = Locating(self._draft, self._evidence, self._contract, self._earlier)
         self.verdict.notices += locating.notices
         written: list[tuple[Written, Locator, Marker]] = []
@@ -132,7 +203,9 @@ class _Run:
             for item in located:
                 if isinstance(item, Locator):
                     written.append(((number, item.key), item, marker))
+                    self._locators[marker].append(item)
                 else:
+                    self._faulted.update(claims)
                     for claim in claims:
                         self.report(item, self._draft.written(marker).place, claim)
         covered = {which: self._markers[marker] for which, _, marker in written}
@@ -160,10 +233,23 @@ class _Run:
         if binding and marker.pin and binding.holds:
             faults = [*faults, *self._verify_pin(marker.pin, binding, carried=kept is not None)]
         for fault in faults:
-            self.report(fault, place, claim)
-        if binding:
+            self.report(self._with_mend(fault, written, locator, marker), place, claim)
+        if not binding:
+            self._faulted.add(claim)
+        else:
             citation = Citation(claim, *written, binding, None, locator, marker.pin, place)
             self._keep(citation, carried=self._carry.was_cited(binding))
+
+    def _with_mend(self, fault: Fault, written: Written, locator: Locator, marker: Marker) -> Fault:
+        if fault.instead:
+            return replace(fault, move=Move(marker, locator, *fault.instead))
+        misses = fault.rule in (rules.SPAN_BLANK, rules.RANGE_OUT_OF_BOUNDS) and locator.lines
+        if not misses or self._markers[marker] == [None] or not self._evidence.version(locator.source, locator.version):
+            return fault
+        if written not in self._redirected:
+            claims = [claim for claim in self._markers[marker] if claim is not None]
+            self._redirected[written] = self.review.redirect(fault, claims, marker, locator)
+        return self._redirected[written]
 
     def _notice(self, notice: str) -> None:
         if notice not in self.verdict.notices[-5:]:
@@ -211,6 +297,7 @@ class _Run:
             else:
                 message = f'There is no live claim "{name}". Its page may have been edited: search again for its id.'
             self.report(Fault(rules.EDGE_MISSING if is_edge else rules.CLAIM_MISSING, message), claim=claim)
+            self._faulted.add(claim)
             return
         if cited.reason or not cited.bindings:
             self.verdict.reasons[claim] = cited.reason or rules.CLAIM_UNCITED.name

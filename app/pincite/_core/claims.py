@@ -4,10 +4,11 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import accumulate, takewhile
 
 from pincite._core import limits
 from pincite._core.blocks import Block
-from pincite._core.draft import Claim, Marker, Place
+from pincite._core.draft import Claim, Listing, Marker, Place
 from pincite._core.errors import TooLarge
 from pincite._core.inline import MARK, Found, Inline, scan
 from pincite._core.names import shorten
@@ -30,6 +31,13 @@ _LINK_DEFINITION = re.compile(r"(?:\[[^\^\]][^\]]*+\]: *+\S++(?: ++[\"(][^\n]*+)
 _BOLD_LINE = re.compile(r"(\*\*|__)[^*_.!?。\n]{1,80}\1:?")
 _WORD = re.compile(r"[^\W_]")
 _CALLOUT_TAG = re.compile(r"\[![A-Za-z]+\][+-]?\s*")
+_CALLOUT = re.compile(
+    r"\[![A-Za-z]+\]|[^\w\s\"'“„«‘*_\[(`.…<$€£¿¡「『—–-]|:[a-z_]++:"
+    r"|(\*\*|__)[^*_\n]{1,60}?(?:[:：]\1|\1 ?(?:[:：—–]|- |\n|$))"
+    r"|[*_]*+(?:note|nb|warning|tip|hint|important|caution|info|todo|tl;dr|summary|example|see also|sources?|status"
+    r"|update|disclaimer|key \w++|hinweis|achtung|remarque|nota|примечание|注意?|提示|참고|주의)[*_]*+ ?[:：!—–]",
+    re.IGNORECASE,
+)
 _INTRODUCED = ("list", "table", "code", "quote", "heading")
 
 
@@ -41,6 +49,7 @@ class ClaimReader:
         self.markers: list[Marker] = []
         self.wikilinks: list[tuple[str, Place]] = []
         self.notices: list[str] = []
+        self.listings: list[Listing] = []
         self.first_heading: str | None = None
         self._heading: str | None = None
         self._lead_in: str | None = None
@@ -94,10 +103,34 @@ class ClaimReader:
                 self._lead_in = introduction or outer
                 self._read_structure(block)
                 self._cover(block, lead_in)
+                if above and block.kind in ("list", "table") and above.kind in ("paragraph", "heading"):
+                    self._note_listing(above, blocks[position : position + 100])
                 self._lead_in, lead_in, introduction = outer, [], None
             above = block
         for block, markers in alone.items():
             self._cover(block, markers, only_uncited=block.kind in ("paragraph", "quote"))
+
+    def _note_listing(self, above: Block, blocks: list[Block]) -> None:
+        """`blocks` starts with the list or table."""
+        masked = scan(above.content, self._numbered).masked
+        start, end = (split_sentences(masked) or [(0, 0)])[-1]
+        first, *rest = blocks
+        if first.kind == "table":
+            columns = first.children[0].content.strip("| ").count("|") + 1
+            counts = [len(first.children) - 1, len(first.children) - 2, columns, columns - 1]
+        else:
+            leaves = [item for item in first.walk() if item.kind == "item"]
+            counts = [len(first.children), len(leaves), len(leaves) - len(first.children)]
+            counts += [sum(all(child.kind != "list" for child in item.children) for item in leaves)]
+            # Code or a remark may break one list into several.
+            later = [len(b.children) for b in takewhile(lambda b: b.kind != "heading", rest) if b.kind == "list"]
+            counts += list(accumulate(later, initial=counts[0]))
+        last = self._claims.get(above, [])[-1:]
+        claim = last[0] if last and last[0].place == self._place(above, start) else None
+        if claim:
+            claim.introduces = tuple(counts)
+        words = "".join(c for c, mask in zip(above.content[start:end], masked[start:end], strict=True) if mask != MARK)
+        self.listings.append(Listing(words, self._place(above, start), tuple(counts), claim))
 
     def _read_structure(self, block: Block) -> None:
         if block.kind == "heading":
@@ -108,8 +141,13 @@ class ClaimReader:
                 self._heading = None  # it asserts something, so it must not be served with the claims below it
         elif block.kind == "code" and block.content:
             self._code[block] = self._add(block, block.content, 0, len(block.content), [])
+            self._code[block].is_code = True
         elif block.kind == "quote":
             self._read_siblings(block.children, in_item=False)
+            opening = next((inner for inner in block.walk() if inner.content), None)
+            if opening and opening.kind != "heading" and not _CALLOUT.match(opening.content):
+                for claim in self._within(block):
+                    claim.quoted = True
         elif block.kind == "table":
             self._read_table(block)
         elif block.kind == "list":

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from pincite._core.refs import Locator
 from pincite._core.rules import PAGE_UNREADABLE, Rule
 
 Kind = Literal["page", "answer", "edge"]
@@ -48,6 +49,32 @@ class Claim:
     lead_in: str | None = None
     """The table header or uncited lead-in that it stands under."""
     declared_unverified: bool = False
+    is_code: bool = False
+    quoted: bool = False
+    """It is in a block quote that is not a callout."""
+    introduces: tuple[int, ...] = ()
+    """The counts of the listing that it leads into."""
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """A list or table, and the sentence or heading above it."""
+
+    lead_in: str
+    place: Place
+    counts: tuple[int, ...]
+    """Its items, and then the other ways to count them."""
+    claim: Claim | None
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """What one locator of a marker should become."""
+
+    marker: Marker
+    old: Locator
+    new: Locator
+    sure: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +89,9 @@ class Fault:
     """A milder case of a rule that is otherwise an error."""
     claim: int | None = None
     """Its claim, where that is known before the rules run."""
+    move: Move | None = None
+    instead: tuple[Locator, bool] | None = None
+    """The same, from a rule that sees only the locator: what it should become, and whether surely."""
 
 
 @dataclass
@@ -75,6 +105,7 @@ class Draft:
     pins: list[Marker] = field(default_factory=list)
     """What frontmatter names, and markers that cover no claim."""
     wikilinks: list[tuple[str, Place]] = field(default_factory=list)
+    listings: list[Listing] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     footnotes: dict[str, Marker] = field(default_factory=dict)

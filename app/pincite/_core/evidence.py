@@ -15,6 +15,7 @@ from pincite._core.text import Span, Text
 
 if TYPE_CHECKING:
     from pincite._core.memory import Memory
+    from pincite._core.support.passages import Reading
 
 
 Unpinnable = Literal["directory", "untracked", "absent"]
@@ -51,6 +52,12 @@ class Version:
     @cached_property
     def quotes(self) -> QuoteFinder:
         return QuoteFinder(self.text)
+
+    @cached_property
+    def reading(self) -> "Reading":
+        from pincite._core.support.passages import Reading
+
+        return Reading(self.source, self.title, self.text)
 
 
 @dataclass(frozen=True, slots=True)

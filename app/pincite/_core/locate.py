@@ -131,7 +131,8 @@ class Locating:
             found = [Malformed(f'The marker "^[{shorten(content)}" is never closed. End it with "]".')]
         elif marker.form == "ref":
             try:
-                found = [replace(read_ref(content), quotes=(marker.quote,) if marker.quote else ())]
+                ref = read_ref(content)
+                found = [replace(ref, quotes=(marker.quote,), chunk=True) if marker.quote else ref]
             except Malformed as fault:
                 found = [fault]
         return [Fault(rules.CITATION_MALFORMED, str(item)) if isinstance(item, Malformed) else item for item in found]

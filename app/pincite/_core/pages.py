@@ -103,7 +103,7 @@ def _read_prose(draft: Draft, text: Text, contract: Contract) -> None:
     draft.claims = [claim for claim in claims if claim.markers or not is_hub(draft.slug or "")]
     covering = {marker for claim in claims for marker in claim.markers}
     draft.pins += sorted((m for m in markers if m not in covering), key=lambda marker: marker.place or (0, 0))
-    draft.wikilinks = reader.wikilinks
+    draft.wikilinks, draft.listings = reader.wikilinks, reader.listings
     draft.title = draft.title or reader.first_heading
 
 

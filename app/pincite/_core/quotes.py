@@ -21,7 +21,13 @@ _IN_PLAIN_TEXT = regex.compile(
 _IN_EXTRACTED_TEXT = regex.compile(
     rf"(?P<gone>\[[0-9]{{1,3}}\]|(?<=\p{{L}})[-‐‑](?=\s*+\p{{L}})|(?<![0-9\s])\s++|(?<!\s)\s++(?![0-9]))|\s++|{_CHARACTERS}"
 )
-_INSIDE_A_WORD = re.compile(r"(?<=[A-Za-z0-9])[A-Za-z0-9]|(?<=[0-9])[.,][0-9]|(?<=[0-9][.,])[0-9]")
+_SPACED = "A-Za-z0-9\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u052f"
+_INSIDE_A_NUMBER = r"(?<=[0-9])[.,]?[0-9]|(?<=[0-9][.,])[0-9]"
+_INSIDE_A_WORD = re.compile(rf"(?<=[{_SPACED}])[{_SPACED}]|{_INSIDE_A_NUMBER}|(?<=n)['’]t\b")
+_CHANGES_THE_START = re.compile(
+    rf"{_INSIDE_A_NUMBER}|(?<=\b(?:un|in|im|il|ir|не))|(?<=\b(?:non|dis|mis))|(?<=\banti)", re.IGNORECASE
+)
+_CHANGES_THE_END = re.compile(rf"{_INSIDE_A_NUMBER}|(?:n?['’]t|not|less|teen|ty|s|d|ed)\b")
 _ELLIPSIS = re.compile(r"\[?(?:…|\. ?\. ?\.)\]?")
 _SHORTEST_CHUNK = 60
 
@@ -75,15 +81,14 @@ class QuoteFinder:
     def _folded(self) -> _Folded:
         return _Folded(self._text.value, self._extracted)
 
-    def find(self, quote: str, within: Span | None = None) -> Span | None:
+    def find(self, quote: str, within: Span | None = None, may_be_a_chunk: bool = False) -> Span | None:
         """Where the quote first stands. An exact match is preferred, and an ellipsis may skip text."""
         text = self._text.value
         start, end = (within.start, within.end) if within else (0, len(text))
         for found in _occurrences(text, quote, start, end):
-            # A chunker that counts characters cuts words in two, and its chunks are still the source's own text.
-            if self._is_whole(found, found + len(quote)) or len(quote) >= _SHORTEST_CHUNK:
+            if self._is_whole(found, found + len(quote)) or (may_be_a_chunk and self._is_chunk(found, len(quote))):
                 return self._text.span(found, found + len(quote))
-        folded = _Folded(text[start:end], self._extracted) if within else self._folded
+        folded = _Folded(text[start:end], self._extracted) if end - start < len(text) else self._folded
         # The last attempt allows for a comma or full stop tucked inside the closing quotation mark.
         for pieces in dict.fromkeys(
             [(quote,), tuple(_ELLIPSIS.split(quote)), tuple(_ELLIPSIS.split(quote.rstrip(".,;")))]
@@ -96,6 +101,15 @@ class QuoteFinder:
 
     def _is_whole(self, start: int, end: int) -> bool:
         return not (cuts_a_word(self._text.value, start) or cuts_a_word(self._text.value, end))
+
+    def _is_chunk(self, start: int, size: int) -> bool:
+        """A chunker that counts characters cuts words in two. But `able` for `unable` is another word."""
+        text, end = self._text.value, start + size
+        first, last = cuts_a_word(text, start), cuts_a_word(text, end)
+        changed = _CHANGES_THE_START.match(text, start) if first else _CHANGES_THE_END.match(text, end)
+        # Less the space that it may have been stripped of, such a chunk has a round size.
+        counted = any(-size % step < 2 for step in (50, 64))
+        return size >= _SHORTEST_CHUNK and ((first and last) or counted or not changed)
 
     def _in_order(self, pieces: list[str], folded: _Folded, base: int) -> Span | None:
         places, position = [], 0

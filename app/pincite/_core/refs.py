@@ -34,6 +34,8 @@ class Locator:
     heading: str | None = None
     symbol: str | None = None
     quotes: tuple[str, ...] = ()
+    chunk: bool = False
+    """Its quote came with a ref, so it may be a chunk that an app cut for itself."""
     peers: tuple["Locator", ...] = ()
     """Other places in the same footnote, where the quotes may be instead."""
     others: tuple[str, ...] = ()

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-from rapidfuzz import fuzz, process
-
 from pincite._core import rules
 from pincite._core.anchors import Change
 from pincite._core.contracts import Contract
@@ -11,6 +9,7 @@ from pincite._core.draft import Fault
 from pincite._core.evidence import Binding, Evidence, Version
 from pincite._core.footnotes import COMMIT
 from pincite._core.names import shorten
+from pincite._core.near_names import nearest
 from pincite._core.places import describe, find_place, impossible
 from pincite._core.policy import Policy
 from pincite._core.refs import Locator
@@ -27,7 +26,7 @@ class Resolver:
         self._evidence, self._contract, self._policy = evidence, contract, policy
         self._lenient_bounds = on_page and contract.tolerates_short_sources
         self._outcomes: dict[Locator, Outcome] = {}
-        self._near_names: dict[str, str | None] = {}
+        self._near_names: dict[str, tuple[str, bool] | None] = {}
         self._changes: dict[tuple[str, int], Change] = {}
 
     def resolve(self, locator: Locator) -> Outcome:
@@ -47,7 +46,8 @@ class Resolver:
             return False
         within = None if locator.peers or binding.whole else binding.span
         found = (
-            version.quotes.find(quote, within) or self._among_peers(quote, locator, None) for quote in locator.quotes
+            version.quotes.find(quote, within, locator.chunk) or self._among_peers(quote, locator, None)
+            for quote in locator.quotes
         )
         return bool(version.text[binding.span].strip()) and all(found)
 
@@ -90,7 +90,7 @@ class Resolver:
     def _version(self, locator: Locator) -> Version | Fault:
         name = shorten(locator.source, 200)
         if not self._evidence.has_source(locator.source):
-            return self._absent(locator.source)
+            return self._absent(locator)
         version = self._evidence.version(locator.source, locator.version)
         if version is None:
             message = f"{name} has no version {locator.version}. Leave out ?v= to cite the current one."
@@ -99,7 +99,8 @@ class Resolver:
             return Fault(rules.SOURCE_MISSING, f"{name} is archived. Upload it again, or cite another source.")
         return version
 
-    def _absent(self, source: str) -> Fault:
+    def _absent(self, locator: Locator) -> Fault:
+        source = locator.source
         name, kind = shorten(source, 200), self._evidence.unpinnable(source)
         if kind == "absent" and source.startswith(COMMIT):
             return Fault(rules.SOURCE_MISSING, f"There is no commit {name.removeprefix(COMMIT)} in the repository.")
@@ -107,20 +108,21 @@ class Resolver:
             what = {"directory": "a directory", "untracked": "not tracked by git"}.get(kind or "", "not stored here")
             return Fault(rules.LOCATOR_UNCHECKED, f"{name} is {what}, so the claim is unverified.")
         if source not in self._near_names and len(self._near_names) < _MOST_SUGGESTIONS:
-            self._near_names[source] = _nearest(source, self._evidence)
-        near = self._near_names.get(source)
+            self._near_names[source] = nearest(source, self._evidence.source_ids())
+        near, sure = self._near_names.get(source) or (None, False)
         leaves = source.startswith("/") or ".." in source.split("/")
         fact = f'The path "{name}" leaves the wiki.' if leaves else f'There is no source "{name}" in this wiki.'
         mend = f'Did you mean "{near}"?' if near else "Add the source first, or correct the name."
         if url_id(source):
             mend = "pincite does not fetch URLs: store a copy of the page, and cite that."
-        return Fault(rules.SOURCE_MISSING, f"{fact} {mend}", suggestion=near)
+        instead = (replace(locator, source=near), sure and not url_id(source)) if near else None
+        return Fault(rules.SOURCE_MISSING, f"{fact} {mend}", suggestion=near, instead=instead)
 
     def _check_quotes(self, locator: Locator, version: Version, span: Span | None) -> tuple[Span | None, list[Fault]]:
         """A quote narrows a file, page, section or symbol to itself. A range stays as it was written."""
-        found = [version.quotes.find(quote, span) for quote in locator.quotes]
+        found = [version.quotes.find(quote, span, locator.chunk) for quote in locator.quotes]
         missing = [quote for quote, place in zip(locator.quotes, found, strict=True) if not place]
-        faults = [_mismatch(quote, version, span) for quote in missing if not self._among_peers(quote, locator, span)]
+        faults = [_mismatch(q, locator, version, span) for q in missing if not self._among_peers(q, locator, span)]
         places = [place for place in found if place]
         if places and not missing and not (locator.lines or locator.chars):
             span = version.text.span(min(place.start for place in places), max(place.end for place in places))
@@ -149,26 +151,14 @@ class Resolver:
         return replace(binding, anchor=(current.number, anchor)) if anchor else replace(binding, status="stale")
 
 
-def _nearest(name: str, evidence: Evidence) -> str | None:
-    ids = evidence.source_ids()
-    wanted = name.replace("\\", "/").casefold().removeprefix("sources/")
-    base = wanted.rpartition("/")[2]
-    for source in ids:
-        if source.casefold() == wanted:
-            return source
-    for source in ids:
-        own_base = source.casefold().rpartition("/")[2]
-        if base in (own_base, own_base.rpartition(".")[0]):
-            return source
-    match = process.extractOne(wanted[:300], ids, scorer=fuzz.ratio, processor=str.casefold, score_cutoff=80)
-    return match[0] if match else None
-
-
-def _mismatch(quote: str, version: Version, span: Span | None) -> Fault:
+def _mismatch(quote: str, locator: Locator, version: Version, span: Span | None) -> Fault:
     said = f'The quote "{shorten(quote)}"'
     if span and (elsewhere := version.quotes.find(quote)):
         place = Locator(version.source, version.number, (elsewhere.start_line, elsewhere.end_line))
         better = replace(place, lines=None, pages=(elsewhere.page, elsewhere.page)) if elsewhere.page else place
         message = f"{said} is not in the cited span, but in {describe(version.source, elsewhere)}."
-        return Fault(rules.QUOTE_MISMATCH, message, suggestion=better.ref, lenient=True)
+        again = version.quotes.find(quote, version.text.span(elsewhere.end, len(version.text.value)))
+        alone = not (again or locator.peers or locator.quotes[1:])
+        instead = (replace(locator, lines=place.lines), alone) if locator.lines else None
+        return Fault(rules.QUOTE_MISMATCH, message, suggestion=better.ref, lenient=True, instead=instead)
     return Fault(rules.QUOTE_MISMATCH, f"{said} is not in {version.source}. Quote the source's own words.")

@@ -36,15 +36,23 @@ class Rewriter:
         line, column = place or (1, 1)
         return self._text.line_start(line) + column - 1
 
-    def locators(self, marker: Marker, moves: Sequence[tuple[Locator, Locator]]) -> Iterator[Edit]:
-        """`moves` has each of the marker's locators in the order written, and what it should become."""
+    def _extent(self, marker: Marker) -> tuple[int, int]:
         written = self._draft.written(marker)
         start = self._offset(written.place)
         # In a quote or a list, a wrapped marker has more in front of each line than its content shows.
         last_line = (written.place or (1, 1))[0] + written.content.count("\n")
         ending = written.content.rpartition("\n")[2].strip()
         from_here = max(start, self._text.line_start(last_line))
-        end = self._draft.body.find(ending, from_here, self._text.line_end(last_line)) + len(ending)
+        return start, self._draft.body.find(ending, from_here, self._text.line_end(last_line)) + len(ending)
+
+    def names(self, marker: Marker, source: str) -> list[tuple[int, int]]:
+        """Where the marker spells out the source's name."""
+        spelt = re.compile(rf"(?<![\w.-]){re.escape(source)}(?![\w/-]|\.\w)")
+        return [match.span() for match in spelt.finditer(self._draft.body, *self._extent(marker))]
+
+    def locators(self, marker: Marker, moves: Sequence[tuple[Locator, Locator]]) -> Iterator[Edit]:
+        """`moves` has each of the marker's locators in the order written, and what it should become."""
+        start, end = self._extent(marker)
         targets: dict[object, list[Locator]] = defaultdict(list)
         for old, new in moves:
             for spelling in {old.ref, old.lines if old.version is None else None} - {None}:
@@ -87,9 +95,9 @@ class Rewriter:
         else:
             yield closing, closing, f"{BLOBS}:{ending}" + "".join(f"  {pair}{ending}" for pair in pairs)
 
-    def apply(self, edits: set[Edit]) -> str:
-        parts, position = [], 0
+    def apply(self, edits: set[Edit], position: int = 0, until: int | None = None) -> str:
+        parts = []
         for start, end, text in sorted(edits):
             parts += [self._draft.body[position:start], text]
             position = end
-        return "".join(parts) + self._draft.body[position:]
+        return "".join(parts) + self._draft.body[position:until]

@@ -179,12 +179,45 @@ QUOTE_MISMATCH = _add(
     Rule(
         "quote-mismatch",
         "error",
-        "A quote declared in a ref or footnote is not in the source. It is a warning if it is elsewhere in the source. "
-        "Whitespace, curly quotes, dashes, ligatures and Markdown emphasis do not count.",
+        "A quote declared in a ref, a footnote or a block quote is not in the source. It is a warning if it is "
+        "elsewhere in the source, or only stands between quotation marks in prose. Whitespace, curly quotes, dashes, "
+        "ligatures and Markdown emphasis do not count.",
         '{"text": "Refunds are quick.", "support": {"chunks": [{"ref": "doc://policy.md", "quote": "take 3 days"}]}}',
         '{"text": "Refunds are quick.", "support": {"chunks": [{"ref": "doc://policy.md", "quote": "take 30 days"}]}}',
         example="answer claim",
         reads_meaning=True,
+    )
+)
+FIGURE_UNSUPPORTED = _add(
+    Rule(
+        "figure-unsupported",
+        "error",
+        "An exact figure in the claim is nowhere in the sources that it cites. It is a warning if the figure is "
+        'elsewhere in them, is not exact ("about 40"), is a small count in words or follows from the claim\'s other '
+        "figures, or if the claim is marked `[synthesis]`.",
+        "Refunds take 45 days. ^[policy.md:3]",
+        "Refunds take thirty days. ^[policy.md:3]",
+        reads_meaning=True,
+    )
+)
+SPAN_UNRELATED = _add(
+    Rule(
+        "span-unrelated",
+        "warning",
+        "The span shares next to nothing with the claim, or is only a heading or frontmatter. The lines that do fit "
+        "are suggested. Where claim and source are in different languages, a notice says that it could not judge.",
+        "Gift cards cannot be returned. ^[policy.md:3]",
+        "Gift cards cannot be returned. ^[policy.md:4]",
+        reads_meaning=True,
+    )
+)
+ENUMERATION_COUNT = _add(
+    Rule(
+        "enumeration-count",
+        "warning",
+        "A lead-in or heading gives a count, and the list or table that it introduces has another.",
+        "There are three rules:\n\n- Refunds take 30 days.\n- Gift cards are final. ^[policy.md:3-4]",
+        "There are two rules:\n\n- Refunds take 30 days.\n- Gift cards are final. ^[policy.md:3-4]",
     )
 )
 _PINNED = "---\nsource_paths: [policy.md]\nsource_git_blobs: {{policy.md: {}}}\n---\n" + _GOOD
@@ -333,13 +366,9 @@ PAGE_CONFLICT = _add(
 ON_EVERY_PAGE = (
     *(SOURCE_MISSING, CITATION_MALFORMED, RANGE_IMPOSSIBLE, RANGE_OUT_OF_BOUNDS, SOURCE_RETRACTED, CITATION_STALE),
     *(SPAN_BLANK, QUOTE_MISMATCH, LOCATOR_MISSING, LOCATOR_UNCHECKED, WIKILINK_BROKEN, REASONING_LEAKED),
-    *(TEXT_IGNORED, PAGE_UNREADABLE),
+    *(TEXT_IGNORED, PAGE_UNREADABLE, FIGURE_UNSUPPORTED, SPAN_UNRELATED, ENUMERATION_COUNT),
 )
 """Whatever the contract."""
 
-RESERVED = {
-    "figure-unsupported": True,
-    "span-unrelated": True,
-    "enumeration-count": False,
-}
+RESERVED: dict[str, bool] = {}
 """Names that a policy may hold although no such rule runs, and whether the policy may lower each."""

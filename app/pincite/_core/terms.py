@@ -74,5 +74,13 @@ def _word_terms(word: str, language: str) -> tuple[str, ...]:
     return tuple(term for both in stems for term in both if term)
 
 
+def stem(word: str) -> str:
+    """For a word of any language: English endings come off, or Russian ones."""
+    with _stemmer_lock:
+        if "\u0400" <= word[0] <= "\u052f":
+            return _fold(_stemmer("russian").stemWord(word.casefold()))
+        return str(_stemmer(DEFAULT_LANGUAGE).stemWord(_fold(unicodedata.normalize("NFKC", word))))
+
+
 def _fold(word: str) -> str:
     return _ACCENTS.sub("", unicodedata.normalize("NFD", word.casefold())).translate(_STROKES)[:_LONGEST]

@@ -1,16 +1,16 @@
 """The rules on a folder."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 
 from pincite._core import rules
-from pincite._core.check import Verdict, check, check_wikilinks
+from pincite._core.check import Verdict, check, check_wikilinks, narrowings
 from pincite._core.container import PageFile
 from pincite._core.contracts import Contract
 from pincite._core.draft import Draft
 from pincite._core.evidence import Earlier, LiveClaim, Unpinnable, Version
-from pincite._core.findings import Finding, in_order
+from pincite._core.findings import Finding, Fix, in_order
 from pincite._core.lock import Bound, Recall
 from pincite._core.memory import Memories
 from pincite._core.names import is_hub
@@ -36,6 +36,8 @@ class Linted:
     contract: str | None
     reason: str | None
     pages: int = 0
+    notices: list[str] = field(default_factory=list)
+    """What the rules could not check, each after its page's slug."""
 
 
 def rules_run(contract: Contract, policy: Policy, *more: rules.Rule) -> list[str]:
@@ -76,6 +78,10 @@ class FolderEvidence:
     def check(self, draft: Draft, more: Iterable[Bound] = ()) -> Verdict:
         earlier = self._recall.earlier(draft.slug or "", self, more)
         return check(draft, self, self._folder.contract, self._folder.config.policy, earlier)
+
+    def narrowings(self, draft: Draft) -> list[Fix]:
+        earlier = self._recall.earlier(draft.slug or "", self, ())
+        return narrowings(draft, self, self._folder.contract, self._folder.config.policy, earlier)
 
     def _read(self, source: str) -> Version:
         upload = self.sources.read(source) if source in self._live else url_upload(source)
@@ -118,13 +124,14 @@ class FolderEvidence:
         return ()
 
 
-def _check_alone(folder: Folder, evidence: FolderEvidence, number: int) -> tuple[PageFile, list[Finding]]:
+def _check_alone(folder: Folder, evidence: FolderEvidence, number: int) -> tuple[PageFile, Verdict]:
     """The rules that need no other page. What is left of the draft is what the other rules need."""
     page = folder.page(folder.page_paths[number])
     draft = page.draft
     body = draft.body if is_hub(page.slug) else ""
     outline = Draft("page", draft.slug, body, draft.title, draft.aliases, wikilinks=draft.wikilinks, hubs=draft.hubs)
-    return replace(page, draft=outline), evidence.check(replace(draft, wikilinks=[])).findings
+    verdict = evidence.check(replace(draft, wikilinks=[]))
+    return replace(page, draft=outline), Verdict(verdict.findings, notices=verdict.notices)
 
 
 def lint(folder: Folder) -> Linted:
@@ -134,7 +141,7 @@ def lint(folder: Folder) -> Linted:
     folder.pages = [outline for outline, _ in checked]
     for outline, own in checked:
         links = check_wikilinks(outline.draft, evidence, folder.config.policy)
-        findings += in_order(own + links)
+        findings += in_order(own.findings + links)
     findings += folder.check_container()
     ran = rules_run(folder.contract, folder.config.policy, rules.INDEX_COUNT, rules.SOURCE_UNREADABLE)
     return Linted(
@@ -144,4 +151,5 @@ def lint(folder: Folder) -> Linted:
         folder.contract.name,
         folder.config.reason,
         len(folder.pages),
+        [f"{outline.slug}: {notice}" for outline, own in checked for notice in own.notices],
     )

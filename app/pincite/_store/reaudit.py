@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pincite._core.check import Verdict, check
+from pincite._core.check import Verdict, check, claim_ids
 from pincite._core.draft import Draft
 from pincite._core.locate import needs
 from pincite._core.pages import parse_page
 from pincite._folder.lint import Linted, rules_run
 from pincite._folder.manifest import Page, PageFinder
-from pincite._store import wikis
+from pincite._store import gate, wikis
 from pincite._store.evidence import StoredEvidence, Surroundings
 from pincite._store.imports import Progress
 from pincite._store.server.database import Record, Transaction
@@ -36,7 +36,9 @@ def recheck(tx: Transaction, wiki: Wiki, slug: str) -> Checked | None:
         return None
     draft = parse_page(slug, document.body.encode(), wiki.contract)
     evidence = StoredEvidence(tx, wiki, needs(draft, wiki.contract), document, Surroundings(), lock=False)
-    return Checked(document, draft, evidence, check(draft, evidence, wiki.contract, wiki.policy))
+    verdict = check(draft, evidence, wiki.contract, wiki.policy)
+    gate.overrides_of(tx, document, claim_ids(wiki.name, slug, draft, verdict)).apply(verdict)
+    return Checked(document, draft, evidence, verdict)
 
 
 def recheck_all(tx: Transaction, wiki: Wiki, progress: Progress) -> Iterator[Checked]:
@@ -50,6 +52,7 @@ def lint(store: Store, name: str, progress: Progress) -> Linted:
         linted = Linted([], {}, rules_run(wiki.contract, wiki.policy), wiki.contract.name, wiki.reason)
         for page in recheck_all(tx, wiki, progress):
             linted.findings += page.verdict.findings
+            linted.notices += [f"{page.draft.slug}: {notice}" for notice in page.verdict.notices]
             linted.pages += 1
     return linted
 

@@ -1,0 +1,63 @@
+"""Numbers that name something, as in `P-12`, `Waiver7` or `Rule 4`. They are told apart, and never counted with."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+_LABEL = re.compile(
+    r"(?<![^\W_])(?P<name>[^\W\d_]{1,30}+|§)(?P<joint>[-‐‑–_/#]| ?#| (?:[Nn]o\. ?)?|)"
+    r"(?P<number>\d{1,20}+(?:\.\d{1,9}+){0,4}+)"
+    r"(?![.,]?\d|\s?%|[A-Za-z]{3})"
+)
+_LIST_NUMBER = re.compile(r"(?<![^\r\n])[ \t>#*|]*+(\d{1,3}(?:\.\d{1,2}){0,4})[.) ]")
+POINTERS = frozenset(
+    "step section § sec figure fig table line lines page pages item chapter appendix paragraph footnote".split()  # noqa: SIM905
+)
+"""Each says where to look, in the page or the source, and states nothing."""
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    written: str
+    name: str
+    number: str
+    start: int
+    """Of its number."""
+    joined: bool
+
+
+def labels(text: str) -> Iterator[Label]:
+    for match in _LABEL.finditer(text):
+        number = match["number"].lstrip("0") or "0"
+        yield Label(match[0], match["name"].lower(), number, match.start("number"), " " not in match["joint"])
+
+
+class Labels:
+    def __init__(self, text: str) -> None:
+        self._numbers: dict[str, dict[str, Label]] = defaultdict(dict)
+        self._names: dict[str, set[str]] = defaultdict(set)
+        self._listed = set(_LIST_NUMBER.findall(text))
+        for label in labels(text):
+            parts = label.number.split(".")
+            for count in range(1, len(parts) + 1):
+                self._names[".".join(parts[:count])].add(label.name[0])
+            # "The waiver 30 days later" names no waiver.
+            if label.joined or label.written[0].isupper():
+                self._numbers[label.name.removesuffix("s")].setdefault(label.number, label)
+
+    def has(self, label: Label) -> bool:
+        """`R4` is `R-4` and `Rule 4`, and a list's third item is step 3."""
+        initials = self._names.get(label.number, ())
+        versioned = "." in label.number or label.name in ("v", "version") or "v" in initials
+        return label.name[0] in initials or bool(versioned and initials) or self._is_listed(label)
+
+    def _is_listed(self, label: Label) -> bool:
+        return not label.joined and label.number in self._listed
+
+    def first(self, label: Label) -> Label | None:
+        return self._numbers.get(label.name.removesuffix("s"), {}).get(label.number)
+
+    def rival(self, label: Label) -> Label | None:
+        """One of the same name, whatever its number."""
+        return next(iter(self._numbers.get(label.name.removesuffix("s"), {}).values()), None)

@@ -1,0 +1,74 @@
+"""`pincite lint --fix`: makes the edits for which one answer clearly fits, and changes no other byte."""
+
+import difflib
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from pincite._core import rules
+from pincite._core.check import Verdict
+from pincite._core.draft import Draft
+from pincite._core.findings import Fix
+from pincite._core.pages import parse_page
+from pincite._folder import files
+from pincite._folder.folder import Folder
+from pincite._folder.lint import FolderEvidence
+
+_ROUNDS = 3  # a name is corrected first, and only then can its range be judged
+_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
+
+
+@dataclass(frozen=True)
+class Fixed:
+    page: str
+    path: str
+    edits: int
+    diff: str
+
+
+def fix(folder: Folder, dry_run: bool) -> Iterator[Fixed]:
+    evidence = FolderEvidence(folder)
+    for page in folder.pages:
+        draft, edits = _mended(page.draft, folder, evidence) if page.draft.readable else (page.draft, 0)
+        if edits:
+            if not dry_run:
+                files.write((folder.root / page.path).resolve(), draft.body.encode())
+            yield Fixed(page.slug, page.path, edits, _diff(page.path, page.draft.body, draft.body))
+
+
+def _mended(draft: Draft, folder: Folder, evidence: FolderEvidence) -> tuple[Draft, int]:
+    verdict, edits = evidence.check(draft), 0
+    for _ in range(_ROUNDS):
+        offered = [finding.fix for finding in verdict.findings]
+        if any(citation.binding.whole and citation.claim is not None for citation in verdict.citations):
+            offered += evidence.narrowings(draft)
+        body, made = _applied(draft.body, (fix for fix in offered if fix and fix.sure))
+        if not made:
+            break
+        after = parse_page(draft.slug or "", body.encode(), folder.contract)
+        judged = evidence.check(after)
+        # A name may hold a character that means something in a marker, or in YAML.
+        if [c.text for c in after.claims] != [c.text for c in draft.claims] or _broken(judged) > _broken(verdict):
+            break
+        draft, verdict, edits = after, judged, edits + made
+    return draft, edits
+
+
+def _broken(verdict: Verdict) -> int:
+    errors = (finding.rule for finding in verdict.findings if finding.severity == "error")
+    return sum(rules.RULES[name].severity == "error" and not rules.RULES[name].reads_meaning for name in errors)
+
+
+def _applied(body: str, fixes: Iterable[Fix]) -> tuple[str, int]:
+    """Of two that touch, the second waits for the next round."""
+    parts, position, made = [], 0, 0
+    for fix in sorted(set(fixes), key=lambda fix: (fix.start, fix.end, fix.text)):
+        if fix.start > position or not made:
+            parts += [body[position : fix.start], fix.text]
+            position, made = fix.end, made + 1
+    return "".join(parts) + body[position:], made
+
+
+def _diff(path: str, before: str, after: str) -> str:
+    lines = difflib.unified_diff(_LINE.findall(before), _LINE.findall(after), f"a/{path}", f"b/{path}", n=1)
+    return "".join(line if line.endswith(("\n", "\r")) else f"{line}\n\\ No newline at end of file\n" for line in lines)
