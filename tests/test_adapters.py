@@ -237,6 +237,12 @@ def test_an_openai_link_at_the_end_asserts_nothing(api, hit, gap):
     assert landed(api, draft) == [(f"🎉 {CARDS}", "verified", [hit.text]), (REFUNDS, "verified", [hit.text])]
 
 
+@pytest.mark.parametrize("title", ["### 1. Refunds", "**1. Refunds**", "## Step 2. Refunds"])
+def test_a_numbered_title_asserts_nothing(api, hit, title):
+    draft = from_anthropic(p.claude(f"{title}\n\n", (REFUNDS, p.chars(hit.text, REFUNDS))), [hit])
+    assert landed(api, draft) == [(REFUNDS, "verified", [REFUNDS])]
+
+
 def test_cited_code_lends_nothing_to_the_sentence_above_it():
     text = "It was backdated.\n\n```\nrefund(order)\n```"
     by_range = from_cohere(p.command([text], p.words_at(text, "refund(order)", "doc:0")), ["doc://a.md"])

@@ -58,6 +58,7 @@ _QUESTION = re.compile(r"[?？؟][^\w.]*+$")
 _LEAD_IN = re.compile(r"[:：][\s*_]*+$")
 _SOURCES_LABEL = re.compile(r"[\W_]*+(?:sources?|references?|citations?|footnotes)[\W_]*+", re.IGNORECASE)
 _LISTED_SOURCE = re.compile(r"\s*+(?:[-*] )?\[\^?[0-9]{1,3}\]:?\s")
+_ORDINAL = re.compile(r"[*_]*+(?:[Ss]tep )?[0-9]{1,3}(?:\.[0-9]{1,3})*+\.[*_]*+")
 _LISTED = re.compile(r"\s*+(?:[-*]|[0-9]{1,3}[.)])\s")
 
 
@@ -117,6 +118,8 @@ def sentences(answer: str) -> list[Sentence]:
     for block, introduces in _leaves(parse_blocks(prose)):
         masked = masked_with(MARK, scan(block.content, numbered=True).masked)
         pieces = [(0, len(masked))] if block.kind == "row" else split_sentences(masked)
+        if len(pieces) > 1 and _ORDINAL.fullmatch(masked, *pieces[0]):
+            del pieces[0]  # as in `### 1. Refunds`
         for start, end in pieces:
             kept = zip(block.content[start:end], masked[start:end], strict=True)
             text = " ".join("".join(character for character, mask in kept if mask != MARK).split())
