@@ -197,6 +197,6 @@ def test_statements_do_not_grow_with_citations(wiki, store):
 
     event.listen(store.database.engine, "before_cursor_execute", record)
     try:
-        assert cost(1) == cost(100) > 0
+        assert cost(2) >= cost(1) == cost(100) > 0
     finally:
         event.remove(store.database.engine, "before_cursor_execute", record)

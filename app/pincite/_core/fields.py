@@ -3,15 +3,17 @@
 import math
 import re
 from datetime import UTC, date, datetime
+from itertools import islice
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from pincite._core import limits
-from pincite._core.errors import InvalidInput
+from pincite._core.errors import InvalidInput, TooLarge
 from pincite._core.names import shorten
 
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
+_JSON_VALUE = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[\[{]|[\w.+-]++', re.DOTALL)
 _Model = TypeVar("_Model", bound=BaseModel)
 
 
@@ -26,6 +28,15 @@ def _check_storable(value: object, depth: int = 0) -> None:
     elif isinstance(value, dict | list):
         for item in (*value, *value.values()) if isinstance(value, dict) else value:
             _check_storable(item, depth + 1)
+
+
+def check_json_size(body: bytes) -> None:
+    """Before it is parsed: two bytes of JSON can be a list, which takes fifty times as much memory."""
+    if len(body) > limits.JSON_BYTES:
+        raise TooLarge("The request", limits.JSON_BYTES, "bytes")
+    may_be_many = sum(map(body.count, b"[{,")) > limits.JSON_VALUES
+    if may_be_many and any(islice(_JSON_VALUE.finditer(body), limits.JSON_VALUES, None)):
+        raise TooLarge("The request", limits.JSON_VALUES, "JSON values")
 
 
 class Input(BaseModel):

@@ -14,7 +14,7 @@ from starlette.types import Message
 
 from pincite._core import limits
 from pincite._core.errors import InvalidInput, TooLarge, UnsupportedMedia
-from pincite._core.fields import Input, Moment
+from pincite._core.fields import Input, Moment, check_json_size
 from pincite._core.names import shorten
 from pincite._store import tokens
 from pincite._store.store import Store
@@ -49,6 +49,9 @@ class _Guarded(APIRoute):
             request.state.caller = caller
             _check_target(request, takes_query=bool(self.dependant.query_params))
             body = await _read_body(request, limits.JSON_BYTES if self.body_field else limits.PDF_BYTES)
+
+            if self.body_field:
+                check_json_size(body)
 
             async def receive() -> Message:
                 return {"type": "http.request", "body": body}

@@ -6,9 +6,8 @@ from typing import Annotated
 from fastapi import Header, Query, Request, Response
 from pydantic import Field
 
-from pincite._core import limits
-from pincite._core.errors import InvalidInput, TooLarge, UnsupportedMedia
-from pincite._core.fields import validated
+from pincite._core.errors import InvalidInput, UnsupportedMedia
+from pincite._core.fields import check_json_size, validated
 from pincite._core.repin import Report
 from pincite._core.structured import PageInput
 from pincite._core.text import BOM, decode
@@ -42,8 +41,7 @@ class Reading(AsOf):
 
 def _page_of(request: Request, body: bytes) -> bytes | PageInput:
     if guard.is_json(request):
-        if len(body) > limits.JSON_BYTES:
-            raise TooLarge("The request", limits.JSON_BYTES, "bytes")
+        check_json_size(body)
         try:
             data = json.loads(decode(body, "The body").removeprefix(BOM))
         except (ValueError, RecursionError) as error:

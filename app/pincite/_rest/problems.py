@@ -42,7 +42,7 @@ class Problem(BaseModel):
     findings: list[Finding] = Field(default=[], description="For a refusal: every finding, warnings included.")
 
 
-def _reply(problem: Problem, headers: Mapping[str, str] | None = None) -> Response:
+def reply(problem: Problem, headers: Mapping[str, str] | None = None) -> Response:
     body = json.dumps(problem.model_dump(exclude_unset=True))
     return Response(body, problem.status, headers or _HEADERS.get(problem.status), MEDIA_TYPE)
 
@@ -71,13 +71,11 @@ async def _handle(request: Request, error: Exception) -> Response:
             # The cause may name the database's host and user.
             _log.error("%s", error)
             problem.detail = "The database is not available. Try again; the server's log has the cause."
-        return _reply(problem)
+        return reply(problem)
     if not isinstance(error, HTTPException):
         error = HTTPException(500, "This is a fault in pincite. The server's log has the cause.")
     title = HTTPStatus(error.status_code).phrase
-    return _reply(
-        Problem(type="about:blank", title=title, status=error.status_code, detail=error.detail), error.headers
-    )
+    return reply(Problem(type="about:blank", title=title, status=error.status_code, detail=error.detail), error.headers)
 
 
 def install(app: FastAPI) -> None:

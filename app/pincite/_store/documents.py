@@ -10,7 +10,7 @@ from pincite._core.errors import InvalidInput, NotFound
 from pincite._core.findings import worst
 from pincite._store import replies
 from pincite._store.rows import citation_of
-from pincite._store.server.database import Record, Transaction
+from pincite._store.server.database import Transaction
 from pincite._store.store import Store
 from pincite._store.wikis import Wiki
 
@@ -60,7 +60,9 @@ def read(
     citations: dict[int | None, list[replies.Citation]] = defaultdict(list)
     for cited in tx.all(f"documents.citations{when}", **key):
         citations[cited.claim].append(citation_of(cited, store.sources_url(wiki.name)))
-    described = [_claim(claim, citations[claim.claim]) for claim in tx.all(f"documents.claims{when}", **key)]
+    described = [
+        claim_of(claim._asdict(), citations[claim.claim]) for claim in tx.all(f"documents.claims{when}", **key)
+    ]
     pins = citations[None]
     broken_pins = [pin.status for pin in pins if pin.status in ("stale", "retracted")]
     status = worst([*(claim.status for claim in described), *broken_pins])
@@ -70,7 +72,7 @@ def read(
     return Revision(fields)
 
 
-def _claim(row: Record, citations: list[replies.Citation]) -> replies.Claim:
-    span = None if row.start is None else replies.Offsets(start=row.start, end=row.end)
+def claim_of(row: dict[str, Any], citations: list[replies.Citation]) -> replies.Claim:
+    span = None if row["start"] is None else replies.Offsets(start=row["start"], end=row["end"])
     edge_path = next((citation.edge_path for citation in citations if citation.edge_path), None)
-    return replies.Claim(**row._asdict(), citations=citations, span=span, edge_path=edge_path)
+    return replies.Claim(**row, citations=citations, span=span, edge_path=edge_path)

@@ -16,9 +16,10 @@ from pincite._core.policy import HoldMode
 from pincite._core.review import OVERRIDDEN, Acceptance, Overrides, held_for
 from pincite._core.rules import RULES
 from pincite._core.wikilinks import linked_keys, page_keys
-from pincite._store import documents, holds, revisions, sources, wikis
+from pincite._store import documents, holds, sources, wikis
 from pincite._store.evidence import StoredEvidence, Surroundings
 from pincite._store.holds import Held as Held
+from pincite._store.revisions import NewRevision
 from pincite._store.rows import ref_of
 from pincite._store.scoring import Scoring, Unjudged
 from pincite._store.server.database import Record, Transaction, as_json
@@ -58,6 +59,10 @@ class Write:
     """Set where a reviewer sends it, so that it is not held."""
 
 
+class OtherContract(Conflict):
+    pass
+
+
 @dataclass(frozen=True)
 class Landed:
     revision: documents.Revision
@@ -89,11 +94,11 @@ def write(store: Store, wiki_name: str, request: Write, author: str, dry_run: bo
 
 def _lock(tx: Transaction, wiki: Wiki, request: Write) -> tuple[Record, StoredEvidence]:
     if request.contract not in (None, wiki.contract):
-        raise Conflict("The wiki's contract changed while the page was being read. Send it again.")
+        raise OtherContract("The wiki's contract changed while the page was being read. Send it again.")
     key = {"wiki": wiki.id, "kind": request.draft.kind, "name": request.name}
-    tx.run("gate.add_document", **key)
-    tx.run("gate.lock_document", **key)
-    document = tx.one("gate.document", **key)
+    if not (document := tx.first("gate.add_document", **key)):
+        tx.run("gate.lock_document", **key)
+        document = tx.one("gate.document", **key)
     if request.precondition:
         request.precondition(document)
     wanted = needs(request.draft, wiki.contract)
@@ -133,8 +138,15 @@ def _write(tx: Transaction, store: Store, wiki: Wiki, request: Write, scoring: S
     key = {"wiki": wiki.id, "document": document.document_id, "revision": document.current_revision}
     changed = edited or _stands_otherwise(tx, key, verdict, scores)
     key["revision"] += changed
+    revision = None
     if changed:
-        revisions.add(tx, wiki, key, draft, ids, verdict, body, request.metadata)
+        new = NewRevision(key, draft, body, verdict, ids)
+        created_at = new.add(tx, wiki, request.metadata)
+        revision = (
+            None
+            if scores or OVERRIDDEN in verdict.reasons.values()
+            else new.as_written(created_at, tx.author, store.sources_url(wiki.name))
+        )
     if changed and scores:
         tx.run("gate.add_scores", **key, judge=scoring.judge, scores=as_json(scores))
     if accepted and request.approved:
@@ -147,7 +159,7 @@ def _write(tx: Transaction, store: Store, wiki: Wiki, request: Write, scoring: S
         request.also(tx, key)
     if request.imported_from and not request.approved:
         tx.run("reviews.replace_imported", **key, slug=request.name, path=request.imported_from, author=tx.author)
-    revision = documents.read(tx, store, wiki, draft.kind, request.name)
+    revision = revision or documents.read(tx, store, wiki, draft.kind, request.name)
     revision.fields.update(findings=verdict.findings, notices=verdict.notices + wiki.policy.notices())
     return Landed(revision, created, changed)
 

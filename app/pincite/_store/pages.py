@@ -1,6 +1,7 @@
 """Writing, reading, listing and archiving pages."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 
 from pincite._core import limits
@@ -46,9 +47,18 @@ def put(
     slug = path_name(slug, "slug")
     if isinstance(page, bytes) and len(page) > limits.PAGE_BYTES:
         raise TooLarge("The page", limits.PAGE_BYTES, "bytes")
-    write = request(slug, page, wikis.load(store, wiki).contract)
-    write.precondition = matching(if_match, dry_run)
-    return gate.write(store, wiki, write, author, dry_run)
+
+    def under(contract: Contract) -> gate.Landed:
+        write = request(slug, page, contract)
+        write.precondition = matching(if_match, dry_run)
+        return gate.write(store, wiki, write, author, dry_run)
+
+    # A contract hardly ever changes, and the gate says when it has.
+    with suppress(gate.OtherContract):
+        if wiki in store.contracts:
+            return under(store.contracts[wiki])
+    store.contracts[wiki] = wikis.load(store, wiki).contract
+    return under(store.contracts[wiki])
 
 
 def get(store: Store, wiki: str, slug: str, revision: int | None = None, as_of: datetime | None = None) -> replies.Page:

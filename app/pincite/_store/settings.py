@@ -6,6 +6,7 @@ from pathlib import Path
 
 import platformdirs
 
+from pincite._core import limits
 from pincite._core.errors import SetupError
 from pincite._models.chat import ModelSettings
 
@@ -33,6 +34,7 @@ class Settings:
     llm: ModelSettings | None = None
     """Drafts the answers of `ask`."""
     judge: ModelSettings | None = None
+    rate_limit: int = limits.REQUESTS_A_MINUTE
 
     @classmethod
     def from_environment(cls) -> "Settings":
@@ -53,6 +55,9 @@ class Settings:
         embedder = EmbedderSettings(
             get("EMBEDDER") or DEFAULT_EMBEDDER, get("EMBEDDER_URL"), get("EMBEDDER_KEY"), *prefixes
         )
+        rate_limit = get("RATE_LIMIT") or str(limits.REQUESTS_A_MINUTE)
+        if not (rate_limit.isdecimal() and len(rate_limit) < 10):
+            raise SetupError("PINCITE_RATE_LIMIT must be a whole number of requests a minute, or 0 for no limit.")
         return cls(
             home=Path(home).expanduser().resolve(),
             programs=Path(programs).expanduser().resolve(),
@@ -61,4 +66,5 @@ class Settings:
             embedder=None if embedder.model.lower() == "none" else embedder,
             llm=model("LLM"),
             judge=model("JUDGE"),
+            rate_limit=int(rate_limit),
         )

@@ -3,6 +3,7 @@
 from types import TracebackType
 from urllib.parse import quote
 
+from pincite._core.contracts import Contract
 from pincite._models import judge
 from pincite._models.chat import Chat
 from pincite._store.search.embedder import LazyEmbedder
@@ -16,6 +17,8 @@ class Store:
         self.embedder = LazyEmbedder(settings.embedder)
         self.llm = Chat(settings.llm) if settings.llm else None
         self.judge = judge.load(settings.judge) if settings.judge else None
+        self.contracts: dict[str, Contract] = {}
+        """Each wiki's, as last seen."""
         self.base_url = settings.base_url or f"http://{DEFAULT_HOST}:{DEFAULT_PORT}"
 
     def sources_url(self, wiki: str) -> str:

@@ -1,5 +1,6 @@
 -- name: add_document
 INSERT INTO documents (wiki_id, kind, name) VALUES (%(wiki)s, %(kind)s, %(name)s) ON CONFLICT DO NOTHING
+RETURNING *, NULL AS body
 
 -- name: lock_document
 SELECT FROM documents WHERE (wiki_id, kind, name) = (%(wiki)s, %(kind)s, %(name)s) FOR NO KEY UPDATE
@@ -15,6 +16,7 @@ WHERE (d.wiki_id, d.kind, d.name) = (%(wiki)s, %(kind)s, %(name)s)
 INSERT INTO revisions (wiki_id, document_id, revision, body, title, question, metadata, findings, author)
 VALUES (%(wiki)s, %(document)s, %(revision)s, %(body)s, %(title)s, %(question)s, %(metadata)s::jsonb,
         %(findings)s::jsonb, %(author)s)
+RETURNING created_at
 
 -- name: add_claims
 INSERT INTO claims (wiki_id, document_id, revision, claim, claim_id, text, heading, line, paragraph, lead_in, body_start, body_end, reason)
