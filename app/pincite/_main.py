@@ -1,4 +1,4 @@
-"""The `pincite` program: the command line, and the one command that also opens the REST door."""
+"""The `pincite` program: the command line, and the commands that also open the doors that speak HTTP."""
 
 import logging
 import socket
@@ -9,22 +9,28 @@ from typing import Annotated
 import typer
 
 from pincite._cli.app import app, run
+from pincite._cli.context import author
 from pincite._cli.output import note
 from pincite._core.errors import SetupError
 from pincite._store.settings import DEFAULT_HOST, DEFAULT_PORT, Settings
 
+_Host = Annotated[str, typer.Option(help="The address to listen on.")]
+_Port = Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")]
+
 
 @app.command(rich_help_panel="Run")
-def serve(
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = DEFAULT_HOST,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = DEFAULT_PORT,
-) -> None:
-    """Serve the REST API, and make vectors in the background."""
+def serve(host: _Host = DEFAULT_HOST, port: _Port = DEFAULT_PORT) -> None:
+    """Serve the web app, REST and MCP, and make vectors in the background. Prints a link that signs you in."""
+    _serve(host, port)
+
+
+def _serve(host: str, port: int, wiki: str | None = None) -> None:
     import uvicorn
 
-    from pincite._rest.app import create_app
+    from pincite._server import create_app
     from pincite._store.search import upkeep
     from pincite._store.store import Store
+    from pincite._web.signing_in import link
 
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
@@ -36,13 +42,14 @@ def serve(
     address = f"http://{name}:{listener.getsockname()[1]}"
     settings = Settings.from_environment()
     with listener, Store(replace(settings, base_url=settings.base_url or address)) as store:
-        stop = threading.Event()
+        application, invitation, stop = create_app(store), link(store, author(), wiki), threading.Event()
         workers = upkeep.start(store, stop)
         note(
             f"pincite serves {address} (API reference: {address}/docs). For a token: pincite token create --role admin"
         )
+        note(f"Sign in as an admin, once and within an hour: {invitation}")
         try:
-            uvicorn.Server(uvicorn.Config(create_app(store), log_level=logging.INFO)).run([listener])
+            uvicorn.Server(uvicorn.Config(application, log_level=logging.INFO)).run([listener])
         except KeyboardInterrupt:
             pass
         finally:

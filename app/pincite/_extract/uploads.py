@@ -2,11 +2,7 @@
 
 import hashlib
 import json
-import os
 import re
-import subprocess
-import sys
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -16,11 +12,11 @@ from pincite._core.errors import InvalidInput, TooLarge, UnsupportedMedia
 from pincite._core.names import path_name, shorten
 from pincite._core.sources import HTML, PDF, SourceDetails, Upload, guess_type
 from pincite._core.text import BOM, Layout, Text, decode
+from pincite._extract import bounded
 
 _MEDIA_TYPE = re.compile(r"[a-z0-9.+-]+/[a-z0-9.+_-]+")
 _SAYS_NOTHING = ("application/octet-stream", "application/x-www-form-urlencoded")
 _NOT_TEXT = re.compile(r"(?:image|audio|video|font|multipart)/(?!.*\+xml)|application/g?zip")
-_at_once = threading.BoundedSemaphore(os.cpu_count() or 2)
 
 Known = Callable[[str, str], tuple[Text, str | None] | None]
 """By SHA-256 and media type: the text and title already extracted from the same bytes."""
@@ -63,19 +59,7 @@ class Reader:
 
 def _extract(what: str, data: bytes, content_type: str) -> tuple[Text, str | None]:
     kind = "a PDF" if content_type == PDF else "HTML"
-    command = [sys.executable, "-P", "-m", "pincite._extract.worker", content_type[:200]]
-    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # each thread would count against the memory limit
-    try:
-        with _at_once:
-            done = subprocess.run(
-                command, input=data, capture_output=True, timeout=limits.EXTRACTION_SECONDS, env=environment
-            )
-    except subprocess.TimeoutExpired:
-        raise TooLarge(what, limits.EXTRACTION_SECONDS, "seconds to extract its text") from None
-    if done.returncode:
-        memory = limits.EXTRACTION_BYTES // limits.MIB
-        raise InvalidInput(f"{what} cannot be read as {kind}: it is damaged, or needs more than {memory:,} MiB.")
-    result = json.loads(done.stdout)
+    result = json.loads(bounded.run(["worker", content_type[:200]], data, what, kind, "extract its text"))
     if "error" in result:
         raise InvalidInput(f"{what} cannot be read as {kind}: {result['error']}.")
     return Text(result["text"], Layout.from_json(result)), result.get("title")

@@ -100,12 +100,16 @@ def _html(data: bytes, content_type: str) -> dict[str, Any]:
     }
 
 
-def main(content_type: str) -> None:
+def limit_memory() -> None:
     with suppress(ImportError, ValueError, OSError):  # not every system has these limits
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         resource.setrlimit(resource.RLIMIT_AS, (limits.EXTRACTION_BYTES,) * 2)
+
+
+def main(content_type: str) -> None:
+    limit_memory()
     data = sys.stdin.buffer.read()
     try:
         result = _pdf(data) if content_type == "application/pdf" else _html(data, content_type)

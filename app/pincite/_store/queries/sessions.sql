@@ -1,0 +1,24 @@
+-- name: sweep
+WITH links AS (DELETE FROM sign_in_links WHERE expires_at < statement_timestamp())
+DELETE FROM sessions WHERE expires_at < statement_timestamp()
+
+-- name: add
+INSERT INTO sessions (sha256, token_id, expires_at)
+SELECT %(sha256)s, token_id, statement_timestamp() + %(lasts)s FROM tokens WHERE sha256 = %(token)s AND revoked_at IS NULL
+RETURNING token_id
+
+-- name: find
+SELECT t.token_id, t.role, t.name, w.name AS wiki
+FROM sessions s
+JOIN tokens t USING (token_id)
+LEFT JOIN wikis w USING (wiki_id)
+WHERE s.sha256 = %(sha256)s AND s.expires_at > statement_timestamp() AND t.revoked_at IS NULL
+
+-- name: end
+DELETE FROM sessions WHERE sha256 = %(sha256)s
+
+-- name: add_link
+INSERT INTO sign_in_links (sha256, author, expires_at) VALUES (%(sha256)s, %(author)s, statement_timestamp() + %(lasts)s)
+
+-- name: use_link
+DELETE FROM sign_in_links WHERE sha256 = %(sha256)s AND expires_at > statement_timestamp() RETURNING author

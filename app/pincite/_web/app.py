@@ -1,0 +1,79 @@
+"""The web app as an ASGI application, and which requests are its own."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from starlette.applications import Starlette
+from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from pincite._store.store import Store
+from pincite._web import (
+    editing,
+    failures,
+    forwarding,
+    reading,
+    reference,
+    retracting,
+    reviewing,
+    searching,
+    signing_in,
+    sources,
+    wikis,
+)
+from pincite._web.guard import COOKIE
+
+_OWN = ("", "w", "static", "sign-in", "sign-out", "docs")
+_FOR_PROGRAMS = ("v1", "healthz", "openapi.json", "mcp")
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+}
+
+
+def takes(scope: Scope) -> bool:
+    """Its own paths, a browser that follows a link into the API, and a browser that is lost."""
+    if scope["type"] != "http":
+        return False
+    request, first = Request(scope), scope["path"].removeprefix("/").partition("/")[0]
+    if first in _OWN:
+        return True
+    if "authorization" in request.headers or request.method not in ("GET", "HEAD"):
+        return False
+    wants_a_page = "text/html" in request.headers.get("accept", "")
+    if forwarding.LINKED.match(scope["path"]):
+        return wants_a_page or COOKIE in request.cookies
+    return wants_a_page and first not in _FOR_PROGRAMS
+
+
+def create_app(store: Store, openapi: Callable[[], dict[str, Any]]) -> ASGIApp:
+    modules = signing_in, wikis, reading, sources, editing, searching, reviewing, retracting, forwarding, reference
+    static = Mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    pages = Starlette(
+        routes=[*(route for module in modules for route in module.routes), static],
+        exception_handlers={HTTPException: failures.page, Exception: failures.page},
+    )
+    pages.router.redirect_slashes = False
+    pages.state.store, pages.state.openapi = store, openapi
+
+    async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                caching = "no-cache" if scope["path"].startswith("/static/") else "no-store"
+                for name, value in (*_HEADERS.items(), ("Cache-Control", caching)):
+                    headers.setdefault(name, value)
+            await send(message)
+
+        await pages(scope, receive, with_headers)
+
+    return app

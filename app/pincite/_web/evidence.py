@@ -1,0 +1,64 @@
+"""What stands beside a document: its citations, numbered, and the source behind the one that is open."""
+
+from dataclasses import dataclass, field
+
+from pincite._core.names import shorten
+from pincite._core.repin import near
+from pincite._store import replies, sources
+from pincite._web import differences, excerpts
+from pincite._web.visit import Visit
+
+
+@dataclass
+class Note:
+    number: int
+    citation: replies.Citation
+    claims: dict[int, replies.Claim] = field(default_factory=dict)
+    """By position. None for a pin."""
+    routes: dict[tuple[str, ...], None] = field(default_factory=dict)
+    """The paths of edges that it came through."""
+
+
+class Notes:
+    def __init__(self, claims: list[replies.Claim], pins: list[replies.Citation]) -> None:
+        self._notes: dict[object, Note] = {}
+        self.of_claim: list[list[Note]] = []
+        for position, claim in enumerate(claims):
+            own = {note.number: note for note in map(self._note, claim.citations)}
+            for note in own.values():
+                note.claims[position] = claim
+            self.of_claim.append(list(own.values()))
+        for pin in pins:
+            self._note(pin)
+        self.all = list(self._notes.values())
+
+    def _note(self, cited: replies.Citation) -> Note:
+        note = self._notes.setdefault((cited.ref, cited.status), Note(len(self._notes) + 1, cited))
+        if cited.edge_path:
+            note.routes[tuple(cited.edge_path)] = None
+        return note
+
+
+@dataclass
+class Opened:
+    note: Note
+    source: replies.Source
+    excerpt: excerpts.Excerpt
+    words: tuple[differences.Pieces, differences.Pieces] | None = None
+    """For a stale span: its text, and what is most like it now."""
+    now: excerpts.Range | None = None
+
+
+def open_note(visit: Visit, note: Note) -> Opened:
+    cited = note.citation
+    source = sources.get(visit.store, visit.wiki, cited.source_id, cited.version)
+    span = cited.span if cited.quote is not None else None
+    excerpt = excerpts.excerpt(excerpts.text_of(source), excerpts.BESIDE, (span.start, span.end) if span else None)
+    opened = Opened(note, source, excerpt)
+    if cited.status == "stale" and span and cited.quote and source.version != source.current_version:
+        text = excerpts.text_of(sources.get(visit.store, visit.wiki, source.id, source.current_version))
+        if like := near(cited.quote, span.start_line, text):
+            most = excerpts.FULL.characters
+            opened.now = like.start, like.end
+            opened.words = differences.by_words(shorten(cited.quote, most), shorten(text[like], most))
+    return opened

@@ -1,0 +1,78 @@
+"""A window into a source, which may be far too long to show whole."""
+
+from dataclasses import dataclass
+
+from pincite._core.text import Layout, Text
+from pincite._store import replies
+
+Range = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Size:
+    lines: int
+    characters: int
+    lead: int
+    """The lines shown above a highlight."""
+
+
+FULL = Size(300, 60_000, 12)
+BESIDE = Size(24, 6_000, 4)
+
+
+@dataclass(frozen=True)
+class Line:
+    number: int
+    before: str
+    marked: str | None
+    after: str
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    lines: list[Line]
+    start: int
+    earlier: int | None
+    later: int | None
+    """Where the windows before and after it start."""
+    page: int | None
+    mark: Range | None
+    cut: bool
+    """The highlight runs on past the window."""
+
+
+def text_of(source: replies.Source) -> Text:
+    return Text(source.text, Layout(pages=tuple(source.pages)))
+
+
+def _back(text: Text, offset: int, lines: int, characters: int) -> int:
+    return max(text.line_start(max(1, text.line_at(offset) - lines)), offset - characters)
+
+
+def excerpt(text: Text, size: Size, mark: Range | None, at: int | None = None, page: int | None = None) -> Excerpt:
+    """From `at`, or else around the mark. In a PDF it keeps to one page."""
+    first, last, pages = 0, len(text.value), text.layout.pages
+    if pages:
+        offset = at if at is not None else mark[0] if mark else 0
+        page = min(page or (text.value and text.span(offset, offset).page) or 1, len(pages))
+        first, last = pages[page - 1]
+    if at is None and mark and first <= mark[0] <= last and not (pages and size is FULL and last - first < 6_000):
+        at = _back(text, mark[0], size.lead, size.characters // 6)
+    start = min(max(at or 0, first), last)
+    number, lines, end = text.line_at(start), list[Line](), start
+    stop = min(last, start + size.characters)
+    while end < stop and number <= text.line_count and len(lines) < size.lines:
+        lines.append(_line(text, number, end, max(end, min(text.line_end(number), stop)), mark))
+        number += 1
+        end = min(text.line_start(number) if number <= text.line_count else last, stop)
+    earlier = max(first, _back(text, start, size.lines, size.characters)) if start > first else None
+    cut = mark is not None and start <= mark[0] < end < mark[1]
+    return Excerpt(lines, start, earlier, end if end < last else None, page if pages else None, mark, cut)
+
+
+def _line(text: Text, number: int, start: int, end: int, mark: Range | None) -> Line:
+    value = text.value
+    if mark is None or mark[1] <= start or mark[0] > end or mark[0] == end > start:
+        return Line(number, value[start:end], None, "")
+    first, last = max(start, mark[0]), min(end, mark[1])
+    return Line(number, value[start:first], value[first:last], value[last:end])

@@ -1,0 +1,103 @@
+"""What every view does first: session, role, size limit, CSRF. A stranger's body is never read past a few bytes."""
+
+import hmac
+from collections.abc import Callable
+from urllib.parse import quote
+
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import FormData
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import Route
+from starlette.types import Message
+
+from pincite._core import limits
+from pincite._core.errors import Forbidden, InvalidInput, PinciteError, TooLarge, Unauthenticated
+from pincite._store import sessions, tokens, wikis
+from pincite._web import addresses, failures
+from pincite._web.visit import Visit
+
+COOKIE = "pincite_session"
+WIKI = "/w/{wiki}"
+FORM_BYTES = limits.MIB // 4
+View = Callable[[Visit], Response]
+
+
+class Routes(list[Route]):
+    """A role of None lets anyone in."""
+
+    def get(self, path: str, role: tokens.Role | None) -> Callable[[View], View]:
+        return self._add("GET", path, role, 0)
+
+    def post(self, path: str, role: tokens.Role | None, most_bytes: int = FORM_BYTES) -> Callable[[View], View]:
+        return self._add("POST", path, role, most_bytes)
+
+    def _add(self, method: str, path: str, role: tokens.Role | None, most_bytes: int) -> Callable[[View], View]:
+        def add(view: View) -> View:
+            async def guarded(request: Request) -> Response:
+                return await _serve(Visit(request, secret=request.cookies.get(COOKIE, "")), view, role, most_bytes)
+
+            self.append(Route(path, guarded, methods=[method], name=view.__name__))
+            return view
+
+        return add
+
+
+async def _serve(visit: Visit, view: View, role: tokens.Role | None, most_bytes: int) -> Response:
+    request = visit.request
+    try:
+        await run_in_threadpool(_admit, visit, role)
+        if request.method == "POST":
+            visit.form = await _read_form(request, most_bytes)
+            _check_origin(visit)
+        return await run_in_threadpool(view, visit)
+    except PinciteError as error:
+        if isinstance(error, Unauthenticated) and request.method != "POST":
+            target = quote(request.scope["path"]) + addresses.query_of(request.scope)
+            return RedirectResponse(addresses.with_query("/sign-in", next=None if target == "/" else target), 303)
+        return failures.shown(visit, error)
+    finally:
+        await visit.form.close()
+
+
+def _admit(visit: Visit, role: tokens.Role | None) -> None:
+    visit.caller = sessions.find(visit.store, visit.secret) if visit.secret else None
+    if role is None:
+        return
+    if visit.caller is None:
+        raise Unauthenticated("You are not signed in, so nothing was changed. Sign in, then send the form again.")
+    if wiki := visit.request.path_params.get("wiki"):
+        visit.caller.require("reader", wiki)
+        visit.wiki = wikis.load(visit.store, wiki).name
+    visit.caller.require(role, wiki)
+
+
+async def _read_form(request: Request, limit: int) -> FormData:
+    too_large, size = TooLarge("The form", limit, "bytes"), 0
+    declared = request.headers.get("content-length", "")
+    if declared.isdecimal() and int(declared[:30]) > limit:
+        raise too_large
+
+    async def receive() -> Message:
+        nonlocal size
+        message = await request.receive()
+        size += len(message.get("body", b""))
+        if size > limit:
+            raise too_large
+        return message
+
+    try:
+        return await Request(request.scope, receive).form(max_files=1, max_fields=limits.CLAIMS, max_part_size=limit)
+    except ClientDisconnect:
+        raise InvalidInput("The connection closed before the whole form came.") from None
+    except (HTTPException, ValueError) as error:
+        raise InvalidInput(f"The form cannot be read: {getattr(error, 'detail', error)}") from None
+
+
+def _check_origin(visit: Visit) -> None:
+    # Another port of the same host shares this one's cookies, and could have set them.
+    own_page = visit.request.headers.get("sec-fetch-site", "same-origin") in ("same-origin", "none")
+    sent = visit.typed("csrf").encode(errors="replace")
+    if not (own_page and visit.secret and hmac.compare_digest(sent, visit.csrf.encode())):
+        raise Forbidden("The form is from another site or an earlier sign-in. Go back, reload it and send it again.")

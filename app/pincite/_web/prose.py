@@ -1,0 +1,107 @@
+"""A page or answer as HTML in which each claim shows its status. None of its own HTML survives as HTML."""
+
+import re
+from collections.abc import Callable, Sequence
+from html import escape
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.renderer import RendererHTML
+from markdown_it.token import Token
+from markupsafe import Markup
+
+from pincite._core import limits
+from pincite._core.names import slugify
+from pincite._store import replies
+from pincite._web.placing import Placed
+
+_SAFE_LINK = re.compile(r"(?:https?|mailto):|[^:]*+$|[^:/?#]*+[/?#]", re.IGNORECASE)
+
+
+class _Parser(MarkdownIt):
+    def validateLink(self, url: str) -> bool:
+        return bool(_SAFE_LINK.match(url))
+
+
+_PARSER = _Parser("commonmark", {"html": False, "maxNesting": 2 * limits.NESTING + 4})
+_PARSER.enable(["table", "strikethrough"])
+
+
+def heading_id(title: str) -> str:
+    return f"s-{slugify(title)}"
+
+
+class Prose(RendererHTML):
+    """`marks` gives what follows the claim at a position, and `link` the HTML of a wikilink."""
+
+    def __init__(
+        self, placed: Placed, claims: list[replies.Claim], marks: Callable[[int], str], link: Callable[[str], str]
+    ) -> None:
+        super().__init__(_PARSER)
+        self.rules["code_block"] = self.rules["fence"]
+        self._placed, self._claims, self._marks, self._link = placed, claims, marks, link
+        self._stand_in = re.compile(f"⟦{placed.nonce}([ocw])([0-9]+)⟧")
+        self._open: dict[int, None] = {}
+        self._anchored: set[int] = set()
+        self.unplaced = set(range(len(claims)))
+        """Claims that Markdown left no place for. The reader must see them all the same."""
+
+    def html(self, title: str | None) -> Markup:
+        tokens = _PARSER.parse(self._placed.text)
+        if tokens and tokens[0].tag == "h1" and tokens[1].content.strip() == title:
+            del tokens[:3]
+        levels = sorted({token.tag for token in tokens if token.type == "heading_open"})
+        ids: set[str] = set()
+        for position, token in enumerate(tokens):
+            if token.type in ("heading_open", "heading_close"):
+                token.tag = f"h{min(6, levels.index(token.tag) + 2)}"  # the title is the only h1
+            if token.type == "heading_open" and (name := heading_id(tokens[position + 1].content)) not in ids:
+                ids.add(name)
+                token.attrSet("id", name)
+            elif token.type == "table_open":
+                token.attrSet("tabindex", "0")
+            elif style := token.attrs.pop("style", None):
+                token.attrSet("class", str(style).removeprefix("text-align:"))
+            for link in (child for child in token.children or () if child.type == "link_open"):
+                # A link to a neighbouring file means that page.
+                link.attrSet("href", re.sub(r"^([^:#?]+)\.md(?=#|$)", r"\1", str(link.attrs["href"])))
+                link.attrSet("rel", "noreferrer nofollow")
+        return Markup(self.render(tokens, _PARSER.options, {}))
+
+    def _in_claim(self, html: str) -> str:
+        if not (html and self._open):
+            return html
+        position = next(reversed(self._open))
+        claim = self._claims[position]
+        anchor = f' id="{claim.claim_id}"' * (position not in self._anchored)
+        self._anchored.add(position)
+        return f'<span class="claim {claim.status}" data-claim="{position}"{anchor}>{html}</span>'
+
+    def _run(self, content: str) -> str:
+        first, *rest = self._stand_in.split(content)
+        parts = [self._in_claim(escape(first))]
+        for letter, number, text in zip(rest[::3], map(int, rest[1::3]), rest[2::3], strict=True):
+            if letter == "w":
+                parts.append(self._in_claim(self._link(self._placed.wikilinks[number])))
+            elif letter == "o":
+                self._open[number] = None
+            else:
+                self._open.pop(number, None)
+                self.unplaced.discard(number)
+                parts.append(self._marks(number))
+            parts.append(self._in_claim(escape(text)))
+        return "".join(parts)
+
+    def text(self, tokens: Sequence[Token], idx: int, *_: Any, **__: Any) -> str:
+        return self._run(tokens[idx].content)
+
+    def code_inline(self, tokens: Sequence[Token], idx: int, *_: Any, **__: Any) -> str:
+        return f"<code>{self._run(tokens[idx].content)}</code>"
+
+    def fence(self, tokens: Sequence[Token], idx: int, *_: Any, **__: Any) -> str:
+        return f"<pre><code>{self._run(tokens[idx].content)}</code></pre>\n"
+
+    def image(self, tokens: Sequence[Token], idx: int, *_: Any, **__: Any) -> str:
+        """Only a link to it, since loading it would tell another host who reads the page."""
+        target, label = escape(str(tokens[idx].attrs["src"])), self._run(tokens[idx].content)
+        return f'<a href="{target}" rel="noreferrer nofollow">Image{": " * bool(label)}{label}</a>'

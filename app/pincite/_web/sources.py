@@ -1,0 +1,149 @@
+"""Listing, reading and uploading sources."""
+
+import re
+from urllib.parse import quote
+
+from pydantic import Field
+from starlette.datastructures import UploadFile
+from starlette.responses import Response
+
+from pincite._core import limits
+from pincite._core.errors import Conflict, InvalidInput, NotFound
+from pincite._core.refs import Locator, read_lines
+from pincite._core.sources import PDF, SourceDetails
+from pincite._core.text import Text
+from pincite._extract import bounded
+from pincite._store import browsing, replies, sources, wikis
+from pincite._web import differences, excerpts, failures
+from pincite._web.guard import FORM_BYTES, WIKI, Routes
+from pincite._web.visit import PER_PAGE, Browsing, Fields, Number, Visit
+
+routes = Routes()
+_PLAIN_ID = re.compile(r"[\w./-]+")
+_PICKER_ITEMS = 12
+
+
+class Reading(Fields):
+    v: Number | None = None
+    mark: str | None = Field(default=None, pattern=r"^[0-9]{1,10},[0-9]{1,10}$")
+    lines: str | None = None
+    at: int | None = Field(default=None, ge=0, lt=2**31)
+    page: Number | None = None
+
+    def marked(self, text: Text) -> excerpts.Range | None:
+        if self.mark:
+            start, end = map(int, self.mark.split(","))
+            if not start <= end <= len(text.value):
+                raise InvalidInput(f"The link marks {self.mark}, and the text has {len(text.value):,} characters.")
+            return start, end
+        if self.lines is None:
+            return None
+        lines = read_lines(self.lines)
+        if not lines or not 1 <= lines[0] <= lines[1] <= text.line_count:
+            raise InvalidInput(f"The link must name a line or a range within 1-{text.line_count}.")
+        return text.line_start(lines[0]), text.line_end(lines[1])
+
+
+class Comparing(Fields):
+    v: Number
+    against: Number
+
+
+class Uploading(Fields):
+    id: str = ""
+    reissue: bool = False
+
+
+def _marker_stem(source: replies.Source) -> str:
+    """A marker for the source, up to where its lines go."""
+    current = source.version == source.current_version
+    if current and _PLAIN_ID.fullmatch(source.id):
+        return f"^[{source.id}:"
+    return f"^[{Locator(source.id, None if current else source.version).ref}#L"
+
+
+def _shown(visit: Visit, template: str) -> Response:
+    asked = visit.query(Reading)
+    source = sources.get(visit.store, visit.wiki, visit.name, asked.v)
+    text = excerpts.text_of(source)
+    excerpt = excerpts.excerpt(text, excerpts.FULL, asked.marked(text), asked.at, asked.page)
+    return visit.show(template, source=source, excerpt=excerpt, stem=_marker_stem(source))
+
+
+@routes.get(WIKI + "/sources", "reader")
+def list_sources(visit: Visit) -> Response:
+    asked = visit.query(Browsing)
+    listing = browsing.sources(visit.store, visit.wiki, asked.q.strip(), asked.cursor, PER_PAGE)
+    return visit.show("sources", listing=listing, q=asked.q)
+
+
+@routes.get(WIKI + "/sources/{name:path}", "reader")
+def show_source(visit: Visit) -> Response:
+    return _shown(visit, "source")
+
+
+@routes.get(WIKI + "/picker", "reader")
+def offer_sources(visit: Visit) -> Response:
+    asked = visit.query(Browsing)
+    listing = browsing.sources(visit.store, visit.wiki, asked.q.strip(), asked.cursor, _PICKER_ITEMS)
+    return visit.show("picker", listing=listing, q=asked.q)
+
+
+@routes.get(WIKI + "/picker/{name:path}", "reader")
+def offer_text(visit: Visit) -> Response:
+    return _shown(visit, "picked")
+
+
+@routes.get(WIKI + "/changes/{name:path}", "reader")
+def compare_versions(visit: Visit) -> Response:
+    asked = visit.query(Comparing)
+    old, new = (sources.get(visit.store, visit.wiki, visit.name, number) for number in (asked.against, asked.v))
+    return visit.show("changes", old=old, new=new, rows=differences.by_lines(old.text, new.text))
+
+
+@routes.get(WIKI + "/picture/{name:path}", "reader")
+def draw_page(visit: Visit) -> Response:
+    asked = visit.query(Reading)
+    source = sources.get(visit.store, visit.wiki, visit.name, asked.v)
+    if source.media_type != PDF or (page := asked.page or 1) > len(source.pages):
+        raise NotFound(f"{source.id} is not a PDF with such a page.")
+    first, last = source.pages[page - 1]
+    start, end = asked.marked(excerpts.text_of(source)) or (0, 0)
+    data, _ = sources.get_bytes(visit.store, visit.wiki, source.id, source.version)
+    picture = bounded.draw_page(data, page, source.text[first:last], start - first, end - first)
+    return Response(
+        picture, media_type="image/png", headers={"Cache-Control": "private, max-age=300", "Vary": "Cookie"}
+    )
+
+
+@routes.get(WIKI + "/original/{name:path}", "reader")
+def download(visit: Visit) -> Response:
+    data, _ = sources.get_bytes(visit.store, visit.wiki, visit.name, visit.query(Reading).v)
+    # Under its own type, a stored script or stylesheet would count as this origin's.
+    headers = {
+        "Content-Disposition": f"attachment; filename*=UTF-8''{quote(visit.name.rpartition('/')[2], safe='')}",
+        "Content-Security-Policy": "default-src 'none'; sandbox",
+    }
+    return Response(data, media_type="application/octet-stream", headers=headers)
+
+
+@routes.get(WIKI + "/upload", "editor")
+def ask_for_file(visit: Visit) -> Response:
+    return visit.show("upload", id=visit.query(Uploading).id, problem=None, stored=None)
+
+
+@routes.post(WIKI + "/upload", "editor", limits.PDF_BYTES + FORM_BYTES)
+def upload(visit: Visit) -> Response:
+    store, file = visit.store, visit.form.get("file")
+    try:
+        given, details = visit.posted(Uploading), visit.posted(SourceDetails)
+        if not isinstance(file, UploadFile) or not file.filename:
+            raise InvalidInput("Choose a file.")
+        # A browser's idea of the type comes from the system's table, where `.ts` is video.
+        declared = file.content_type if file.content_type == "text/html" else ""
+        reader = sources.reader(store, wikis.load(store, visit.wiki))
+        read = reader.read(given.id.strip() or file.filename, file.file.read(), declared, details)
+        [stored] = sources.put(store, visit.wiki, [read], visit.author, reissue=given.reissue, from_files=True)
+    except (InvalidInput, Conflict) as error:
+        return visit.show("upload", failures.described(error)[0], id=visit.typed("id"), problem=str(error), stored=None)
+    return visit.show("upload", id="", problem=None, stored=stored)

@@ -1,0 +1,43 @@
+// Opens a citation beside the text without leaving the place. Without this, the same links load the page anew.
+
+const opened = document.getElementById("opened");
+let opener, latest;
+
+function showOpened() {
+  const citation = opened.querySelector(".citation");
+  const claims = new Set(citation?.dataset.claims.split(" "));
+  for (const part of document.querySelectorAll("[data-claim]")) part.classList.toggle("open", claims.has(part.dataset.claim));
+  for (const link of document.querySelectorAll("[data-cite]")) link.classList.toggle("open", link.dataset.cite === citation?.dataset.number);
+}
+
+async function open(link) {
+  const address = (latest = new URL(link.href));
+  address.searchParams.set("alone", "1");
+  const reply = await fetch(address, { redirect: "error" }).catch(() => null);
+  const html = reply?.ok && (await reply.text());
+  if (address !== latest) return;
+  if (!html) return location.assign(link.href);
+  opened.innerHTML = html;
+  opener = link;
+  history.replaceState(null, "", link.href);
+  showOpened();
+  opened.focus({ preventScroll: true });
+}
+
+function close() {
+  const link = opened.querySelector(".close");
+  if (!link) return;
+  history.replaceState(null, "", link.href);
+  opened.replaceChildren();
+  showOpened();
+  opener?.focus({ preventScroll: true });
+}
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[data-cite], a.close");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  link.dataset.cite ? open(link) : close();
+});
+document.addEventListener("keydown", (event) => event.key === "Escape" && close());
+showOpened();

@@ -1,0 +1,66 @@
+"""Jinja, and the words and formats that templates share."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup
+
+from pincite import __version__
+from pincite._core.names import shorten
+from pincite._core.refs import format_lines
+from pincite._core.rules import RULES
+from pincite._store import replies
+
+_REASONS = {
+    "claim-uncited": "It has no citation.",
+    "citation-stale": "The source no longer has the text that it cites.",
+    "source-retracted": "A source that it cites has been retracted.",
+    "unpinned": "It cites a link, whose text is not stored.",
+    "synthesis": "It is marked as a synthesis.",
+    "overridden": "A reviewer accepted a finding on it.",
+}
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _moment(moment: datetime) -> Markup:
+    utc = moment.astimezone(UTC)
+    return Markup('<time datetime="{}">{} {:%b %Y, %H:%M} UTC</time>').format(
+        utc.isoformat("T", "seconds"), utc.day, utc
+    )
+
+
+def _part(cited: replies.Citation) -> str:
+    span = cited.span
+    if span is None or cited.quote is None:
+        return "whole source" if span else "no span"
+    if span.page:
+        return f"page {span.page}"
+    return f"line{'s' * (span.start_line != span.end_line)} {format_lines(span.start_line, span.end_line)}"
+
+
+def _why(reason: str | None) -> str:
+    return _REASONS.get(reason, f"It landed with the finding {reason}.") if reason else ""
+
+
+def _code(message: str) -> Markup:
+    """Messages put names between backticks."""
+    parts = message.split("`") if message.count("`") % 2 == 0 else [message]
+    return Markup("").join(Markup("<code>{}</code>").format(p) if n % 2 else p for n, p in enumerate(parts))
+
+
+environment = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+environment.filters.update(
+    counted=_count, number="{:,}".format, moment=_moment, part=_part, why=_why, code=_code, shorten=shorten
+)
+environment.globals.update(version=__version__, rules=RULES)

@@ -1,0 +1,99 @@
+"""One request, as a view sees it: who asks, for what, and how to reply."""
+
+import hashlib
+import hmac
+from dataclasses import dataclass, field
+from typing import Annotated, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field
+from starlette.datastructures import FormData
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse
+
+from pincite._core import limits
+from pincite._core.errors import Unauthenticated
+from pincite._core.fields import Input, validated
+from pincite._core.names import nfc
+from pincite._store import replies, tokens
+from pincite._store.store import Store
+from pincite._web import addresses
+from pincite._web.templating import environment
+
+PER_PAGE = 50
+Number = Annotated[int, Field(ge=1, lt=2**31)]
+_Model = TypeVar("_Model", bound=BaseModel)
+
+
+class Fields(Input):
+    """A query or a form. Links pick up parameters on their travels, so unknown ones are passed over."""
+
+    model_config = ConfigDict(extra="ignore")
+
+
+class Browsing(Fields):
+    cursor: str | None = None
+    q: str = Field(default="", max_length=limits.QUERY_CHARS)
+
+
+@dataclass
+class Visit:
+    request: Request
+    caller: tokens.Caller | None = None
+    secret: str = ""
+    """What the browser's cookie holds."""
+    form: FormData = field(default_factory=FormData)
+    wiki: str = ""
+    """Set once the wiki is known to exist, and to be the caller's to see."""
+
+    @property
+    def store(self) -> Store:
+        store: Store = self.request.app.state.store
+        return store
+
+    @property
+    def name(self) -> str:
+        return nfc(self.request.path_params["name"])
+
+    @property
+    def author(self) -> str:
+        if self.caller is None:
+            raise Unauthenticated("Sign in first.")
+        return self.caller.author
+
+    @property
+    def csrf(self) -> str:
+        return hmac.new(self.secret.encode(), b"form", hashlib.sha256).hexdigest()
+
+    def can(self, role: tokens.Role) -> bool:
+        return self.caller is not None and tokens.ROLES.index(self.caller.role) >= tokens.ROLES.index(role)
+
+    def query(self, model: type[_Model]) -> _Model:
+        return validated(model, {name: value for name, value in self.request.query_params.items() if value}, "The link")
+
+    def posted(self, model: type[_Model], **more: object) -> _Model:
+        """The model's own fields of the form. One that was left empty takes its default."""
+        given = {name: value for name, value in self.form.items() if value and name in model.model_fields}
+        return validated(model, given | more, "The form")
+
+    def typed(self, name: str) -> str:
+        """A field as it was sent, to show it again."""
+        value = self.form.get(name)
+        return value if isinstance(value, str) else ""
+
+    def to(self, section: str = "", name: object = "", **query: object) -> str:
+        return addresses.address(self.wiki, section, name, **query)
+
+    def to_citation(self, cited: replies.Citation) -> str:
+        return addresses.of_citation(self.wiki, cited)
+
+    def here(self, **changed: object) -> str:
+        """This address with other parameters. None drops one."""
+        given = self.request.query_params
+        return addresses.with_query("", **{name: given.getlist(name) for name in given} | changed) or "?"
+
+    def show(self, template: str, status: int = 200, /, **context: object) -> HTMLResponse:
+        shared = {"visit": self, "wiki": self.wiki, "to": self.to, "can": self.can, "address": addresses.address}
+        return HTMLResponse(environment.get_template(f"{template}.html").render(shared | context), status)
+
+    def go(self, section: str = "", name: object = "", **query: object) -> RedirectResponse:
+        return RedirectResponse(self.to(section, name, **query), 303)

@@ -1,0 +1,85 @@
+"""The list of wikis, a wiki's overview, and its audits."""
+
+import io
+from typing import Literal
+
+from pydantic import Field
+from starlette.responses import RedirectResponse, Response
+
+from pincite._core import cells, contracts
+from pincite._core.errors import Conflict, InvalidInput
+from pincite._core.names import wiki_name
+from pincite._store import overview, wikis
+from pincite._web import addresses, failures
+from pincite._web.guard import WIKI, Routes
+from pincite._web.visit import PER_PAGE, Browsing, Fields, Visit
+
+routes = Routes()
+_DAYS = 30
+
+
+class Auditing(Fields):
+    skip: int = Field(default=0, ge=0, lt=2**31)
+    format: Literal["html", "csv"] = "html"
+
+
+def _listed(visit: Visit, problem: str | None = None, status: int = 200) -> Response:
+    only = visit.caller and visit.caller.wiki
+    if only:
+        return RedirectResponse(addresses.address(only), 303)
+    listing = wikis.list_wikis(visit.store, None, visit.query(Browsing).cursor, PER_PAGE)
+    names = sorted(contracts.all_contracts(), key=lambda name: name != contracts.DEFAULT)
+    return visit.show("wikis", status, listing=listing, contracts=names, problem=problem)
+
+
+@routes.get("/", "reader")
+def list_wikis(visit: Visit) -> Response:
+    return _listed(visit)
+
+
+@routes.post("/", "admin")
+def create_wiki(visit: Visit) -> Response:
+    try:
+        name = wiki_name(visit.typed("name").strip())
+        if visit.caller:
+            visit.caller.require("admin", name)
+        if wikis.list_wikis(visit.store, name, None, 1).items:
+            raise Conflict(f"There is a wiki {name!r} already.")
+        wikis.put(visit.store, name, visit.posted(wikis.WikiInput), visit.author)
+    except (InvalidInput, Conflict) as error:
+        return _listed(visit, str(error), failures.described(error)[0])
+    return RedirectResponse(addresses.address(name), 303)
+
+
+@routes.get(WIKI, "reader")
+def show_overview(visit: Visit) -> Response:
+    store, wiki = visit.store, visit.wiki
+    return visit.show(
+        "overview",
+        about=wikis.describe(store, wiki),
+        statuses=overview.claims_by_status(store, wiki),
+        refusals=overview.refusals_by_rule(store, wiki, _DAYS),
+        days=_DAYS,
+        audits=overview.audit_questions(),
+    )
+
+
+@routes.get(WIKI + "/audits/{name}", "reader")
+def show_audit(visit: Visit) -> Response:
+    asked, name = visit.query(Auditing), visit.name
+    if asked.format == "csv":
+        table, text = overview.audit_rows(visit.store, visit.wiki, name), io.StringIO()
+        cells.write_csv(text, (table.columns, *table.rows))
+        # Without the BOM, Excel reads the file in the system's old code page.
+        headers = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
+        return Response(text.getvalue().encode("utf-8-sig"), headers=headers, media_type="text/csv")
+    table = overview.audit_rows(visit.store, visit.wiki, name, asked.skip, PER_PAGE + 1)
+    return visit.show(
+        "audit",
+        question=overview.audit_questions()[name],
+        columns=[column for column in table.columns if column != "wiki"],
+        rows=[dict(zip(table.columns, row, strict=True)) for row in table.rows[:PER_PAGE]],
+        skip=asked.skip,
+        following=asked.skip + PER_PAGE if len(table.rows) > PER_PAGE else None,
+        as_text=cells.as_text,
+    )
