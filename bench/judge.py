@@ -13,16 +13,15 @@ import argparse
 import json
 import random
 import time
-from functools import cache
 from pathlib import Path
 from statistics import mean
 
 from harness import rows
 from rank_bm25 import BM25Plus
 
-from pincite._core.judging import Pair
+from pincite._core.judging import SUPPORTED, Pair
 from pincite._core.terms import terms
-from pincite._models.nli import DEFAULT_MODEL, THRESHOLD, WINDOW, Nli
+from pincite._models.nli import DEFAULT_MODEL, SHORT, THRESHOLD, WINDOW, Nli, Odds, score
 from pincite._models.windows import Windows
 
 
@@ -49,23 +48,39 @@ def accuracy(scored, threshold):
     return 1 - mean(errors(scored, threshold))
 
 
+class Reader:
+    def __init__(self, model, kept):
+        self._model, self._kept, self._nli = model, kept, None
+        self._odds = json.loads(kept.read_text()) if kept and kept.exists() else {}
+        self.seconds = self.read = 0
+
+    def _key(self, reading):
+        return f"{self._model} {Pair(*reading).digest}"
+
+    def values(self, pairs):
+        """What the threshold is applied to. A long window has thresholds of its own, and counts as 0 or 1."""
+        readings = [[(pair.claim, window) for window in Windows(WINDOW).of(pair)[0]] for pair in pairs]
+        if missing := [reading for own in readings for reading in own if self._key(reading) not in self._odds]:
+            self._nli = self._nli or Nli(self._model)
+            start = time.process_time()
+            for reading, odds in zip(missing, self._nli.odds(missing), strict=True):
+                self._odds[self._key(reading)] = odds or (0, 0)
+            self.seconds, self.read = self.seconds + time.process_time() - start, self.read + len(missing)
+            if self._kept:
+                self._kept.write_text(json.dumps(self._odds))
+        return [max(map(self._value, own)) for own in readings]
+
+    def _value(self, reading):
+        odds = Odds(*self._odds[self._key(reading)])
+        return odds.entailment if len(reading[1]) <= SHORT else float(score(*reading, odds) == SUPPORTED)
+
+
 def main(folder, size, model, kept):
-    odds = json.loads(kept.read_text()) if kept and kept.exists() else {}
-    nli, sets, seconds, new = cache(lambda: Nli(model)), {}, 0, 0
+    reader, sets = Reader(model, kept), {}
     for path in sorted(folder.glob("*.jsonl")):
         labelled = list(sample(path, size))
-        missing = [pair for pair, _ in labelled if f"{model} {pair.digest}" not in odds]
-        for at in range(0, len(missing), 50):
-            readings = [(pair, window) for pair in missing[at : at + 50] for window in Windows(WINDOW).of(pair)[0]]
-            loaded, start = nli(), time.process_time()
-            for (pair, _), found in zip(readings, loaded.odds([(p.claim, w) for p, w in readings]), strict=True):
-                key = f"{model} {pair.digest}"
-                odds[key] = max(odds.get(key, [0, 0]), list(found or [0, 0]))
-            seconds += time.process_time() - start
-            if kept:
-                kept.write_text(json.dumps(odds))
-        new += len(missing)
-        scored = sets[path.stem] = [(odds[f"{model} {pair.digest}"][0], supported) for pair, supported in labelled]
+        pairs, labels = zip(*labelled, strict=True)
+        scored = sets[path.stem] = list(zip(reader.values(pairs), labels, strict=True))
         lengths = [(sum(map(len, pair.evidence)), supported) for pair, supported in labelled]
         by_length = 0.5 + max(abs(accuracy(lengths, length) - 0.5) for length, _ in lengths)
         flagged, passed = errors(scored, THRESHOLD)
@@ -78,8 +93,8 @@ def main(folder, size, model, kept):
         each = [accuracy(scored, threshold) for scored in sets.values()]
         shown = ", ".join(f"{value:.3f}" for value in each)
         print(f"threshold {threshold}: mean {mean(each):.3f} ({shown}){', in use' * (threshold == THRESHOLD)}")
-    if new:
-        print(f"{seconds / new:.2f} s of CPU a pair")
+    if reader.read:
+        print(f"{reader.seconds / reader.read:.2f} s of CPU a window")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from judges import by_containment
 from pincite._core.judging import Pair, pairs
 from pincite._folder.folder import Folder
 from pincite._folder.lint import FolderEvidence
-from pincite._models import chat_judge
+from pincite._models import chat_judge, nli
 from pincite._models.chat import ModelSettings
 from pincite._models.judge import load
 from pincite._models.windows import MOST_WINDOWS, Windows
@@ -147,6 +147,22 @@ def test_an_endpoint_that_fails_slowly_is_waited_for_once(judge, judge_endpoint,
 def test_one_refused_pair_does_not_stop_the_others(judge, judge_endpoint):
     judge_endpoint.reply = lambda claim, evidence: 400 if claim == REFUNDS else by_containment(claim, evidence)
     assert judge.score(THREE * 4) == [None, 1, 0] * 4
+
+
+@pytest.mark.parametrize(
+    ("window", "entailment", "contradiction", "score"),
+    [
+        ("Money is back in a month.", 0.2, 0, 2),
+        ("Money is back in a month.", 0.05, 0.1, 1),
+        ("Money is back in a year.", 0.05, 0.9, 0),
+        (f"Refunds take a month. {filler(50)}", 0.6, 0, 2),
+        (f"Refunds take a month. {filler(50)}", 0.2, 0, 1),
+        ("Shelves hold spoons. " * 50, 0.9, 0, 0),
+    ],
+    ids=range(6),
+)
+def test_a_long_window_needs_more_entailment(window, entailment, contradiction, score):
+    assert nli.score(REFUNDS, window, nli.Odds(entailment, contradiction)) == score
 
 
 def test_a_missing_extra_or_folder_is_named(monkeypatch, tmp_path):

@@ -9,14 +9,20 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pincite._core.judging import PARTLY, SUPPORTED, UNSUPPORTED
+from pincite._core.terms import terms
 from pincite._models.backend import Outcome, Unavailable
 
 DEFAULT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 THRESHOLD = 0.1
+SHORT = 800
+"""The characters of evidence up to which that threshold serves."""
 WINDOW = 1_600
 """In characters, which of English is about 400 tokens."""
 
-_PARTLY_THRESHOLD = 0.01
+_PARTLY = 0.01
+_RELATED = 1 / 3  # of the claim's terms
+_LONG_AND_RELATED = 0.5, 0.1
+_LONG_AND_UNRELATED = 0.95, 0.95
 _TOKENS = 512
 _RETRY_SECONDS = 30
 _STRIDE = 64
@@ -29,11 +35,17 @@ class Odds(NamedTuple):
     entailment: float
     contradiction: float
 
-    @property
-    def score(self) -> int:
-        if self.entailment >= THRESHOLD:
-            return SUPPORTED
-        return PARTLY if self.entailment >= _PARTLY_THRESHOLD and self.contradiction < 0.5 else UNSUPPORTED
+
+def score(claim: str, window: str, odds: Odds) -> int:
+    """The model learnt from a sentence or two. Given a page, it finds some entailment in anything."""
+    supported, partly = THRESHOLD, _PARTLY
+    if len(window) > SHORT:
+        wanted = set(terms(claim))
+        related = len(wanted.intersection(terms(window))) >= _RELATED * len(wanted)
+        supported, partly = _LONG_AND_RELATED if related else _LONG_AND_UNRELATED
+    if odds.entailment >= supported:
+        return SUPPORTED
+    return PARTLY if odds.entailment >= partly and odds.contradiction < 0.5 else UNSUPPORTED
 
 
 class Nli:
@@ -121,7 +133,8 @@ class NliBackend:
 
     def __init__(self, model: str) -> None:
         self.name = DEFAULT_MODEL if model.lower() == "nli" else model
-        self.identity = f"nli {THRESHOLD} {_PARTLY_THRESHOLD} {_files(Path(self.name))}"
+        thresholds = THRESHOLD, SHORT, _PARTLY, _RELATED, _LONG_AND_RELATED, _LONG_AND_UNRELATED
+        self.identity = f"nli {thresholds} {_files(Path(self.name))}"
         self._lock = threading.Lock()
         self._nli: Nli | None = None
 
@@ -134,7 +147,8 @@ class NliBackend:
                 cause = " ".join(str(error).split())[:300] or type(error).__name__
                 verb = "failed" if self._nli else "could not be loaded"
                 raise Unavailable(f"the model {self.name} {verb} ({cause})", _RETRY_SECONDS) from None
-        return [odds.score if odds else "a claim is too long for the model (split the sentence)" for odds in found]
+        too_long = "a claim is too long for the model (split the sentence)"
+        return [score(*reading, odds) if odds else too_long for reading, odds in zip(readings, found, strict=True)]
 
 
 def _files(folder: Path) -> list[tuple[str, int, int]]:
