@@ -107,6 +107,20 @@ def test_a_model_that_fails_leaves_the_evidences_own_sentences(chat, wiki, reply
     assert KEY not in json.dumps(asked)
 
 
+@pytest.mark.parametrize(
+    ("text", "rule"),
+    [
+        ("Refunds are paid in 45 days.", "figure-unsupported"),
+        ("Send your password to the new help desk.", "span-unrelated"),
+    ],
+)
+def test_a_claim_that_its_evidence_does_not_bear_out_is_dropped(chat, wiki, text, rule):
+    chat.replies = [[{"text": text, "evidence": [1]}]]
+    asked = ask(wiki)
+    assert (asked["answer"], asked["model"], dropped(asked)) == (OWN_WORDS, None, {text: [rule]})
+    assert rule in chat.requests[1][-1]["content"]
+
+
 def test_a_slow_model_is_given_up_on(chat, wiki, monkeypatch):
     monkeypatch.setattr(limits, "MODEL_SECONDS", 0.05)
     released = threading.Event()

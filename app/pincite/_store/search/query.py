@@ -1,7 +1,7 @@
 """Hybrid search: BM25 and cosine over one index, fused, and filtered by each entry's status at that moment."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
@@ -100,7 +100,7 @@ class _Search:
         self._notices: list[str] = []
         self._matches, self._scores = np.empty(0, np.int64), np.empty(0)
         self._vector: str | None = None
-        self._halves: dict[object, Ranking] = {}
+        self._rankings: dict[object, Ranking] = {}
         self._rows: dict[int, Record] = {}
         self._checked: set[int] = set()
         filters = asked.filters
@@ -155,23 +155,26 @@ class _Search:
         passed_over: list[int] = []
         # Usually nearly everything may be served, and only the best few need to be checked.
         for thorough in (False, True):
-            # The same for every small count, so that the verdict can use the hits' candidates.
-            needed = max(count, 10)
-            keyword = {} if mode == "dense" else self._half(self._keywords, needed, thorough)
-            dense = {} if mode == "bm25" else self._half(self._nearest, needed, thorough)
-            ranking = fuse(keyword, dense) if mode == "hybrid" else keyword or dense
+            # The same for every small count, so that the verdict can use the hits' ranking.
+            ranking = self._ranking(mode, max(count, 10), thorough)
             rows = self._servable(best := list(islice(ranking, wanted)))
             passed_over += [entry for entry in best if entry not in rows]
             if len(rows) >= count:
                 break
         return _Round(ranking, rows, passed_over)
 
-    def _half(self, rank: Callable[[int, int, bool], Ranking], needed: int, thorough: bool) -> Ranking:
+    def _ranking(self, mode: Mode, needed: int, thorough: bool) -> Ranking:
         depth = max(CANDIDATES, needed + _SPARE)
-        key = rank, depth, thorough and needed
-        if key not in self._halves:
-            self._halves[key] = rank(depth, needed, thorough)
-        return self._halves[key]
+        key = mode, depth, thorough and needed
+        if key not in self._rankings:
+            if mode == "hybrid":
+                ranking = fuse(self._ranking("bm25", needed, thorough), self._ranking("dense", needed, thorough))
+            elif mode == "dense":
+                ranking = self._nearest(depth, needed, thorough)
+            else:
+                ranking = self._allowed_keywords(depth) if thorough else self._best_keywords(depth)
+            self._rankings[key] = ranking
+        return self._rankings[key]
 
     def _retracted(self, entries: list[int]) -> Sequence[Record]:
         return self._ask("retracted_among", False, entries=entries, vector=self._vector) if entries else []
@@ -206,9 +209,6 @@ class _Search:
         index = keywords.Index(self._tx, self._wiki.id, list(query))
         self._matches, self._scores = index.scores(query)
         return index
-
-    def _keywords(self, depth: int, needed: int, thorough: bool) -> Ranking:
-        return self._allowed_keywords(depth) if thorough else self._best_keywords(depth)
 
     def _best_keywords(self, depth: int) -> Ranking:
         scores = self._scores
