@@ -22,7 +22,7 @@ CREATE OR REPLACE VIEW audit.sources AS
 SELECT w.name AS wiki, v.source_id::text, v.version, v.version = v.current_version AND v.archived_at IS NULL AS is_current,
        v.sha256, v.text, v.doi, v.created_at, v.retracted_at, v.title, v.url, v.media_type, v.git_blob_ids[1] AS git_blob_id,
        v.captured_at, v.published_at, v.metadata, v.author, v.archived_at, v.layout ->> 'extractor' AS extractor,
-       v.supersedes
+       v.supersedes, v.erased_at
 FROM version_status v
 JOIN wikis w USING (wiki_id);
 
@@ -58,6 +58,15 @@ SELECT w.name AS wiki, r.source_id::text, r.reason, r.author, r.created_at AS re
 FROM retractions r
 JOIN wikis w USING (wiki_id)
 LEFT JOIN reinstatements i USING (wiki_id, retraction_id);
+
+CREATE OR REPLACE VIEW audit.erasures AS
+SELECT w.name AS wiki, r.source_id::text, r.reason, r.author, r.created_at AS erased_at, (
+    SELECT coalesce(jsonb_agg(jsonb_build_object('kind', kind, 'id', name, 'revisions', revisions) ORDER BY kind, name), '[]')
+    FROM repeats p WHERE (p.wiki_id, p.retraction_id) = (r.wiki_id, r.retraction_id)
+) AS repeats
+FROM erasures
+JOIN retractions r USING (wiki_id, retraction_id)
+JOIN wikis w USING (wiki_id);
 
 CREATE OR REPLACE VIEW audit.notices AS
 SELECT w.name AS wiki, n.source_id::text, n.nature, n.issued_on, n.reason, n.doi, n.notice_doi, n.record_id, n.author, n.created_at
@@ -136,6 +145,9 @@ FROM (
     SELECT wiki_id, 'source-reinstated', r.source_id, jsonb_build_object('reason', i.reason), i.author, i.created_at
     FROM reinstatements i JOIN retractions r USING (wiki_id, retraction_id)
     UNION ALL
+    SELECT wiki_id, 'source-erased', source_id, jsonb_build_object('reason', reason), author, created_at
+    FROM erasures JOIN retractions USING (wiki_id, retraction_id)
+    UNION ALL
     SELECT wiki_id, 'notice-recorded', source_id, jsonb_build_object('nature', nature), author, created_at FROM notices
     UNION ALL
     SELECT wiki_id, 'draft-held', slug, jsonb_build_object('review', hold_id), author, created_at FROM holds
@@ -143,4 +155,6 @@ FROM (
     SELECT wiki_id, 'draft-' || d.outcome, h.slug, jsonb_build_object('review', hold_id, 'reason', d.reason), d.author, d.created_at
     FROM decisions d JOIN holds h USING (wiki_id, hold_id)
 ) e
-JOIN wikis w USING (wiki_id);
+JOIN wikis w USING (wiki_id)
+UNION ALL
+SELECT name, 'wiki-dropped', name, '{}', author, created_at FROM dropped_wikis;

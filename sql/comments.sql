@@ -8,6 +8,7 @@ COMMENT ON VIEW audit.answers_citing_retracted IS 'One row for each answer, clai
 COMMENT ON VIEW audit.pages_citing_retracted IS 'One row for each revision, claim or pin, and source that is retracted now.';
 COMMENT ON VIEW audit.stale_claims IS 'Each stale citation or pin of a current revision.';
 COMMENT ON VIEW audit.retractions IS 'Every retraction, and the reinstatement that undid it, if any.';
+COMMENT ON VIEW audit.erasures IS 'Every erasure of a source.';
 COMMENT ON VIEW audit.notices IS 'Each retraction, reinstatement, correction or expression of concern that a journal published.';
 COMMENT ON VIEW audit.answers IS 'Every recorded answer.';
 COMMENT ON VIEW audit.retrievals IS 'Each document that was retrieved for an answer, cited or not.';
@@ -48,7 +49,9 @@ BEGIN
             ('edge_path', 'The edges that the support came through, in order; null if none.'),
             ('edges.subject', 'The node that the edge starts from.'),
             ('end_line', 'The last line of the span, counted from 1.'),
-            ('event', 'wiki-created or -changed; source-stored, -archived, -restored, -retracted or -reinstated; page-, answer- or edge-written or -refused; page- or edge-archived or -restored; notice-recorded; draft-held, -approved, -rejected or -replaced.'),
+            ('erased_at', 'When the bytes and text were destroyed; null unless they were.'),
+            ('erasures.reason', 'Why the source was erased.'),
+            ('event', 'wiki-created, -changed or -dropped; source-stored, -archived, -restored, -retracted, -reinstated or -erased; page-, answer- or edge-written or -refused; page- or edge-archived or -restored; notice-recorded; draft-held, -approved, -rejected or -replaced.'),
             ('extractor', 'What made the text of a PDF or HTML, with its version.'),
             ('findings', 'Every finding, as the writer received it.'),
             ('git_blob_id', 'The git blob id of the source.'),
@@ -72,7 +75,7 @@ BEGIN
             ('predicate', 'What the edge says of its two nodes.'),
             ('published_at', 'When the source was published, as ISO 8601 text.'),
             ('question', 'The question that the answer replied to, if it was given.'),
-            ('quote', 'The whole text of the span. Null for a whole file, or where there is no span.'),
+            ('quote', 'The whole text of the span. Null for a whole file, or where there is no span. [erased] once its source is.'),
             ('rank', 'Its place among what was retrieved, counted from 1.'),
             ('reason', 'Why the source was retracted.'),
             ('record_id', 'The notice''s id in Retraction Watch.'),
@@ -82,6 +85,7 @@ BEGIN
             ('reinstated_at', 'When the retraction was undone; null while it stands.'),
             ('reinstated_by', 'Who undid it.'),
             ('reinstatement_reason', 'Why it was undone.'),
+            ('repeats', 'The pages, answers and other texts that still held its words.'),
             ('retracted_at', 'When these bytes were retracted; null unless they are retracted now.'),
             ('retractions.retracted_at', 'When the retraction was recorded.'),
             ('retrievals.score', 'The retriever''s score.'),

@@ -40,9 +40,10 @@ BEGIN
     REVOKE ALL ON ALL FUNCTIONS IN SCHEMA pincite FROM PUBLIC;
     EXECUTE format('GRANT USAGE ON SCHEMA pincite TO %I', app);
     EXECUTE format('GRANT SELECT ON ALL TABLES IN SCHEMA pincite TO %I', app);
+    EXECUTE format('GRANT SELECT ON ALL SEQUENCES IN SCHEMA pincite TO %I', app);  -- for a backup
     EXECUTE format('GRANT EXECUTE ON FUNCTION lock_wiki, enter_wiki, check_quotes, characters_at, entry_status, entry_sources,
                     lock_keywords, build_vector_index, forget_vectors, archived_then, retracted_then, citations_then,
-                    claims_then TO %I', app);
+                    claims_then, version_seal, revision_seal, erase_source, drop_wiki TO %I', app);
     EXECUTE format('GRANT EXECUTE ON FUNCTION citations_of TO %I, %I', app, auditor);
     REVOKE ALL ON ALL FUNCTIONS IN SCHEMA audit FROM PUBLIC;
     EXECUTE format('GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA audit TO %I, %I', app, auditor);
@@ -54,14 +55,15 @@ BEGIN
         WHERE table_schema = 'pincite'
           AND table_name IN ('wikis', 'tokens', 'sources', 'versions', 'retractions', 'reinstatements', 'spans', 'anchors',
                              'documents', 'revisions', 'claims', 'citations', 'refusals', 'edges', 'answers', 'retrievals',
-                             'idempotency_keys', 'notices', 'verdicts', 'claim_scores', 'holds', 'decisions', 'overrides')
-          AND column_name NOT IN ('created_at', 'began_at', 'current_version', 'current_revision')
+                             'idempotency_keys', 'notices', 'verdicts', 'claim_scores', 'holds', 'decisions', 'overrides',
+                             'repeats')
+          AND column_name NOT IN ('created_at', 'began_at', 'current_version', 'current_revision', 'seal', 'erased_at')
         GROUP BY table_name
     LOOP
         EXECUTE format('GRANT INSERT (%s) ON %I TO %I', target.columns, target.table_name, app);
     END LOOP;
     EXECUTE format('GRANT UPDATE (contract, reason, policy, language, embedder, embedder_sha256, dimensions) ON wikis TO %I', app);
-    EXECUTE format('GRANT UPDATE (revoked_at) ON tokens TO %I', app);
+    EXECUTE format('GRANT UPDATE (revoked_at, expires_at) ON tokens TO %I', app);
     EXECUTE format('GRANT UPDATE (archived_at, path) ON sources TO %I', app);
     EXECUTE format('GRANT UPDATE (archived_at, link_keys, links_to, path, imported_revision) ON documents TO %I', app);
     EXECUTE format('GRANT INSERT, UPDATE, DELETE ON companions, unpinnable_paths, embedding_queue TO %I', app);

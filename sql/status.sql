@@ -25,9 +25,12 @@ WHERE NOT b.late OR (
 ) IS NULL
 ORDER BY b.wiki_id, b.sha256, b.retraction_id;
 
+-- A view can only gain columns at its end, so those of a table that has grown are named.
 CREATE OR REPLACE VIEW version_status AS
-SELECT v.*, s.current_version, s.archived_at, s.path,
-       x.retraction_id, x.retracted_source, x.retraction_reason, x.retracted_at
+SELECT v.wiki_id, v.source_id, v.version, v.bytes, v.sha256, v.git_blob_ids, v.text, v.length, v.layout, v.media_type, v.title,
+       v.url, v.doi, v.captured_at, v.published_at, v.metadata, v.supersedes, v.reissue, v.author, v.created_at,
+       s.current_version, s.archived_at, s.path,
+       x.retraction_id, x.retracted_source, x.retraction_reason, x.retracted_at, v.erased_at
 FROM versions v
 JOIN sources s USING (wiki_id, source_id)
 LEFT JOIN LATERAL (SELECT * FROM retracted x WHERE (x.wiki_id, x.sha256) = (v.wiki_id, v.sha256) LIMIT 1) x ON true;
@@ -91,7 +94,8 @@ CROSS JOIN LATERAL (
 ) c;
 
 CREATE OR REPLACE VIEW revision_status AS
-SELECT r.*, w.name AS wiki, d.kind, d.name, d.archived_at,
+SELECT r.wiki_id, r.document_id, r.revision, r.body, r.title, r.question, r.metadata, r.findings, r.author, r.began_at,
+       r.created_at, w.name AS wiki, d.kind, d.name, d.archived_at,
        r.revision = d.current_revision AND d.archived_at IS NULL AS is_current
 FROM revisions r
 JOIN documents d USING (wiki_id, document_id)

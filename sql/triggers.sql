@@ -4,6 +4,10 @@
 
 CREATE OR REPLACE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
+    -- Set by sql/erasure.sql. It gives the application's role nothing, which has no right to these statements at all.
+    IF current_setting('pincite.destroying', true) = 'on' AND TG_LEVEL = 'STATEMENT' AND TG_OP <> 'TRUNCATE' THEN
+        RETURN NULL;
+    END IF;
     RAISE EXCEPTION '% on pincite.% is refused: history does not change', TG_OP, TG_TABLE_NAME
         USING ERRCODE = 'restrict_violation', CONSTRAINT = 'history_does_not_change';
 END $$;
@@ -15,7 +19,7 @@ BEGIN
     FOREACH name IN ARRAY ARRAY[
         'versions', 'retractions', 'reinstatements', 'retracted_bytes', 'spans', 'anchors', 'revisions', 'claims',
         'citations', 'refusals', 'changes', 'supersessions', 'edges', 'answers', 'retrievals', 'idempotency_keys', 'notices',
-        'verdicts', 'claim_scores', 'holds', 'decisions', 'overrides'
+        'verdicts', 'claim_scores', 'holds', 'decisions', 'overrides', 'erasures', 'repeats', 'dropped_wikis'
     ] LOOP
         EXECUTE format('CREATE OR REPLACE TRIGGER history_does_not_change BEFORE UPDATE OR DELETE OR TRUNCATE ON %I
                         FOR EACH STATEMENT EXECUTE FUNCTION refuse_change()', name);
@@ -56,6 +60,43 @@ CREATE OR REPLACE TRIGGER revision_is_closed AFTER INSERT ON citations REFERENCI
 FOR EACH STATEMENT EXECUTE FUNCTION refuse_late_rows();
 CREATE OR REPLACE TRIGGER revision_is_closed AFTER INSERT ON claim_scores REFERENCING NEW TABLE AS added
 FOR EACH STATEMENT EXECUTE FUNCTION refuse_late_rows();
+
+-- Each version and revision is sealed as it is written ------------------------------------------------------------
+
+CREATE OR REPLACE FUNCTION tombstone(v versions, moment timestamptz) RETURNS versions
+LANGUAGE plpgsql SET search_path = pincite, pg_temp AS $$
+BEGIN
+    SELECT '', '', '{}', moment INTO v.bytes, v.text, v.metadata, v.erased_at;
+    SELECT NULL, NULL, NULL, NULL, NULL, NULL INTO v.layout, v.title, v.url, v.doi, v.captured_at, v.published_at;
+    v.seal := version_seal(v);
+    RETURN v;
+END $$;
+
+CREATE OR REPLACE FUNCTION seal_version() RETURNS trigger
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pincite, pg_temp AS $$
+BEGIN
+    PERFORM lock_wiki(NEW.wiki_id, false);
+    NEW.sha256 := encode(sha256(NEW.bytes), 'hex');
+    NEW.erased_at := (
+        SELECT erased_at FROM versions WHERE (wiki_id, sha256) = (NEW.wiki_id, NEW.sha256) AND erased_at IS NOT NULL LIMIT 1
+    );
+    -- Bytes that were erased are never stored again.
+    IF NEW.erased_at IS NOT NULL THEN
+        RETURN tombstone(NEW, NEW.erased_at);
+    END IF;
+    NEW.seal := version_seal(NEW);
+    RETURN NEW;
+END $$;
+
+CREATE OR REPLACE TRIGGER seal BEFORE INSERT ON versions FOR EACH ROW EXECUTE FUNCTION seal_version();
+
+CREATE OR REPLACE FUNCTION seal_revision() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    NEW.seal := pincite.revision_seal(NEW);
+    RETURN NEW;
+END $$;
+
+CREATE OR REPLACE TRIGGER seal BEFORE INSERT ON revisions FOR EACH ROW EXECUTE FUNCTION seal_revision();
 
 -- What may change is logged -------------------------------------------------------------------------------------
 
@@ -114,7 +155,6 @@ DECLARE
     covering bigint;
     twin text;
 BEGIN
-    PERFORM lock_wiki(NEW.wiki_id, false);
     UPDATE sources SET current_version = NEW.version
     WHERE (wiki_id, source_id) = (NEW.wiki_id, NEW.source_id) AND current_version = NEW.version - 1;
     IF NOT FOUND THEN

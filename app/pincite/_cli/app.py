@@ -17,6 +17,7 @@ from pincite._cli import (
     demo,
     indexing,
     merging,
+    operating,
     querying,
     repinning,
     retracting,
@@ -35,7 +36,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for panel, commands in {
-    "Run": (demo.demo,),
+    "Run": (demo.demo, operating.verify),
     "Check": (checking.lint, repinning.repin, checking.rules),
     "Write": (
         writing.init,

@@ -9,7 +9,7 @@ from pincite._core.errors import SetupError
 from pincite._store import resources
 
 # Applied again after every upgrade. A change to one of them needs a new migration, even an empty one.
-SCRIPTS = ("locks", "status", "triggers", "search", "audit", "history", "comments", "roles")
+SCRIPTS = ("locks", "status", "triggers", "search", "erasure", "audit", "history", "comments", "roles")
 REVISIONS = sorted(path.name.partition("_")[0] for path in (resources.MIGRATIONS / "versions").glob("[0-9]*.py"))
 _OLDEST_SERVER = 15
 

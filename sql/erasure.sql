@@ -1,0 +1,203 @@
+-- The two ways to destroy anything. Each records itself, and neither takes any text to put in history's place.
+
+-- What an erased source has left in other rows ---------------------------------------------------------------------
+
+-- A regular expression for an id as it is, percent-encoded, escaped in JSON, or as encode(..., 'escape') gives it.
+CREATE OR REPLACE FUNCTION spellings(id text) RETURNS text LANGUAGE sql STABLE AS $$
+    SELECT '(?<![A-Za-z0-9])' || string_agg(CASE WHEN c ~ '[A-Za-z0-9]' THEN c ELSE format(
+        '(?:\\?\U%s|%s|%s%s)', lpad(to_hex(ascii(c)), 8, '0'), encoded, upper(encoded),
+        CASE WHEN ascii(c) > 127 THEN '|' || replace(encode(convert_to(c, 'UTF8'), 'escape'), '\', '\\') END
+    ) END, '' ORDER BY n) || '(?![A-Za-z0-9])'
+    FROM string_to_table(id, NULL) WITH ORDINALITY t (c, n),
+         regexp_replace(encode(convert_to(c, 'UTF8'), 'hex'), '..', '%\&', 'g') encoded
+$$;
+
+-- A page or edge that came as JSON, without the quotes that it declared of these sources.
+CREATE OR REPLACE FUNCTION without_quotes(body text, sources text[]) RETURNS text LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    source text;
+    rest constant text := '(?:[^"\\]|\\.)*';
+BEGIN
+    FOREACH source IN ARRAY sources LOOP
+        body := regexp_replace(
+            body, format('(\{"ref":"\s*doc://%s(?:[?#\s\\]%s)?"),"quote":"%2$s"\}', source, rest), '\1}', 'g'
+        );
+    END LOOP;
+    RETURN body;
+END $$;
+
+-- Findings, without the text of those that name one of the sources or are about one of the claims (-1 is a pin; null
+-- is every claim). A rule is taken to quote its source unless it is listed here.
+CREATE OR REPLACE FUNCTION without_excerpts(findings jsonb, sources text[], claims integer[]) RETURNS jsonb
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT coalesce(jsonb_agg(CASE
+        WHEN f ->> 'rule' NOT IN (
+            'source-retracted', 'source-missing', 'citation-malformed', 'range-impossible', 'range-out-of-bounds',
+            'page-uncited', 'claim-uncited', 'answer-uncovered', 'edge-missing', 'claim-missing', 'wikilink-broken'
+        ) AND (claims IS NULL OR coalesce((f ->> 'claim')::integer, -1) = ANY (claims) OR f ->> 'message' ~ ANY (sources))
+        THEN f || '{"message": "This finding is about a source that was erased.", "suggestion": null, "fix": null}'
+        ELSE f
+    END ORDER BY n), '[]')
+    FROM jsonb_array_elements(findings) WITH ORDINALITY t (f, n)
+$$;
+
+CREATE OR REPLACE FUNCTION cleared_refusal(r refusals, sources text[]) RETURNS refusals
+LANGUAGE plpgsql SET search_path = pincite, pg_temp AS $$
+BEGIN
+    r.findings := without_excerpts(
+        r.findings, sources, CASE WHEN NOT normalize(r.body || ' ' || array_to_string(r.refs, ' ')) ~ ANY (sources) THEN '{}'::integer[] END
+    );
+    IF r.kind <> 'answer' THEN
+        r.body := without_quotes(r.body, sources);
+    END IF;
+    RETURN r;
+END $$;
+
+CREATE OR REPLACE FUNCTION cleared_hold(h holds, sources text[]) RETURNS holds
+LANGUAGE plpgsql SET search_path = pincite, pg_temp AS $$
+BEGIN
+    h.findings := without_excerpts(h.findings, sources, CASE WHEN NOT encode(h.bytes, 'escape') ~ ANY (sources) THEN '{}'::integer[] END);
+    IF h.structured THEN
+        h.bytes := convert_to(without_quotes(convert_from(h.bytes, 'UTF8'), sources), 'UTF8');
+    END IF;
+    h.locked := (
+        SELECT jsonb_agg(bound ORDER BY n) FROM jsonb_array_elements(h.locked) WITH ORDINALITY t (bound, n)
+        WHERE NOT EXISTS (
+            SELECT FROM version_status v
+            WHERE v.wiki_id = h.wiki_id AND v.erased_at IS NOT NULL AND (
+                v.sha256 = bound #>> '{cited,sha256}' OR (v.source_id = bound #>> '{cited,source}' AND v.version = v.current_version)
+            )
+        )
+    );
+    RETURN h;
+END $$;
+
+-- Refusals and holds are written just after the gate's transaction, so an erasure can fall between the two.
+CREATE OR REPLACE FUNCTION clear_latecomer() RETURNS trigger
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pincite, pg_temp AS $$
+DECLARE
+    sources text[];
+BEGIN
+    PERFORM lock_wiki(NEW.wiki_id, false);
+    IF NOT EXISTS (SELECT FROM erasures WHERE wiki_id = NEW.wiki_id) THEN
+        RETURN NEW;
+    END IF;
+    sources := ARRAY(
+        SELECT DISTINCT spellings(source_id) FROM version_status
+        WHERE wiki_id = NEW.wiki_id AND version = current_version AND erased_at > transaction_timestamp() - interval '1 minute'
+    );
+    IF TG_TABLE_NAME = 'holds' THEN
+        RETURN cleared_hold(NEW, sources);
+    END IF;
+    RETURN cleared_refusal(NEW, sources);
+END $$;
+
+CREATE OR REPLACE TRIGGER clear_latecomer BEFORE INSERT ON refusals FOR EACH ROW EXECUTE FUNCTION clear_latecomer();
+CREATE OR REPLACE TRIGGER clear_latecomer BEFORE INSERT ON holds FOR EACH ROW EXECUTE FUNCTION clear_latecomer();
+
+-- Erasing a source --------------------------------------------------------------------------------------------------
+
+-- Retracts the source, and empties each version that the retraction covers. The search index is the caller's to clear.
+CREATE OR REPLACE FUNCTION erase_source(wiki integer, source text, why text, who text) RETURNS SETOF retractions
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pincite, pg_temp SET enable_seqscan = on
+SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    retraction retractions;
+    digests text[];
+    sources text[];
+BEGIN
+    INSERT INTO retractions (wiki_id, source_id, reason, author) VALUES (wiki, source, why, who) RETURNING * INTO retraction;
+    INSERT INTO erasures VALUES (wiki, retraction.retraction_id);
+    digests := ARRAY(SELECT sha256 FROM versions WHERE (wiki_id, source_id) = (wiki, source));
+    sources := ARRAY(SELECT DISTINCT spellings(source_id) FROM versions WHERE wiki_id = wiki AND sha256 = ANY (digests));
+    PERFORM set_config('pincite.destroying', 'on', true);
+
+    UPDATE versions v SET (bytes, text, layout, title, url, doi, captured_at, published_at, metadata, erased_at, seal) = (
+        SELECT bytes, text, layout, title, url, doi, captured_at, published_at, metadata, erased_at, seal
+        FROM tombstone(v, retraction.created_at)
+    )
+    WHERE wiki_id = wiki AND sha256 = ANY (digests) AND erased_at IS NULL;
+
+    UPDATE spans s SET quote = '[erased]' FROM versions v
+    WHERE (v.wiki_id, v.source_id, v.version) = (s.wiki_id, s.source_id, s.version)
+      AND v.wiki_id = wiki AND v.sha256 = ANY (digests) AND NOT s.whole;
+
+    -- A locator is a ref, then a JSON list of the pin, the reason and the quotes.
+    WITH cited AS (
+        UPDATE citations c
+        SET locator = CASE WHEN c.locator ~ '^doc://\S+ \[' THEN split_part(c.locator, ' ', 1) || coalesce(' ' || nullif(
+                jsonb_path_query_array(substr(c.locator, strpos(c.locator, ' '))::jsonb, '$[0, 1]'), '[null, null]'
+            )::text, '') ELSE c.locator END,
+            memory = c.memory - ARRAY['span', 'lines', 'quote', 'before', 'after']
+        FROM versions v
+        WHERE (v.wiki_id, v.source_id, v.version) = (c.wiki_id, c.source_id, c.version)
+          AND v.wiki_id = wiki AND (v.sha256 = ANY (digests) OR c.memory ->> 'sha256' = ANY (digests))
+        RETURNING c.document_id, c.revision, coalesce(c.claim, -1) AS claim
+    )
+    UPDATE revisions r SET (findings, body) = (
+        without_excerpts(r.findings, sources, c.claims),
+        CASE WHEN d.kind = 'edge' THEN without_quotes(r.body, sources) ELSE r.body END
+    )
+    FROM (SELECT document_id, revision, array_agg(DISTINCT claim) AS claims FROM cited GROUP BY 1, 2) c
+    JOIN documents d ON (d.wiki_id, d.document_id) = (wiki, c.document_id)
+    WHERE (r.wiki_id, r.document_id, r.revision) = (wiki, c.document_id, c.revision);
+
+    UPDATE refusals r SET (body, findings) = (SELECT body, findings FROM cleared_refusal(r, sources))
+    WHERE wiki_id = wiki AND r <> cleared_refusal(r, sources);
+    UPDATE holds h SET (bytes, findings, locked) = (SELECT bytes, findings, locked FROM cleared_hold(h, sources))
+    WHERE wiki_id = wiki AND h <> cleared_hold(h, sources);
+
+    -- A verdict's digest does not say whose text it judged.
+    DELETE FROM verdicts
+    WHERE wiki_id = wiki AND created_at >= (SELECT min(created_at) FROM versions WHERE wiki_id = wiki AND sha256 = ANY (digests));
+    DELETE FROM companions WHERE wiki_id = wiki AND encode(sha256(bytes), 'hex') = ANY (digests);
+
+    PERFORM set_config('pincite.destroying', '', true);
+    RETURN NEXT retraction;
+END $$;
+
+-- An edge loses its quotes above. One that was altered before must not come out of that with a good seal.
+CREATE OR REPLACE FUNCTION reseal_revision() RETURNS trigger LANGUAGE plpgsql SET search_path = pincite, pg_temp AS $$
+BEGIN
+    IF current_setting('pincite.destroying', true) = 'on' AND OLD.seal = revision_seal(OLD) THEN
+        NEW.seal := revision_seal(NEW);
+    END IF;
+    RETURN NEW;
+END $$;
+
+CREATE OR REPLACE TRIGGER reseal_revision BEFORE UPDATE ON revisions FOR EACH ROW WHEN (NEW.body <> OLD.body)
+EXECUTE FUNCTION reseal_revision();
+
+CREATE OR REPLACE FUNCTION refuse_reinstatement() RETURNS trigger LANGUAGE plpgsql SET search_path = pincite, pg_temp AS $$
+BEGIN
+    IF EXISTS (SELECT FROM erasures WHERE (wiki_id, retraction_id) = (NEW.wiki_id, NEW.retraction_id)) THEN
+        RAISE EXCEPTION 'An erased source cannot be reinstated.' USING ERRCODE = 'check_violation', CONSTRAINT = 'erasure_is_final';
+    END IF;
+    RETURN NEW;
+END $$;
+
+CREATE OR REPLACE TRIGGER erasure_is_final BEFORE INSERT ON reinstatements FOR EACH ROW EXECUTE FUNCTION refuse_reinstatement();
+
+-- Dropping a wiki ---------------------------------------------------------------------------------------------------
+
+CREATE OR REPLACE FUNCTION drop_wiki(wiki integer, who text) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pincite, pg_temp AS $$
+BEGIN
+    PERFORM lock_wiki(wiki, true);
+    PERFORM lock_keywords(wiki, true);
+    LOCK TABLE vectors IN SHARE ROW EXCLUSIVE MODE;
+    -- Waits for whoever is adding a row without the wiki's lock, such as a token or a verdict.
+    PERFORM FROM wikis WHERE wiki_id = wiki FOR UPDATE;
+    PERFORM FROM tokens WHERE wiki_id = wiki FOR UPDATE;
+    INSERT INTO dropped_wikis (name, author) SELECT name, who FROM wikis WHERE wiki_id = wiki;
+    PERFORM set_config('pincite.destroying', 'on', true);
+    DELETE FROM sessions WHERE token_id IN (SELECT token_id FROM tokens WHERE wiki_id = wiki);
+    -- Every table that has the wiki in it, in one statement, so that foreign keys are checked when all is gone.
+    EXECUTE (
+        SELECT 'WITH ' || string_agg(format('%I AS (DELETE FROM %I WHERE wiki_id = $1)', 'from_' || relname, relname), ', ') || ' SELECT'
+        FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid
+        WHERE c.relnamespace = 'pincite'::regnamespace AND c.relkind = 'r' AND a.attname = 'wiki_id'
+    ) USING wiki;
+    PERFORM set_config('pincite.destroying', '', true);
+    EXECUTE format('DROP INDEX IF EXISTS %I', 'vectors_of_' || wiki);
+END $$;

@@ -1,0 +1,34 @@
+"""A store that one test has to itself, to damage, dump or restore."""
+
+from contextlib import contextmanager
+from dataclasses import replace
+
+import pytest
+from fastapi.testclient import TestClient
+
+from pincite._rest.app import create_app
+from pincite._store import tokens
+from pincite._store.server import database
+from pincite._store.settings import Settings
+from pincite._store.store import Store
+from wikis import Wiki
+
+
+def settings_for(url):
+    return replace(Settings.from_environment(), database_url=url, embedder=None)
+
+
+@contextmanager
+def opened(settings, name):
+    """The wiki of that name, which need not exist yet."""
+    with Store(settings) as store:
+        _, token = tokens.create(store, "admin", None, "tests", "tests")
+        with TestClient(create_app(store), headers={"Authorization": f"Bearer {token}"}) as client:
+            yield Wiki(client, store, name)
+
+
+@pytest.fixture(name="own_wiki")
+def _own_wiki(empty_database):
+    database.upgrade(empty_database)
+    with opened(settings_for(empty_database), "own") as wiki:
+        yield wiki.create()
