@@ -33,7 +33,7 @@ def add(store: Store, hold: Hold, draft: dict[str, Any], author: str, dry_run: b
     key = {"wiki": page.wiki_id, "slug": page.name}
     base = {"revision": page.current_revision, "live": bool(page.current_revision) and page.archived_at is None}
     with store.database.write(author, keep=not dry_run) as tx:
-        tx.run("reviews.lock_slug", **key)
+        tx.run("reviews.lock_queue", wiki=page.wiki_id)
         if not (row := tx.first("reviews.same", **key, **base, **draft)):
             tx.run("reviews.replace_imported", **key, path=draft["path"], author=author)
             findings = as_json([finding.as_json() for finding in hold.findings])

@@ -1,5 +1,6 @@
--- name: lock_slug
-SELECT pg_advisory_xact_lock(hashtextextended('pincite hold ' || %(wiki)s || ' ' || %(slug)s, 0))
+-- name: lock_queue
+-- A new page has no row to lock, and the application's role may take no advisory lock of its own.
+SELECT lock_wiki(%(wiki)s, true)
 
 -- name: undecided
 (SELECT true FROM decisions d WHERE (d.wiki_id, d.hold_id) = (h.wiki_id, h.hold_id)) IS NULL
