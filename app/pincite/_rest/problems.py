@@ -71,6 +71,8 @@ async def _handle(request: Request, error: Exception) -> Response:
             # The cause may name the database's host and user.
             _log.error("%s", error)
             problem.detail = "The database is not available. Try again; the server's log has the cause."
+            if request.method != "GET":
+                problem.detail += " A write that was under way may have been kept, but never in part."
         return reply(problem)
     if not isinstance(error, HTTPException):
         error = HTTPException(500, "This is a fault in pincite. The server's log has the cause.")
