@@ -7,7 +7,7 @@ import pytest
 import uvicorn
 
 import pincite
-from pincite._rest.app import create_app
+from pincite._server import create_app
 from pincite._store import tokens
 
 

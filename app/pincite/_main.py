@@ -4,7 +4,7 @@ import logging
 import socket
 import threading
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -42,7 +42,8 @@ def _serve(host: str, port: int, wiki: str | None = None) -> None:
     address = f"http://{name}:{listener.getsockname()[1]}"
     settings = Settings.from_environment()
     with listener, Store(replace(settings, base_url=settings.base_url or address)) as store:
-        application, invitation, stop = create_app(store), link(store, author(), wiki), threading.Event()
+        application = create_app(store, settings.rate_limit)
+        invitation, stop = link(store, author(), wiki), threading.Event()
         workers = upkeep.start(store, stop)
         note(
             f"pincite serves {address} (API reference: {address}/docs). For a token: pincite token create --role admin"
@@ -56,6 +57,29 @@ def _serve(host: str, port: int, wiki: str | None = None) -> None:
             stop.set()
             for worker in workers:
                 worker.join(timeout=10)
+
+
+@app.command(rich_help_panel="Run")
+def mcp(
+    role: Annotated[Literal["reader", "app", "editor"], typer.Option(help="What the agent may do.")] = "editor",
+    wiki: Annotated[str | None, typer.Option(help="Limit the agent to this wiki.")] = None,
+) -> None:
+    """Serve MCP on standard input and output, for an agent's client to start."""
+    from pincite._mcp.server import serve_stdio
+    from pincite._store import tokens, wikis
+    from pincite._store.search import upkeep
+    from pincite._store.store import Store
+
+    with Store(Settings.from_environment()) as store:
+        caller = tokens.Caller(author().replace("cli:", "mcp:", 1), role, wiki and wikis.load(store, wiki).name)
+        stop = threading.Event()
+        workers = upkeep.start(store, stop)
+        try:
+            serve_stdio(store, caller)
+        finally:
+            stop.set()
+            for worker in workers:
+                worker.join(timeout=1)
 
 
 def main() -> None:

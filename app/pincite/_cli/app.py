@@ -15,6 +15,7 @@ from pincite._cli import (
     asking,
     checking,
     demo,
+    evaluating,
     indexing,
     merging,
     operating,
@@ -37,7 +38,7 @@ app = typer.Typer(
 )
 for panel, commands in {
     "Run": (demo.demo, operating.verify),
-    "Check": (checking.lint, repinning.repin, checking.rules),
+    "Check": (checking.lint, repinning.repin, evaluating.eval_, checking.rules),
     "Write": (
         writing.init,
         writing.add,

@@ -6,7 +6,7 @@ import typer
 
 from pincite._cli.context import DryRun, Wiki, author, open_store
 from pincite._cli.output import Format, FormatOption, emit, say
-from pincite._cli.reports import show_notices
+from pincite._cli.reports import show_notices, where
 from pincite._core.errors import InvalidInput, WrongUsage
 from pincite._core.fields import validated
 
@@ -40,7 +40,7 @@ def show_asked(asked: "replies.Asked") -> None:
     for claim in asked.claims:
         say(" ".join(claim.text.split()) + ("" if claim.status == "verified" else f" [{claim.status}]"), bold=True)
         for citation in claim.citations:
-            say(f"   cites {citation.ref}", "cyan")
+            say(f"   cites {where(citation)}  {citation.ref}", "cyan")
     for dropped in asked.dropped:
         say(f"Dropped: {' '.join(dropped.text.split())}", "yellow")
         for finding in dropped.findings:

@@ -66,7 +66,7 @@ def show_for_github(findings: Sequence[Finding], paths: Mapping[str, str]) -> No
         say(f"::{finding.severity} {properties}::{_annotation(finding.message)}")
 
 
-def _where(citation: "replies.Citation") -> str:
+def where(citation: "replies.Citation") -> str:
     span = citation.span
     if span is None or citation.quote is None:
         return f"{citation.source_id} ({'whole file' if span else 'no span'}, version {citation.version})"
@@ -81,9 +81,11 @@ def show_hits(results: "replies.Results") -> None:
         say(f"{rank}. [{hit.status}] {origin}, score {hit.score:.2f}", bold=True)
         say("   " + " ".join(hit.text.split()))
         for citation in hit.citations:
-            say(f"   cites {_where(citation)}  {citation.ref}", "cyan")
+            say(f"   cites {where(citation)}  {citation.ref}", "cyan")
     if not results.hits:
         say("Nothing that holds matches the query.")
+    elif not results.sufficient:
+        say("This is not enough evidence for `pincite ask` to answer.", "yellow")
     show_notices(results.notices)
 
 

@@ -116,13 +116,12 @@ def sentences(answer: str) -> list[Sentence]:
 
     found: list[Sentence] = []
     for block, introduces in _leaves(parse_blocks(prose)):
-        masked = masked_with(MARK, scan(block.content, numbered=True).masked)
+        masked = _masked(block.content)
         pieces = [(0, len(masked))] if block.kind == "row" else split_sentences(masked)
         if len(pieces) > 1 and _ORDINAL.fullmatch(masked, *pieces[0]):
             del pieces[0]  # as in `### 1. Refunds`
         for start, end in pieces:
-            kept = zip(block.content[start:end], masked[start:end], strict=True)
-            text = " ".join("".join(character for character, mask in kept if mask != MARK).split())
+            text = _without_marks(block.content[start:end], masked[start:end])
             is_layout = (introduces and end == pieces[-1][1] and _LEAD_IN.search(text[-20:])) or _is_title(block, text)
             asserts = "" if is_layout or _SOURCES_LABEL.fullmatch(text) else asserted(text)
             span = offset(block, start), offset(block, end - 1) + 1
@@ -130,6 +129,20 @@ def sentences(answer: str) -> list[Sentence]:
         if len(found) > 2 * limits.CLAIMS:
             raise TooLarge("The answer", 2 * limits.CLAIMS, "sentences")
     return found
+
+
+def _masked(text: str) -> str:
+    return masked_with(MARK, scan(text, numbered=True).masked)
+
+
+def _without_marks(text: str, masked: str) -> str:
+    kept = (text[slice(*run.span())] for run in re.finditer(f"[^{MARK}]+", masked))
+    return " ".join("".join(kept).split())
+
+
+def unmarked(text: str) -> str:
+    """As `sentences` would give it."""
+    return _without_marks(text, _masked(text))
 
 
 def _is_title(block: Block, text: str) -> bool:

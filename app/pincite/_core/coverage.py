@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from pincite._core import rules
-from pincite._core.assertions import Sentence, sentences
+from pincite._core.assertions import Sentence, sentences, unmarked
 from pincite._core.draft import Draft, Fault
 from pincite._core.figures import Figure, figures
 from pincite._core.names import shorten
@@ -85,7 +85,7 @@ def uncovered(draft: Draft) -> Iterator[Fault]:
 
 class _Claims:
     def __init__(self, draft: Draft) -> None:
-        text = "\n\n".join(claim.text for claim in draft.claims)
+        text = "\n\n".join(unmarked(claim.text) for claim in draft.claims)
         self._words, self._asked = _words(text), _words(draft.question or "")
         self._figures = {figure.written: figure for figure in figures(f"{text}\n\n{draft.question or ''}")}
 

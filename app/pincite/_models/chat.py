@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -61,11 +62,13 @@ class Chat:
         if not self._settings.url:
             raise ModelFailed(f"no URL is set for {self.name}")
         url = self._settings.url.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
-        body = bytearray()
+        body, deadline = bytearray(), time.monotonic() + limits.MODEL_SECONDS
         try:
             with self._client.stream("POST", url, json=request) as response:
                 for chunk in response.iter_bytes():
                     body += chunk
+                    if time.monotonic() > deadline:
+                        raise ModelFailed(f"the reply of {self.name} took over {limits.MODEL_SECONDS} seconds")
                     if len(body) > limits.MODEL_REPLY_BYTES:
                         raise ModelFailed(f"the reply of {self.name} is over {limits.MODEL_REPLY_BYTES:,} bytes")
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:

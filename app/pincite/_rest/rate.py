@@ -24,7 +24,8 @@ class RateLimit:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or not self._per_minute or scope["path"] in _PROBES:
-            return await self._app(scope, receive, send)
+            await self._app(scope, receive, send)
+            return
         token = hashlib.sha256(Headers(scope=scope).get("authorization", "").encode()).digest()
         caller = token if token in self._rested_at else (scope.get("client") or ("",))[0]
         if wait := self._spend(caller):
@@ -32,7 +33,8 @@ class RateLimit:
             problem = Problem(
                 type="urn:pincite:too-many-requests", title="Too many requests", status=429, detail=detail
             )
-            return await reply(problem, {"Retry-After": str(wait)})(scope, receive, send)
+            await reply(problem, {"Retry-After": str(wait)})(scope, receive, send)
+            return
 
         async def noting(message: Message) -> None:
             if 200 <= message.get("status", 0) < 300 and scope["path"].startswith(("/v1/", "/mcp")):

@@ -88,7 +88,7 @@ def _files(tx: Transaction, wiki: Wiki) -> Iterator[tuple[str, str, bytes]]:
     others = {row.path: row.bytes for row in tx.all("folders.companions", wiki=wiki.id)}
     config = Config(contract=wiki.contract.name, reason=wiki.reason, language=wiki.language, policy=wiki.policy)
     if config != read_config(others.get(layout.CONFIG, b"")):
-        others[layout.CONFIG] = config.as_toml()
+        others[layout.CONFIG] = config.as_toml(replacing=others.get(layout.CONFIG, b""))
     yield from (("others", path, data) for path, data in others.items())
 
     flat = tx.one("folders.is_flat", wiki=wiki.id).flat
