@@ -126,7 +126,8 @@ CODE = "def keep():\n    return 1\n\n\ndef edit():\n    return 2\n"
 @pytest.mark.parametrize("with_lock", [True, False])
 def test_in_a_repository_untouched_symbols_need_no_one(offline_cli, tmp_path, with_lock):
     def page(footnotes):
-        return f"---\nsource_paths: [a.py]\n---\nIt returns.[^1] So does this.[^2]\n\n[^1]: `a.py:1-2`\n[^2]: `a.py` / `{footnotes}`\n"
+        body = f"It returns.[^1] So does this.[^2]\n\n[^1]: `a.py:1-2`\n[^2]: `a.py` / `{footnotes}`\n"
+        return f"---\nsource_paths: [a.py]\n---\n{body}"
 
     wiki = tmp_path / "wiki"
     pages = {"wiki/pages/kept.md": page("keep"), "wiki/pages/edited.md": page("edit")}
