@@ -7,9 +7,7 @@ import textwrap
 from pincite._cli.context import author, keep_up, open_store
 from pincite._cli.output import Format, count, progress, say, table
 from pincite._cli.reports import show_affected, show_findings, show_hits
-from pincite._core.answers import AnswerClaim, AnswerInput
 from pincite._core.findings import Refused
-from pincite._core.structured import Support
 from pincite._extract.uploads import Reader
 from pincite._folder.folder import Folder
 from pincite._folder.sources import FolderSources
@@ -19,6 +17,7 @@ _DRAFT = """\
 
 Customers may return goods within 30 days of delivery. ^[returns-policy.md:5]
 Return shipping is always free. ^[shipping-promise.md:2]
+Refunds are paid within 2 working days. ^[returns-policy.md:6]
 Gift cards can be refunded in cash. ^[returns-policy.md:9-7]
 """
 _QUESTIONS = ("How long do I have to send goods back?", "Is there a restocking fee?")
@@ -32,6 +31,8 @@ def _step(title: str) -> None:
 
 def demo() -> None:
     """Show the main job on a bundled example: refuse, write, search, answer, retract, audit."""
+    from pincite._core.answers import AnswerClaim, AnswerInput
+    from pincite._core.structured import Support
     from pincite._store import answers, audit, imports, pages, resources, retractions, sources, wikis
     from pincite._store.search import query as search
 
@@ -49,7 +50,7 @@ def demo() -> None:
         )
         say(f"A new wiki, {wiki}, holds a shop's documents: {', '.join(source.id for source in stored)}.")
 
-        _step("1. An agent writes a page. Two of its citations fail, so the whole page is refused.")
+        _step("1. An agent writes a page. Three of its citations fail, so the whole page is refused.")
         say(textwrap.indent(_DRAFT, "    "))
         try:
             pages.put(store, wiki, "returns", _DRAFT.encode(), None, author(), dry_run=False)

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 from pincite._core import limits, rules
 from pincite._core.carry import Carry, Written
 from pincite._core.contracts import Contract
-from pincite._core.coverage import uncovered
 from pincite._core.draft import Draft, Fault, Marker, Move, Pin, Place
 from pincite._core.errors import TooLarge
 from pincite._core.evidence import Binding, Earlier, Evidence
@@ -23,7 +22,6 @@ from pincite._core.places import describe
 from pincite._core.policy import Policy
 from pincite._core.refs import Locator
 from pincite._core.resolve import Resolver
-from pincite._core.support import enumerations
 from pincite._core.support.copies import is_copied
 from pincite._core.wikilinks import link_targets, page_keys
 
@@ -176,17 +174,24 @@ class _Run:
                 citing[citation.claim].append((binding, marker, citation.locator))
         return {claim: own for claim, own in citing.items() if claim not in unsound}
 
+    def _text(self, binding: Binding) -> str:
+        version = self._evidence.version(binding.source) if binding.whole else None
+        return version.text.value if version else binding.quote or ""
+
     def check_support(self) -> None:
         claims, citations = self._draft.claims, self.sound_citations()
-        copied = {at for at, own in citations.items() if any(is_copied(claims[at], each[0]) for each in own)}
+        copied = {at for at, own in citations.items() if is_copied(claims[at], [self._text(c[0]) for c in own])}
         if len(copied) < len(citations):
-            for group in self.review.groups(citations):
+            for group in self.review.groups(citations, copied):
                 for statement, fault, marker in self.review.faults(group, copied):
                     place = self._draft.written(marker).place if marker else statement.claim.place
                     self.report(fault, place, statement.position)
             self.verdict.notices += self.review.notices()
-        for claim, fault in enumerations.faults(self._draft):
-            self.report(fault, claim=claim)
+        if self._draft.listings or any(": " in claim.text for claim in claims):
+            from pincite._core.support import enumerations
+
+            for claim, fault in enumerations.faults(self._draft):
+                self.report(fault, claim=claim)
 
     def check_citations(self) -> None:
         locating = Locating(self._draft, self._evidence, self._contract, self._earlier)
@@ -348,6 +353,8 @@ class _Run:
                 message = f'"{shorten(claim.text)}" has no citation. {mend}'
                 self.report(Fault(rules.CLAIM_UNCITED, message), claim.place, position)
         if draft.kind == "answer":
+            from pincite._core.coverage import uncovered
+
             for fault in uncovered(draft):
                 self.report(fault)
         already_failing = any(fault.rule.severity == "error" for fault in draft.faults)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from pincite._core.draft import Claim, Marker
 from pincite._core.evidence import Version
@@ -12,6 +13,9 @@ from pincite._core.support.languages import UNKNOWN, language_of, script_of
 from pincite._core.support.passages import Passage, Reading
 from pincite._core.support.vocabulary import claim_words
 from pincite._core.text import Span
+
+if TYPE_CHECKING:
+    from pincite._core.support.numbers import Stated
 
 _CODE = re.compile(r"`[^`]*+`")
 _AROUND = 1_500
@@ -53,6 +57,8 @@ class Statement:
     milder: bool
     """It is marked as a synthesis, or as unverified."""
     usual_language: Callable[[], str | None]
+    stated: "list[Stated] | None" = None
+    """Its figures, once they have been read."""
 
     @cached_property
     def language(self) -> str | None:

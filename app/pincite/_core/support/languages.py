@@ -37,6 +37,7 @@ _LISTS = {
     "со так также то у что это",
 }
 _FUNCTION_WORDS = {language: frozenset(words.split()) for language, words in _LISTS.items()}
+_ONLY_ENGLISH = _FUNCTION_WORDS["en"].difference(*(words for key, words in _FUNCTION_WORDS.items() if key != "en"))
 _SCRIPTS = {
     "latin": "A-Za-z\u00c0-\u024f\u1e00-\u1eff",
     "greek": "\u0370-\u03ff",
@@ -81,6 +82,8 @@ def language_of(text: str) -> str | None:
     if (script := script_of(text)) != "latin":
         return script
     words = _WORD.findall(text[:_SAMPLE].lower())
+    if text.isascii() and sum(map(_ONLY_ENGLISH.__contains__, words)) * 12 > len(words):
+        return "en"
     counts = Counter(word for word in words if len(word) > 1 or not word.isascii() or word in "wyz")
     hits = {
         language: sum(counts[word] for word in known & counts.keys()) for language, known in _FUNCTION_WORDS.items()

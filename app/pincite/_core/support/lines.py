@@ -1,8 +1,7 @@
 """Finds the lines of a source that fit a claim."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
-from heapq import nlargest
 
 import numpy as np
 from rank_bm25 import BM25Plus
@@ -10,8 +9,10 @@ from rank_bm25 import BM25Plus
 from pincite._core.support.vocabulary import weight, words_in
 from pincite._core.text import Span, Text
 
-_CANDIDATES = 200
-_SEEDS = 4
+_CANDIDATES = 16
+_MOST_POSTINGS = 200
+_MOST_LINES = 60
+_SEEDS = 2
 _RAREST = 24
 
 
@@ -49,14 +50,16 @@ class LineFinder:
     def fits(self, words: set[str], sentences: int = 1) -> list[Fit]:
         """Runs of lines that do not overlap, the best first."""
         known = sorted(words & self._postings.keys(), key=lambda word: (len(self._postings[word]), word))[:_RAREST]
-        candidates: dict[int, None] = {}
+        # BM25 visits every line that it is given, so it gets those with most of the rarer words.
+        hits: Counter[int] = Counter()
         for word in known:
-            candidates.update(dict.fromkeys(self._postings[word][: _CANDIDATES - len(candidates)]))
+            hits.update(self._postings[word][:_MOST_POSTINGS])
+        candidates = sorted(hits, key=hits.__getitem__, reverse=True)[: _CANDIDATES * min(sentences, 4)]
         if not candidates:
             return []
-        scores = dict(zip(candidates, self._ranking.get_batch_scores(known, list(candidates)), strict=True))
-        seeds = nlargest(_SEEDS * sentences, scores, key=scores.__getitem__)
-        grown = [self._grow(seed, words, 2 + 2 * sentences) for seed in seeds[: 3 * _SEEDS]]
+        scores = dict(zip(candidates, self._ranking.get_batch_scores(known, candidates), strict=True))
+        seeds = sorted(candidates, key=lambda line: (-scores[line], line))[: _SEEDS + min(sentences, 8)]
+        grown = [self._grow(seed, words, min(2 + 2 * sentences, _MOST_LINES)) for seed in seeds]
         fits: list[Fit] = []
         for fit in sorted(grown, key=lambda fit: (-fit.share, fit.span.end_line - fit.span.start_line)):
             if all(fit.span.end <= other.span.start or other.span.end <= fit.span.start for other in fits):
@@ -66,16 +69,17 @@ class LineFinder:
     def _grow(self, seed: int, words: set[str], most: int) -> Fit:
         """Takes in the lines beside it while they add to the claim's words, since a sentence may be wrapped."""
         first = last = seed
-        shared = words & self._words[seed]
-        while last - first + 1 < most:
+        shared, whole = words & self._words[seed], weight(words)
+        least = max(1, whole / (2 * most))
+        while last - first + 1 < most and whole - weight(shared) >= least:
             gains = {
                 position: weight((words - shared) & self._words[position]) / distance
                 for position, distance in ((last + 1, 1), (first - 1, 1), (last + 2, 2), (first - 2, 2))
                 if 0 <= position < len(self._words) and position not in self._headings
             }
             best = max(gains, key=gains.__getitem__, default=seed)
-            if gains.get(best, 0) < max(1, weight(words) / (2 * most)):
+            if gains.get(best, 0) < least:
                 break
             first, last = min(first, best), max(last, best)
             shared = {word for position in range(first, last + 1) for word in words & self._words[position]}
-        return Fit(self._text.lines(self._numbers[first], self._numbers[last]), shared, weight(shared) / weight(words))
+        return Fit(self._text.lines(self._numbers[first], self._numbers[last]), shared, weight(shared) / whole)

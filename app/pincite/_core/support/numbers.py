@@ -7,7 +7,7 @@ from decimal import Decimal
 from itertools import combinations, permutations
 
 from pincite._core import rules
-from pincite._core.draft import Fault
+from pincite._core.draft import Claim, Fault
 from pincite._core.figures import Figure, figures
 from pincite._core.figures.dates import date_value, parts_of
 from pincite._core.figures.reading import is_year
@@ -54,7 +54,12 @@ class Stated:
 
 
 def _stated(statement: Statement) -> list[Stated]:
-    claim = statement.claim
+    if statement.stated is None:
+        statement.stated = _read(statement.claim)
+    return statement.stated
+
+
+def _read(claim: Claim) -> list[Stated]:
     text = _LIST_NUMBER.sub(" ", _LINK.sub(" ", claim.text))
     if claim.lead_in and _NUMBERED_COLUMN.match(claim.lead_in) and (row := _ROW_NUMBER.match(text)):
         text = text[row.end() :]
@@ -72,7 +77,8 @@ def _is_a_name(stated: Stated) -> bool:
     label, figure = stated.label, stated.figure
     if label is None or figure is None:
         return label is not None
-    opens = not stated.text[: label.start + len(label.number) - len(label.written)].strip("*_ ")
+    start = label.start + len(label.number) - len(label.written)
+    opens = start < 5 and not stated.text[:start].strip("*_ ")
     counts = is_year(figure) or figure.currency or (opens and _is_plural(figure.noun))
     return label.name in POINTERS or (label.written[0].isupper() and not counts)
 
@@ -163,7 +169,7 @@ def _needs_no_source(stated: Stated, statement: Statement, group: Group) -> bool
         lapses = {abs(one - other) for one in years for other in years} if len(years) <= _MOST_YEARS else set()
         return figure.noun.startswith(("year", "season")) and figure.number in lapses
     # A count of what is listed, in the claim or the span, is there for all to see.
-    counts = {*statement.claim.introduces, *enumerations.listed_in(stated.text[figure.end :], pairs=True)}
+    counts = {*statement.claim.introduces, *enumerations.listed_in(stated.text[figure.end : figure.end + 400], True)}
     return figure.number in counts or any(figure.number in span.item_counts for span in spans)
 
 

@@ -40,6 +40,7 @@ _SCALE = re.compile(
     re.IGNORECASE,
 )
 _ABBREVIATION = re.compile(r" \((?=[a-z-]{0,9}[A-Z][a-z-]{0,9}[A-Z])([A-Za-z][\w-]{1,11})\)")
+_NAME = re.compile(r"\b[A-Z][a-z]{2,30}\b")
 _ITEM = re.compile(r"(?<![^\r\n])([ \t]*+)(?:[-*+•]|[0-9]{1,2}[.)]|#{2,6}) ")
 _SENTENCE_END = re.compile(r"[.!?]\s|[。！？]|\n\s*\n")
 _SENTENCE_OR_LINE_END = re.compile(r"[.!?]\s|[。！？\r\n]")
@@ -162,6 +163,16 @@ class Reading:
             before = self.text.value[max(0, match.start() - 200) : match.start()].split()
             found.setdefault(match[1].removesuffix("s"), words_in(" ".join(before[-min(6, len(match[1])) :])))
         return found
+
+    @cached_property
+    def subject(self) -> set[str]:
+        """The names that it keeps coming back to, which say what a title would."""
+        opening = self.text.value[:20_000]
+        names = Counter(_NAME.findall(opening))
+        often = max(2, len(opening) // 1_500)
+        return words_in(
+            " ".join(name for name, count in names.items() if count >= often and name.lower() not in opening)
+        )
 
     def passage(self, span: Span) -> Passage:
         if span not in self._passages:

@@ -13,7 +13,6 @@ from pincite._core.support.suggestions import Suggester, best_lines
 from pincite._core.terms import words
 from pincite._core.text import Span
 
-MARKS = re.compile('["“„«「『‘]')
 _QUOTED = re.compile(
     r'`[^`]*+`|<[a-z][^<>]*+>|\]\([^()]*+\)|(?<![\w"=])"(?P<a>[^"\s][^"]*+)(?<!\s)"(?![A-Za-z0-9])|“(?P<b>[^“”]++)”'
     r"|„(?P<c>[^„“”]++)[“”]|«(?P<d>[^«»]++)»|「(?P<e>[^「」]++)」|『(?P<f>[^『』]++)』|(?<!\w)‘(?P<g>(?:[^‘’]|’(?=\w))++)’"

@@ -114,6 +114,7 @@ def _is_excused(group: Group, statement: Statement, others: set[str] | None) -> 
     names = in_source & words_in(" ".join(_NAME.findall(statement.claim.text)))
     if any(_PRONOUN.search(cited.passage.text, 0, _BEHIND) for cited in group.cited):
         known |= names
+    known |= {word for cited in group.sources for word in names & cited.reading.subject}
     if others is not None:
         linking = weight(words) < _A_STATEMENT or _LOOKS_BACK.match(statement.claim.text)
         plausible = bool(linking) or weight(shared | known | (words & others)) >= 1
@@ -128,6 +129,9 @@ def _is_excused(group: Group, statement: Statement, others: set[str] | None) -> 
     better = best_lines(group, words)
     if better is None or is_cited(group, better.cited.source, better.fit.span):
         return True
+    span = better.fit.span
+    if span.end_line - span.start_line > 1 and span.end - span.start > _BEHIND:
+        return True  # the words are scattered over a passage, as those of any claim on its subject are
     # Lines that only bring in the subject have many of its words too, so they must have nearly all the rest.
     gained = weight(better.fit.shared - known - shared)
     return gained < _FITS * weight(words - known - shared) or gained < 2 * weight(shared) + 2

@@ -12,16 +12,14 @@ from pincite._core.policy import Policy
 from pincite._core.refs import Locator
 from pincite._core.support import quotations, relation
 from pincite._core.support.cited import Cited, Group, Statement
+from pincite._core.support.copies import NUMBER_WORDS, QUOTATION_MARK
 from pincite._core.support.languages import language_of
 from pincite._core.support.passages import Passage
 from pincite._core.support.suggestions import Suggester, best_lines
 
 Citing = tuple[Binding, Marker | None, Locator | None]
 
-_MAY_COUNT = re.compile(
-    r"\d|\b(?:one|two|three|fou?r|fi[vf]|six|seven|eigh|nine|ten\b|eleven|twe[ln]|thir|zero|dozen|hundred|thousand"
-    r"|[mb]illion|trillion)"
-)
+_MAY_COUNT = re.compile(rf"\d|\b(?:{'|'.join(sorted(NUMBER_WORDS))})\b")
 
 
 class Review:
@@ -61,14 +59,15 @@ class Review:
         cited = {binding.target: self._cited(binding, marker, locator) for binding, marker, locator in citing}
         return Group(statements, list(cited.values()), self._draft.kind == "edge")
 
-    def groups(self, citations: Mapping[int, Sequence[Citing]]) -> Iterator[Group]:
+    def groups(self, citations: Mapping[int, Sequence[Citing]], settled: set[int]) -> Iterator[Group]:
         claims = self._draft.claims
         for _, run in groupby(sorted(citations), key=lambda position: claims[position].markers):
             positions = list(run)
             # After a change of the source, a marker's claims may be bound to different spans.
             for _, same in groupby(positions, key=lambda at: [each[0].target for each in citations[at]]):
                 own = list(same)
-                yield self._group(own, citations[own[0]])
+                if not settled.issuperset(own):
+                    yield self._group(own, citations[own[0]])
 
     def faults(self, group: Group, settled: set[int]) -> Iterator[tuple[Statement, Fault, Marker | None]]:
         """`settled` are the claims that need no check. The marker is given where the fault is in the citation."""
@@ -78,7 +77,7 @@ class Review:
             yield from ((statement, fault, None) for statement, fault in quotations.in_blocks(group, suggester))
             for statement in statements:
                 claim = statement.claim
-                if not (claim.quoted or claim.is_code) and quotations.MARKS.search(claim.text):
+                if not (claim.quoted or claim.is_code) and QUOTATION_MARK.search(claim.text):
                     yield from ((statement, fault, None) for fault in quotations.in_prose(statement, group, suggester))
         for statement in statements if runs(rules.FIGURE_UNSUPPORTED) else ():
             if _MAY_COUNT.search(statement.claim.text.lower()):
@@ -118,7 +117,7 @@ class Review:
 
     def narrowings(self, citations: Mapping[int, Sequence[Citing]]) -> Iterator[Move]:
         """From a whole file to the lines that fit."""
-        for group in self.groups(citations):
+        for group in self.groups(citations, set()):
             if any(cited.whole for cited in group.cited):
                 move = self._suggester.move(group)
                 if move and move.old == Locator(move.old.source, move.old.version, pinned=move.old.pinned):

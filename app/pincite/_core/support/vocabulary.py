@@ -1,8 +1,8 @@
 """The words by which a claim and a span are compared: what is left without grammar, inflection and markup."""
 
 import re
-from collections.abc import Iterable
 from functools import cache, lru_cache
+from string import ascii_lowercase, digits
 
 from pincite._core import urls
 from pincite._core.support.languages import function_words
@@ -55,14 +55,14 @@ def claim_words(text: str, language: str | None) -> set[str]:
     return words_in(_MARKUP.sub(" ", text) if "]" in text or "://" in text else text, language)
 
 
-def weight(words: Iterable[str]) -> float:
-    common = _common()
-    return sum(_COMMON_WEIGHT if word in common or (len(word) < 3 and word.isascii()) else 1 for word in words)
+def weight(words: set[str]) -> float:
+    return round(len(words) - (1 - _COMMON_WEIGHT) * len(words & _common()), 1)
 
 
 @cache
 def _common() -> set[str]:
-    return words_in(_COMMON)
+    short = {one + other for one in ("", *ascii_lowercase, *digits) for other in ascii_lowercase + digits}
+    return words_in(_COMMON) | short
 
 
 @cache
