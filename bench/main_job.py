@@ -23,8 +23,8 @@ BREAKS = [
 failures = []
 
 
-def report(label, count, total, must_be_all=True):
-    failed = must_be_all and (count != total or not total)
+def report(label, count, total, least=1.0):
+    failed = count < least * total or not total
     failures.extend([label] * failed)
     print(f"{label}: {count:,} of {total:,}{'  FAILED' * failed}", flush=True)
 
@@ -46,8 +46,11 @@ def search(client, query, **options):
 def write_pages(client, claims):
     with timed("pages written"):
         replies = [client.put(f"/pages/{claim['id']}", content=page_of(claim)) for claim in claims]
-    report("pages that landed", sum(reply.status_code == 201 for reply in replies), len(claims))
-    report("of them verified", sum(r.json()["status"] == "verified" for r in replies), len(claims), must_be_all=False)
+    # The support rules may refuse a few of these paraphrases, and doubt some more.
+    landed = [(claim, reply) for claim, reply in zip(claims, replies, strict=True) if reply.status_code == 201]
+    verified = [claim for claim, reply in landed if reply.json()["status"] == "verified"]
+    report("pages that landed", len(landed), len(claims), least=0.98)
+    report("pages verified", len(verified), len(claims), least=0.9)
 
     before, right = stored_rows(), 0
     for claim in claims:
@@ -59,6 +62,7 @@ def write_pages(client, claims):
     report(
         "tables in which they left no row", sum(a == b for a, b in zip(before, stored_rows(), strict=True)), len(before)
     )
+    return verified
 
 
 def record(client, doc, line):
@@ -105,7 +109,7 @@ def main():
                 client.post("/sources", json={"sources": sources[start : start + 1000]}).raise_for_status()
         with timed("vectors made"):
             wait_for_vectors(client)
-        write_pages(client, claims)
+        claims = write_pages(client, claims)
         wait_for_vectors(client)
         with timed("hybrid searches"):
             ranks = [[hit["page"] for hit in search(client, claim["claim"])] for claim in claims]

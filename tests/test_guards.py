@@ -93,6 +93,9 @@ class TestManifest:
         write_folder(tmp_path / "parks", {"sources/a.md": self.SOURCE, "pages/parks.md": self.PAGE})
         assert self.lint(offline_cli, tmp_path) == []
         assert self.lint(offline_cli, tmp_path, report=self.REPORT + "There are 2 more.") == ["figure-unlisted"]
+        assert self.lint(offline_cli, tmp_path, report="In mid-2019, eight cost $1,200.") == []
+        for report in ("It cost $1,200 million.", "It rose 1,200 percent."):
+            assert self.lint(offline_cli, tmp_path, report=report) == ["figure-unlisted"]
         assert self.lint(offline_cli, tmp_path, report="It cost €1,200.", figure="€1,200") == ["figure-moved"]
         for changes in ({"section": "Size"}, {"section": "Gone"}, {"wiki_page": "gone"}):
             assert self.lint(offline_cli, tmp_path, **changes) == ["figure-moved"]

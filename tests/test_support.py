@@ -1,7 +1,11 @@
 """The rules that read a claim against its span."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from pincite._folder import lint as linting
+from pincite._folder.folder import Folder
 from wikis import claim, rules_of, write_folder
 
 POLICY = """---
@@ -283,3 +287,18 @@ def test_an_edge_names_its_nodes_by_id(wiki):
     assert reason("Dana", "signed", "Waiver7", 1) == reason("Waiver7", "fallsUnder", "R4", 2) == []
     assert reason("P-12", "covers", "Waiver7", 2) == ["figure-unsupported"]
     assert reason("Penguin", "nestsOn", "Ice", 1) == ["span-unrelated"]
+
+
+NUMBERS = "0 1 12 007 1,200 1.200,5 .5 -3 2021 1990s 3rd 1e99 0x1F 10:30 99:99 1.2.3 2021-13-45 03/04/21 ² ٣ １２ ½ Ⅷ"
+WORDS = "% $ € m million 万 年 月 日 三十 〇 days March May about over after than to century two half a dozen P- steps"
+MARKS = '" “ ” … > - | # ` * [ ] ( ) : , . İ ſix ı ǆ é \u0301 ก 가 Refunds take (AB)'
+PIECES = [*f"{NUMBERS} {WORDS} {MARKS}".split(), " ", " ", " ", "\n", "\n\n", "\r\n", "9" * 70]
+TEXTS = st.lists(st.sampled_from(PIECES).flatmap(lambda piece: st.sampled_from([piece, piece + " "])), max_size=14)
+
+
+@given(TEXTS.map("".join), TEXTS.map("".join), st.sampled_from(["", ":1", ":2", ":2-3", ":9"]))
+def test_no_text_breaks_the_rules_or_their_fixes(tmp_path_factory, said, source, lines):
+    page = f"{said} ^[s.md{lines}]"
+    root = write_folder(tmp_path_factory.mktemp("w"), {"sources/s.md": f"x {source}\n{said[::2]}", "pages/p.md": page})
+    for finding in linting.lint(Folder(root)).findings:
+        assert finding.fix is None or page.rindex("^[") < finding.fix.start <= finding.fix.end < len(page)

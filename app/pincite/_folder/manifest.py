@@ -26,6 +26,11 @@ Page = tuple[str, list[Finding]]
 """Its Markdown, and today's findings on it."""
 PageFinder = Callable[[str], Page | None]
 
+_AFTER_A_WORD = re.compile(r"(?<=[^\W\d])|(?<=[^\W\d]-)")
+# The digits around a decimal comma, say, or before a word for a scale or a share that is not English.
+_PARTS = re.compile(
+    r"[·'’_\xa0]|,(?![0-9]{3})|(?<=[0-9])[\s-]?(?!(?:thousand|[mb]illion|trillion|per ?cent)\b)[^\W\d]{3,}"
+)
 _UNSOUND = {
     rules.CITATION_STALE.name: (rules.CITATION_STALE, "is stale"),
     rules.PIN_MISMATCH.name: (rules.CITATION_STALE, "is stale"),
@@ -103,6 +108,14 @@ class _Figures:
         return figure in self._found
 
 
+def _needs_no_entry(figure: Figure, prose: str, known: _Figures) -> bool:
+    """It touches a word, so it may be part of a name. Or an entry has it as an English reader would take it."""
+    if _AFTER_A_WORD.match(prose, figure.start) or not re.search("[0-9]", figure.written):
+        return True
+    parts = [each for part in _PARTS.split(figure.written) for each in numerals(part)]
+    return bool(parts) and all(part in known for part in parts)
+
+
 def _unlisted(manifest: _Manifest, text: Text, name: str) -> Iterator[Finding]:
     listed = [entry.figure for entry in manifest.claims]
     prose = text.value
@@ -114,8 +127,7 @@ def _unlisted(manifest: _Manifest, text: Text, name: str) -> Iterator[Finding]:
             prose = re.sub(rf"(?<!\w){re.escape(allowed)}(?!\w|[.,][0-9])", " " * len(allowed), prose)
     known = _Figures(*listed)
     for figure in numerals(prose):
-        # In a script without spaces, a number that touches a word may be part of a name.
-        if figure not in known and not prose[figure.start - 1 : figure.start].isalpha():
+        if figure not in known and not _needs_no_entry(figure, prose, known):
             message = (
                 f'"{shorten(figure.written)}" has no entry. Add one to `claims`, or list it in `allowed_non_figures`.'
             )

@@ -35,7 +35,7 @@ _NUMERAL = re.compile(
     r"|(?P<number>\d{1,3}(?:(?:,\d\d(?=,\d))*+[,，٬\u202f\u2009\xa0'’_]\d{3}(?!\d))++(?:[.,]\d++(?!,\d))?"
     r"|\d{1,3}(?:\.\d{3}(?!\d)){2,}+(?:,\d++)?|\d{1,3}\.\d{3},\d\d?(?!\d)"
     r"|\d++(?:[.·．٫]\d++|(?<!,\d)(?<!,\d\d),\d\d?(?![,.]?\d))?|\.\d++)"
-    r"(?:e(?P<exponent>[-+]?\d\d?)\b|\s?[x×]\s?10\^(?P<power>-?\d\d?)\b)?"
+    r"(?:(?-i:e)(?P<exponent>[-+]?\d\d?)\b|\s?[x×]\s?10\^(?P<power>-?\d\d?)\b)?"
     rf"(?:(?P<suffix>k|mm?|b)(?![{LETTER}\d])|[\s-]?(?:{_SCALE})(?![{LETTER}])|(?P<percent>{PERCENT}))?",
     re.IGNORECASE,
 )

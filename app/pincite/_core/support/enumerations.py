@@ -60,7 +60,10 @@ def _promised(lead_in: str, counts: tuple[int, ...]) -> str | None:
     text = _plain(lead_in[-_LONGEST:]).rstrip(":：.。 ")
     if match := None if text.isascii() else _EAST_ASIAN.search(text):
         return None if (_EAST_ASIAN_NUMBERS.get(match[1]) or int(match[1])) in counts else match[0]
-    found = [(match, _NUMBERS.get(match[0].lower()) or int(match[0])) for match in _COUNT.finditer(text)]
+    found = [
+        (match, int(match[0]) if match[0].isdigit() else _NUMBERS.get(match[0].lower(), 0))
+        for match in _COUNT.finditer(text)
+    ]
     numbers = [number for _, number in found]
     if not found or {*numbers, sum(numbers)} & set(counts) or _SOME_OF.search(text):
         return None
