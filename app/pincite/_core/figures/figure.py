@@ -83,6 +83,12 @@ class Figure:
             return False
         if self.side * other.side < 0 and self.value == other.value:
             return False
+        if self.side and self.side == other.side and self.unit == other.unit and self.number and other.number:
+            # Both are bounds, so this one was copied from that, and at most rounded.
+            step = Decimal(1).scaleb(int(self.number.normalize().as_tuple().exponent))
+            return self.axis == other.axis and 0 <= (other.number - self.number) * self.side < max(
+                step, self.number / 10
+            )
         if self.unit and other.unit and self.unit != other.unit:
             return self.measure == other.measure or self._lets_in([other.measure] if other.measure else [])
         if other.kind in ("date", "code") and (self.unit or self.currency):

@@ -137,7 +137,7 @@ def _qualify(figure: Figure, prose: str) -> None:
     if not match or figure.kind == "code":
         return
     word, in_time = match.lastgroup, bool(figure.points)
-    if word in ("after", "before") and not in_time:
+    if word in ("after", "before") and (not in_time or (is_year(figure) and match[0].endswith("the "))):
         return
     side = 0 if word == "about" else 1 if word in ("over", "after") else -1
     side *= -1 if match.groupdict().get("negated") else 1

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 _LABEL = re.compile(
     r"(?<![^\W_])(?P<name>[^\W\d_]{1,30}+|§)(?P<joint>[-‐‑–_/#]| ?#| (?:[Nn]o\. ?)?|)"
     r"(?P<number>\d{1,20}+(?:\.\d{1,9}+){0,4}+)"
-    r"(?![.,]?\d|\s?%|[A-Za-z]{3})"
+    r"(?![.,]?\d|\s?%|[A-Za-z]{3})(?P<tail>-\d{1,9}+)?"
 )
 _LIST_NUMBER = re.compile(r"(?<![^\r\n])[ \t>#*|]*+(\d{1,3}(?:\.\d{1,2}){0,4})[.) ]")
 POINTERS = frozenset(
@@ -25,20 +25,28 @@ class Label:
     start: int
     """Of its number."""
     joined: bool
+    tail: str = ""
+    """The -300 of A330-300."""
 
 
 def labels(text: str) -> Iterator[Label]:
     for match in _LABEL.finditer(text):
         number = match["number"].lstrip("0") or "0"
-        yield Label(match[0], match["name"].lower(), number, match.start("number"), " " not in match["joint"])
+        joined = " " not in match["joint"]
+        tail = (match["tail"] or "") * joined
+        written = text[match.start() : match.end("number")] + tail
+        yield Label(written, match["name"].lower(), number, match.start("number"), joined, tail)
 
 
 class Labels:
     def __init__(self, text: str) -> None:
         self._numbers: dict[str, dict[str, Label]] = defaultdict(dict)
         self._names: dict[str, set[str]] = defaultdict(set)
+        self._tails: dict[tuple[str, str], set[str]] = defaultdict(set)
         self._listed = set(_LIST_NUMBER.findall(text))
         for label in labels(text):
+            if label.tail:
+                self._tails[label.name, label.number].add(label.tail)
             parts = label.number.split(".")
             for count in range(1, len(parts) + 1):
                 self._names[".".join(parts[:count])].add(label.name[0])
@@ -48,6 +56,8 @@ class Labels:
 
     def has(self, label: Label) -> bool:
         """`R4` is `R-4` and `Rule 4`, and a list's third item is step 3."""
+        if label.tail and label.tail not in self._tails.get((label.name, label.number), {label.tail}):
+            return False
         initials = self._names.get(label.number, ())
         versioned = "." in label.number or label.name in ("v", "version") or "v" in initials
         return label.name[0] in initials or bool(versioned and initials) or self._is_listed(label)
