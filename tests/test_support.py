@@ -72,6 +72,8 @@ PASSES, WARNS, FAILS = set(), {"warning"}, {"error"}
         ("model A330-200", "model A330-300", FAILS),
         ("over 400 seats", "more than 465 seats", PASSES),
         ("over 200 seats", "more than 465 seats", WARNS),
+        ("interleukin-2", "IL-2", PASSES),
+        ("interleukin-8", "IL-2", WARNS),
         ("Waiver7", "Waiver 8", FAILS),
         ("Waiver 7", "Waiver7", PASSES),
         ("Python 3.11", "Python v3.11.4", PASSES),

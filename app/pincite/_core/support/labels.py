@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 _LABEL = re.compile(
     r"(?<![^\W_])(?P<name>[^\W\d_]{1,30}+|§)(?P<joint>[-‐‑–_/#]| ?#| (?:[Nn]o\. ?)?|)"
@@ -11,6 +12,7 @@ _LABEL = re.compile(
     r"(?![.,]?\d|\s?%|[A-Za-z]{3})(?P<tail>-\d{1,9}+)?"
 )
 _LIST_NUMBER = re.compile(r"(?<![^\r\n])[ \t>#*|]*+(\d{1,3}(?:\.\d{1,2}){0,4})[.) ]")
+_MOST_NAMES = 200
 POINTERS = frozenset(
     "step section § sec figure fig table line lines page pages item chapter appendix paragraph footnote".split()  # noqa: SIM905
 )
@@ -71,3 +73,10 @@ class Labels:
     def rival(self, label: Label) -> Label | None:
         """One of the same name, whatever its number."""
         return next(iter(self._numbers.get(label.name.removesuffix("s"), {}).values()), None)
+
+    def abbreviates(self, label: Label) -> bool:
+        """Whether a name here may be short for the label's, as IL-2 is for interleukin-2."""
+        names = (name for name in islice(self._numbers, _MOST_NAMES) if 1 < len(name) < len(label.name) / 2)
+        return any(
+            name[0] == label.name[0] and re.match(".*".join(name), label.name) for name in names if len(name) < 5
+        )

@@ -157,7 +157,8 @@ def _needs_no_source(stated: Stated, statement: Statement, group: Group) -> bool
     figure, label = stated.figure, stated.label
     if label and (figure is None or label.name in POINTERS):
         # A name that the source does not use may be the writer's own for the same thing.
-        return not any(cited.passage.labels.rival(label) or cited.context.labels.rival(label) for cited in group.cited)
+        shortened = figure is None and any(cited.passage.labels.abbreviates(label) for cited in group.cited)
+        return not (shortened or _has_a_namesake(label, group))
     assert figure
     if figure.kind == "digits" and figure.points and _names_the_subject(stated):
         return any(figure in cited.reading.whole.figures for cited in group.sources)
@@ -171,6 +172,10 @@ def _needs_no_source(stated: Stated, statement: Statement, group: Group) -> bool
     # A count of what is listed, in the claim or the span, is there for all to see.
     counts = {*statement.claim.introduces, *enumerations.listed_in(stated.text[figure.end : figure.end + 400], True)}
     return figure.number in counts or any(figure.number in span.item_counts for span in spans)
+
+
+def _has_a_namesake(label: Label, group: Group) -> bool:
+    return any(cited.passage.labels.rival(label) or cited.context.labels.rival(label) for cited in group.cited)
 
 
 def _names_the_subject(stated: Stated) -> bool:
@@ -252,7 +257,8 @@ def _judge(stated: Stated, statement: Statement, group: Group, sound: list[Figur
     # A code block may be an example with numbers of its own, and of a commit only the message is stored.
     lenient = statement.milder or statement.claim.is_code or any(c.source.startswith(COMMIT) for c in group.sources)
     if figure is None:
-        return "{is_} not in", lenient or group.on_edge, None
+        assert stated.label
+        return "{is_} not in", lenient or group.on_edge or not _has_a_namesake(stated.label, group), None
     if _follows(figure, sound):
         return "follow{s} from its other figures but {is_} not in", True, None
     if not figure.exact:
