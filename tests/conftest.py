@@ -23,7 +23,7 @@ from pincite._rest.app import create_app
 from pincite._store import tokens
 from pincite._store.search.embedder import LazyEmbedder
 from pincite._store.server import database
-from pincite._store.server.embedded import OWNER, Embedded
+from pincite._store.server.embedded import _HARDEN, OWNER, Embedded
 from pincite._store.settings import EmbedderSettings, Settings
 from pincite._store.store import Store
 from wikis import Ran, Wiki
@@ -92,6 +92,9 @@ def empty_database(server_url):
 def store(server_url):
     with scratch_database(server_url) as url:
         database.upgrade(url)
+        # With no more rights than the embedded server gives.
+        with psycopg.connect(url) as owner:
+            owner.execute(_HARDEN.replace("DATABASE pincite", f"DATABASE {owner.info.dbname}"))
         with Store(replace(Settings.from_environment(), database_url=url, embedder=None)) as store:
             yield store
 

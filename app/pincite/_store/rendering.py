@@ -18,7 +18,7 @@ from pincite._core.refs import format_lines
 from pincite._core.text import LINE_END, Text
 from pincite._store import replies
 
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["image", "reference"])
 _MARKUP = re.compile(r"[\\`*\[\]<|~^]|&(?=#?\w+;)|(?<!\w)_|_(?!\w)|^[#>+=-]|^([0-9]++)(?=[.)])")
 # Code is matched so that it is passed over.
 _ACTIVE = re.compile(
@@ -138,6 +138,14 @@ class Receipt:
     def _with_marks(self, text: str, mark: Callable[[_Marks], str]) -> str:
         return re.sub(f"⟦{self._nonce}([0-9]+)⟧", lambda match: mark(self._marks[int(match[1])]), text)
 
+    def _rendered(self) -> str:
+        """A stand-in in a link's target, or in a cell that its table drops, would not be seen. It goes last."""
+        stand_in = re.compile(f"(?:⟦|%E2%9F%A6){self._nonce}[0-9]+(?:⟧|%E2%9F%A7)")
+        html = re.sub("<[^<>]*+>", lambda tag: stand_in.sub("", tag[0]), _MARKDOWN.render(self._marked()))
+        shown = set(stand_in.findall(html))
+        lost = "".join(each for end in self._marks if (each := f"⟦{self._nonce}{end}⟧") not in shown)
+        return html + f"<p>{lost}</p>" * bool(lost)
+
     def _excerpt(self, citation: replies.Citation) -> tuple[str, str]:
         """The quote, and the words that say so if it was shortened."""
         text = citation.quote or ""
@@ -177,7 +185,7 @@ class Receipt:
         parts = [f'<article class="pincite-answer {self._answer.status}">']
         if self._answer.question:
             parts.append(f'<p class="question"><strong>{escape(self._answer.question)}</strong></p>')
-        parts += [self._with_marks(_MARKDOWN.render(self._marked()), mark), '<ol class="citations">']
+        parts += [self._with_marks(self._rendered(), mark), '<ol class="citations">']
         for note in self._notes.values():
             cited, (excerpt, shortened) = note.citation, self._excerpt(note.citation)
             head = [f'<a href="{escape(cited.url)}">{escape(note.label)}</a>']

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 from itertools import groupby
 from typing import Any
@@ -38,6 +39,22 @@ def batches(uploads: Iterable[Upload]) -> Iterator[list[Upload]]:
         yield batch
 
 
+@contextmanager
+def _entered(
+    store: Store, wiki_name: str, ids: list[str], author: str, dry_run: bool
+) -> Iterator[tuple[Transaction, Wiki]]:
+    """A new version of a retracted source is retracted too, which needs the lock of a retraction.
+
+    That is known only under the shared lock, and trading one for the other could deadlock, so it starts again.
+    """
+    for alone in (False, True):
+        with store.database.write(author, keep=not dry_run) as tx:
+            wiki = wikis.enter(tx, wiki_name, alone)
+            if alone or not tx.one("sources.any_retracted", wiki=wiki.id, ids=ids).retracted:
+                yield tx, wiki
+                return
+
+
 def put(
     store: Store,
     wiki_name: str,
@@ -53,10 +70,7 @@ def put(
     ids = [upload.id for upload in uploads]
     if repeated := [source for source, count in Counter(ids).items() if count > 1]:
         raise InvalidInput(f"The id {repeated[0]!r} is given more than once.")
-    with store.database.write(author, keep=not dry_run) as tx:
-        # A new version of a retracted source is retracted too, which needs the lock of a retraction.
-        alone = tx.one("sources.any_retracted", wiki=wikis.find(tx, wiki_name).id, ids=ids).retracted
-        wiki = wikis.enter(tx, wiki_name, alone)
+    with _entered(store, wiki_name, ids, author, dry_run) as (tx, wiki):
         tx.run("sources.add", wiki=wiki.id, ids=ids)
         tx.run("sources.lock", wiki=wiki.id, ids=ids)
         before = {row.source_id: row for row in tx.all("sources.current", wiki=wiki.id, ids=ids)}

@@ -121,7 +121,7 @@ def _translated() -> Iterator[None]:
         cause = error.orig
         if isinstance(cause, psycopg.Error) and cause.diag.constraint_name in _CONFLICTS:
             raise Conflict(cause.diag.message_primary) from None
-        if isinstance(cause, psycopg.OperationalError | psycopg.errors.ReadOnlySqlTransaction):
+        if isinstance(cause, psycopg.OperationalError | psycopg.InternalError):
             raise SetupError(f"The database is not available: {cause}") from None
         if isinstance(cause, psycopg.errors.InsufficientPrivilege):
             raise SetupError(
