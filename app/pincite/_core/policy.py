@@ -6,7 +6,7 @@ from pydantic import Field, field_validator
 
 from pincite._core.fields import Input
 from pincite._core.findings import Severity
-from pincite._core.rules import RESERVED, RULES, Rule
+from pincite._core.rules import RULES, Rule
 
 HoldMode = Literal["provenance-violating", "schema-violating", "low-confidence", "contradicted", "all"]
 _Level = Literal["error", "warning", "off"]
@@ -27,10 +27,9 @@ class Policy(Input):
     def _only_raises(cls, levels: dict[str, _Level]) -> dict[str, _Level]:
         for name, level in levels.items():
             rule = RULES.get(name)
-            if rule is None and name not in RESERVED:
+            if rule is None:
                 raise ValueError(f"there is no rule {name[:80]!r}; `pincite rules` lists them")
-            lowerable = rule.reads_meaning if rule else RESERVED[name]
-            if not lowerable and (level == "off" or (rule and level == "warning" and rule.severity == "error")):
+            if not rule.reads_meaning and (level == "off" or (level == "warning" and rule.severity == "error")):
                 raise ValueError(f"{name} cannot be lowered to {level!r}: only rules that read meaning can")
         return levels
 
@@ -42,7 +41,3 @@ class Policy(Input):
         if chosen == "warning" and rule.reads_meaning:
             return "warning"
         return "error" if chosen == "error" or self.strict else default or rule.severity
-
-    def notices(self) -> list[str]:
-        idle = sorted(name for name, level in self.severity.items() if name in RESERVED and level != "off")
-        return [f"The policy names {name}, which this version of pincite does not run." for name in idle]

@@ -369,6 +369,3 @@ ON_EVERY_PAGE = (
     *(TEXT_IGNORED, PAGE_UNREADABLE, FIGURE_UNSUPPORTED, SPAN_UNRELATED, ENUMERATION_COUNT),
 )
 """Whatever the contract."""
-
-RESERVED: dict[str, bool] = {}
-"""Names that a policy may hold although no such rule runs, and whether the policy may lower each."""

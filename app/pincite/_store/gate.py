@@ -160,7 +160,7 @@ def _write(tx: Transaction, store: Store, wiki: Wiki, request: Write, scoring: S
     if request.imported_from and not request.approved:
         tx.run("reviews.replace_imported", **key, slug=request.name, path=request.imported_from, author=tx.author)
     revision = revision or documents.read(tx, store, wiki, draft.kind, request.name)
-    revision.fields.update(findings=verdict.findings, notices=verdict.notices + wiki.policy.notices())
+    revision.fields.update(findings=verdict.findings, notices=verdict.notices)
     return Landed(revision, created, changed)
 
 

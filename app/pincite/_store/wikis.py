@@ -90,7 +90,7 @@ def describe(store: Store, name: str) -> replies.Wiki:
         row = tx.one("wikis.describe", wiki=wiki.id)._asdict()
     row["pending_embeddings"] *= store.embedder.settings is not None
     failed = [f"Some texts could not be embedded: {row['embedding_error']}."] if row["embedding_error"] else []
-    return replies.Wiki(**row, counts=replies.Counts(**row), notices=wiki.policy.notices() + failed)
+    return replies.Wiki(**row, counts=replies.Counts(**row), notices=failed)
 
 
 def list_wikis(store: Store, only: str | None, cursor: str | None, limit: int) -> replies.Listing[replies.WikiSummary]:
