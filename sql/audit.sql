@@ -121,7 +121,7 @@ JOIN wikis w USING (wiki_id);
 
 CREATE OR REPLACE VIEW audit.refusals AS
 SELECT w.name AS wiki, r.kind AS document_kind, r.name AS document_id, r.body AS text, r.question, r.refs, r.findings,
-       r.author, r.created_at
+       r.author, r.created_at, r.refusal_id
 FROM refusals r
 JOIN wikis w USING (wiki_id);
 

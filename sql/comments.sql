@@ -81,6 +81,7 @@ BEGIN
             ('record_id', 'The notice''s id in Retraction Watch.'),
             ('ref', 'What was retrieved, as the app gave it.'),
             ('refs', 'The markers, refs and ids that the write cited, as written.'),
+            ('refusal_id', 'The refusal''s id.'),
             ('refusals.text', 'The page or answer as it was sent.'),
             ('reinstated_at', 'When the retraction was undone; null while it stands.'),
             ('reinstated_by', 'Who undid it.'),

@@ -3,6 +3,7 @@
 from contextlib import contextmanager
 from dataclasses import replace
 
+import psycopg
 import pytest
 from fastapi.testclient import TestClient
 
@@ -32,3 +33,12 @@ def _own_wiki(empty_database):
     database.upgrade(empty_database)
     with opened(settings_for(empty_database), "own") as wiki:
         yield wiki.create()
+
+
+def table_digests(url):
+    """For each table of the schema: how many rows it has, and a digest of them."""
+    with psycopg.connect(url) as connection:
+        connection.execute("SET timezone = 'UTC'")
+        tables = connection.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'pincite'").fetchall()
+        query = """SELECT count(*), md5(string_agg(t::text, '' ORDER BY t::text COLLATE "C")) FROM pincite.{} t"""
+        return {table: connection.execute(query.format(table)).fetchone() for (table,) in tables}

@@ -4,6 +4,7 @@ import gc
 import io
 import logging
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -36,8 +37,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for panel, commands in {
-    "Run": (demo.demo, operating.verify),
+_PANELS: dict[str, tuple[Callable[..., None], ...]] = {
+    "Run": (demo.demo, operating.verify, operating.erase, operating.drop),
     "Check": (checking.lint, repinning.repin, evaluating.eval_, checking.rules),
     "Write": (
         writing.init,
@@ -58,7 +59,8 @@ for panel, commands in {
         querying.audit,
         querying.sql,
     ),
-}.items():
+}
+for panel, commands in _PANELS.items():
     for command in commands:
         app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)
 app.add_typer(reviewing.review, name="review", rich_help_panel="Write")

@@ -28,6 +28,8 @@ class Exported(BaseModel):
     others: int = 0
     skipped: list[str] = []
     """What could not be written, and why."""
+    erased: list[str] = []
+    """Sources that have no file, because they were erased."""
 
 
 def export_folder(store: Store, name: str, root: Path, overwrite: bool, progress: Progress) -> Exported:
@@ -39,8 +41,9 @@ def export_folder(store: Store, name: str, root: Path, overwrite: bool, progress
             (root / layout.SOURCES).mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise Conflict(f"The folder {root} cannot be made: {error.strerror}.") from None
+        report.erased = [row.source_id for row in tx.all("erasures.sources", wiki=wiki.id)]
         written: set[tuple[int, int]] = set()
-        for kind, relative, data in progress(_files(tx, wiki), "Files", None):
+        for kind, relative, data in progress(_files(tx, wiki, set(report.erased)), "Files", None):
             problem = _write(root, relative, data, overwrite, written)
             if problem:
                 report.skipped.append(f"{relative} {problem}")
@@ -84,7 +87,7 @@ def _write(root: Path, relative: str, data: bytes, overwrite: bool, written: set
     return None
 
 
-def _files(tx: Transaction, wiki: Wiki) -> Iterator[tuple[str, str, bytes]]:
+def _files(tx: Transaction, wiki: Wiki, erased: set[str]) -> Iterator[tuple[str, str, bytes]]:
     others = {row.path: row.bytes for row in tx.all("folders.companions", wiki=wiki.id)}
     config = Config(contract=wiki.contract.name, reason=wiki.reason, language=wiki.language, policy=wiki.policy)
     if config != read_config(others.get(layout.CONFIG, b"")):
@@ -96,5 +99,6 @@ def _files(tx: Transaction, wiki: Wiki) -> Iterator[tuple[str, str, bytes]]:
         last = ""
         while rows := tx.all(f"folders.{kind}", wiki=wiki.id, after=last, limit=_ROWS_AT_ONCE):
             for row in rows:
-                yield kind, row.path or layout.path_of(row.name, flat), row.bytes
+                if kind == "pages" or row.name not in erased:
+                    yield kind, row.path or layout.path_of(row.name, flat), row.bytes
             last = rows[-1].name

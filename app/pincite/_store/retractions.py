@@ -48,6 +48,8 @@ def reinstate(
     with store.database.write(author, keep=not dry_run) as tx:
         wiki, source = _enter(tx, wiki_name, given.source)
         latest = tx.first("retractions.latest", wiki=wiki, source=source.source_id)
+        if source.erased_at or (latest and latest.erased):
+            raise Conflict(f"{source.source_id} was erased, which cannot be undone. Another text goes in with reissue.")
         if latest is None:
             mend = f" Reinstate {source.retracted_source} instead." if source.retracted_at else ""
             raise Conflict(f"{source.source_id} {retraction_of(source) or 'is not retracted.'}{mend}")

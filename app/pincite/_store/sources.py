@@ -9,6 +9,7 @@ from typing import Any
 
 from pincite._core import limits
 from pincite._core.anchors import Change
+from pincite._core.erasure import Erased
 from pincite._core.errors import Conflict, InvalidInput, NotFound
 from pincite._core.refs import read_lines
 from pincite._core.sources import Upload, url_upload
@@ -80,7 +81,8 @@ def put(
         for upload in uploads:
             old = before.get(upload.id)
             fields = _fields(upload, old if from_files else None)
-            same = old and old.sha256 == upload.sha256 and all(getattr(old, k) == v for k, v in fields.items())
+            same = old and old.sha256 == upload.sha256
+            same = same and old and (old.erased_at or all(getattr(old, k) == v for k, v in fields.items()))
             lifts = bool(reissue and old and old.retracted_at)
             same = same and not lifts and not (old and upload.blob_id_from_git and upload.blob_ids != old.git_blob_ids)
             if not same:
@@ -96,11 +98,13 @@ def put(
         if reissue and (same_bytes := [row for row in now.values() if row.retracted_at]):
             raise Conflict(
                 f"{same_bytes[0].source_id} cannot be reissued with bytes that are retracted. "
-                "Send the corrected text, or reinstate the source."
+                f"Send the corrected text{'' if same_bytes[0].erased_at else ', or reinstate the source'}."
             )
-        updated = {upload.id: upload for upload in fresh if upload.id in before}
+        updated = {upload.id: upload for upload in fresh if upload.id in before and not now[upload.id].erased_at}
         counts = _reanchor(tx, wiki, updated, now) if updated else {}
-        entries = (entry for upload in indexed for entry in index.passage_entries(upload, now[upload.id]))
+        # The database has kept a tombstone in place of bytes that were erased.
+        stored = (upload for upload in indexed if not now[upload.id].erased_at)
+        entries = (entry for upload in stored for entry in index.passage_entries(upload, now[upload.id]))
         index.remove(tx, wiki.id, sources=[upload.id for upload in indexed if upload.id in before])
         index.add(tx, wiki.id, wiki.language, entries)
     return [_stored(now[source], before.get(source), source in versions, counts.get(source, {})) for source in ids]
@@ -153,7 +157,9 @@ def _fields(upload: Upload, inherited: Record | None) -> dict[str, Any]:
 
 def _stored(row: Record, old: Record | None, changed: bool, counts: dict[str, int]) -> replies.StoredSource:
     notices = []
-    if retraction := retraction_of(row):
+    if row.erased_at:
+        notices.append(f"{row.source_id} has bytes that were erased on {row.erased_at:%Y-%m-%d}, and are not stored.")
+    elif retraction := retraction_of(row):
         notices.append(f"{row.source_id} {retraction} Uploading does not lift that; a corrected text needs reissue.")
     if row.supersedes_nothing:
         notices.append(f"{row.source_id} supersedes {row.supersedes_nothing[0]}, which is not in this wiki.")
@@ -183,6 +189,8 @@ def _reanchor(
     cited = tx.all("sources.cited_spans", wiki=wiki.id, ids=list(updated))
     for (source, version), rows in groupby(cited, lambda row: (row.source_id, row.version)):
         old = tx.one("sources.version", wiki=wiki.id, id=source, version=version, raw=False)
+        if old.erased_at:
+            continue
         change = Change.between(version_of(old), updated[source].as_version(), wiki.contract, wiki.policy)
         for row in rows:
             span = span_of(row)
@@ -199,6 +207,11 @@ def _version(tx: Transaction, wiki: int, source_id: str, number: int | None, raw
     row = tx.first("sources.version", wiki=wiki, id=source_id, version=number, raw=raw)
     if row is None:
         raise NotFound(f"There is no source {source_id!r}" + (f" with a version {number}." if number else "."))
+    if row.erased_at:
+        raise Erased(
+            f"Version {row.version} of {source_id!r} was erased on {row.erased_at:%Y-%m-%d}, and its text is gone. "
+            "`pincite audit erasures` says why."
+        )
     if row.archived_at and number is None:
         raise NotFound(f"The source {source_id!r} is archived. Name a version to read it: ?v={row.version}.")
     return row

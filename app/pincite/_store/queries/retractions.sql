@@ -1,5 +1,6 @@
 -- name: latest
-SELECT * FROM standing_retractions WHERE (wiki_id, source_id) = (%(wiki)s, %(source)s) ORDER BY retraction_id DESC LIMIT 1
+SELECT *, EXISTS (SELECT FROM erasures e WHERE (e.wiki_id, e.retraction_id) = (r.wiki_id, r.retraction_id)) AS erased
+FROM standing_retractions r WHERE (wiki_id, source_id) = (%(wiki)s, %(source)s) ORDER BY retraction_id DESC LIMIT 1
 
 -- name: add
 INSERT INTO retractions (wiki_id, source_id, reason, author) VALUES (%(wiki)s, %(source)s, %(reason)s, %(author)s)

@@ -17,7 +17,7 @@ SELECT v.*
 FROM unnest(%(ids)s::text[]) id
 CROSS JOIN LATERAL (
     SELECT source_id, version, sha256, media_type, title, url, doi, captured_at, published_at, metadata, supersedes, archived_at,
-           retracted_at, retracted_source, retraction_reason, git_blob_ids, path, length = 0 AS textless,
+           retracted_at, retracted_source, retraction_reason, git_blob_ids, path, erased_at, length = 0 AS textless,
            layout IS NOT NULL AS extracted, ARRAY(
                SELECT other FROM unnest(supersedes) other
                WHERE (SELECT true FROM sources s WHERE (s.wiki_id, s.source_id) = (v.wiki_id, other)) IS NULL
@@ -79,7 +79,7 @@ GROUP BY c.source_id
 
 -- name: version
 SELECT source_id, version, current_version, sha256, git_blob_ids, layout, media_type, title, url, doi, captured_at, published_at,
-       metadata, author, created_at, archived_at, retracted_at, retracted_source, retraction_reason,
+       metadata, author, created_at, archived_at, erased_at, retracted_at, retracted_source, retraction_reason,
        CASE WHEN %(raw)s THEN bytes END AS bytes, CASE WHEN NOT %(raw)s THEN text END AS text, supersedes,
        ARRAY(SELECT newer::text FROM superseded n WHERE (n.wiki_id, n.source_id) = (v.wiki_id, v.source_id)) AS superseded_by
 FROM version_status v

@@ -1,0 +1,68 @@
+-- name: texts
+-- One version for each set of bytes that the source has had.
+SELECT DISTINCT ON (sha256) version FROM versions
+WHERE (wiki_id, source_id) = (%(wiki)s, %(source)s) AND erased_at IS NULL
+ORDER BY sha256, version DESC
+
+-- name: erase
+SELECT * FROM erase_source(%(wiki)s, %(source)s, %(reason)s, %(author)s)
+
+-- name: destroyed
+SELECT count(*) AS versions, coalesce(sum((
+    SELECT count(*) FROM spans s WHERE (s.wiki_id, s.source_id, s.version) = (v.wiki_id, v.source_id, v.version) AND NOT whole
+)), 0)::integer AS quotes, coalesce(array_agg(DISTINCT source_id::text) FILTER (WHERE version = current_version), '{}') AS current
+FROM version_status v WHERE wiki_id = %(wiki)s AND erased_at = %(moment)s
+
+-- name: revisions
+SELECT d.kind, d.name, r.revision, concat_ws(E'\n\n', r.body, r.question, r.metadata, r.findings) AS text
+FROM jsonb_array_elements(%(keys)s::jsonb) k,
+LATERAL (
+    SELECT * FROM revisions r WHERE (r.wiki_id, r.document_id, r.revision) = (%(wiki)s, (k ->> 0)::bigint, (k ->> 1)::integer) LIMIT 1
+) r,
+LATERAL (SELECT * FROM documents d WHERE (d.wiki_id, d.document_id) = (r.wiki_id, r.document_id) LIMIT 1) d
+
+-- name: versions
+SELECT 'source' AS kind, v.source_id AS name, v.version AS revision, concat_ws(E'\n\n', v.title, v.text, v.metadata) AS text
+FROM jsonb_array_elements(%(keys)s::jsonb) k,
+LATERAL (SELECT * FROM versions v WHERE (v.wiki_id, v.source_id, v.version) = (%(wiki)s, k ->> 0, (k ->> 1)::integer) LIMIT 1) v
+
+-- name: refusal
+SELECT refusal_id AS id, ''::bytea AS bytes, concat_ws(E'\n\n', body, question, refs, findings) AS text FROM refusals
+WHERE wiki_id = %(wiki)s AND refusal_id > coalesce(%(after)s::bigint, 0) ORDER BY refusal_id LIMIT %(limit)s
+
+-- name: draft
+SELECT hold_id AS id, bytes, concat_ws(E'\n\n', findings, locked) AS text FROM holds
+WHERE wiki_id = %(wiki)s AND hold_id > coalesce(%(after)s::bigint, 0) ORDER BY hold_id LIMIT %(limit)s
+
+-- name: file
+SELECT path AS id, bytes, '' AS text FROM companions
+WHERE wiki_id = %(wiki)s AND path > coalesce(%(after)s::text, '') ORDER BY path LIMIT %(limit)s
+
+-- name: add_repeats
+INSERT INTO repeats (wiki_id, retraction_id, kind, name, revisions)
+SELECT %(wiki)s, %(retraction)s, r.* FROM jsonb_to_recordset(%(rows)s::jsonb) r (kind text, id text, revisions integer[])
+
+-- name: latest
+SELECT r.* FROM erasures JOIN retractions r USING (wiki_id, retraction_id)
+JOIN retracted_bytes b USING (wiki_id, retraction_id)
+WHERE wiki_id = %(wiki)s AND b.sha256 = %(sha256)s AND NOT b.late
+ORDER BY retraction_id DESC LIMIT 1
+
+-- name: repeats
+SELECT kind, name AS id, revisions FROM repeats WHERE (wiki_id, retraction_id) = (%(wiki)s, %(retraction)s) ORDER BY kind, name
+
+-- name: sources
+SELECT source_id FROM version_status
+WHERE wiki_id = %(wiki)s AND erased_at IS NOT NULL AND version = current_version AND archived_at IS NULL
+ORDER BY source_id
+
+-- name: lock_vectors
+LOCK TABLE vectors IN SHARE ROW EXCLUSIVE MODE
+
+-- name: forget_unused_vectors
+-- A vector outlives its entry, so those of the source's earlier versions can only be known as unused.
+DELETE FROM vectors v
+WHERE wiki_id = %(wiki)s AND (SELECT true FROM entries e WHERE (e.digest, e.wiki_id) = (v.digest, v.wiki_id) LIMIT 1) IS NULL
+
+-- name: drop_wiki
+SELECT drop_wiki(%(wiki)s, %(author)s)
