@@ -1,11 +1,13 @@
 """`pincite db`."""
 
+from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from pincite._cli.context import open_store
-from pincite._cli.output import Format, FormatOption, emit, say
+from pincite._cli.output import Format, FormatOption, count, emit, say
 from pincite._core.errors import WrongUsage
 from pincite._store.settings import Settings
 
@@ -70,6 +72,38 @@ def upgrade(format: FormatOption = Format.TEXT) -> None:
         emit({"schema": state.revision})
     else:
         say(f"The schema is at revision {state.revision}.")
+
+
+@db.command()
+def backup(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Where to write it.")],
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file if it is there.")] = False,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Write the whole store, history included, to one file. Writes may go on meanwhile."""
+    from pincite._store.server import backups
+
+    size = backups.backup(Settings.from_environment(), file, overwrite)
+    if format is Format.JSON:
+        emit({"file": str(file), "bytes": size})
+    else:
+        say(f"Backed up the store to {file} ({count(size, 'byte')}).")
+
+
+@db.command()
+def restore(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="What `pincite db backup` wrote.")],
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Fill an empty store from a backup, and upgrade it if it is an older release's."""
+    from pincite._store.server import backups
+
+    restored = backups.restore(Settings.from_environment(), file)
+    if format is Format.JSON:
+        emit(asdict(restored))
+    else:
+        upgraded = f", upgraded from {restored.backup_schema}" * (restored.backup_schema != restored.schema)
+        say(f"Restored {count(len(restored.wikis), 'wiki')}. The schema is at revision {restored.schema}{upgraded}.")
 
 
 @db.command()

@@ -3,7 +3,9 @@
 import asyncio
 import logging
 import os
+import re
 import shutil
+import subprocess
 from pathlib import Path
 
 from filelock import FileLock
@@ -32,6 +34,16 @@ def installed(programs: Path, major: str = MAJOR_VERSION) -> Path:
     finally:
         os.umask(umask)
     return prefix / "bin"
+
+
+def client(programs: Path, name: str, oldest: int) -> str:
+    """`pg_dump` or `pg_restore` of at least that major version: the embedded server's, else the machine's own."""
+    major = str(max(oldest, int(MAJOR_VERSION)))
+    if not (programs / f"postgresql-{major}" / ".installed").exists() and (found := shutil.which(name)):
+        said = subprocess.run([found, "--version"], capture_output=True, text=True).stdout
+        if (version := re.search(r"\d+", said)) and int(version[0]) >= oldest:
+            return found
+    return str(installed(programs, major) / name)
 
 
 def _download(prefix: Path, major: str) -> None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from psycopg.errors import DeadlockDetected, LockNotAvailable
 from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import DBAPIError
 
@@ -68,38 +69,50 @@ def inspect(connection: Connection) -> State:
 
 def upgrade(engine: Engine) -> State:
     """All in one transaction, under a lock, so that two servers may try at once."""
-    from alembic import command
-    from alembic.config import Config
-
     with engine.begin() as connection:
         state = inspect(connection)
         if not state.problem and not connection.exec_driver_sql(_OWNS_SCHEMA).scalar():
             return state  # nothing to upgrade, and this login could not apply sql/ again
-        connection.exec_driver_sql("SELECT pg_advisory_xact_lock(hashtextextended('pincite upgrade', 0))")
-        connection.exec_driver_sql("SET LOCAL lock_timeout = '30s'; SET LOCAL statement_timeout = '1h'")
-        state = inspect(connection)
+        state = lock(connection)
         if state.is_newer:
             raise SetupError(state.problem)
-        try:
-            if not state.pgvector:
-                connection.exec_driver_sql("CREATE EXTENSION vector SCHEMA public")
-        except DBAPIError as error:
-            raise SetupError(
-                f"pgvector is not enabled in this database, and this user cannot enable it: {error.orig}\n"
-                "Have a superuser run CREATE EXTENSION vector; in the database, then run this again."
-            ) from None
-        try:
-            connection.exec_driver_sql("CREATE SCHEMA IF NOT EXISTS pincite")
-            connection.exec_driver_sql("SELECT set_config('search_path', %s, true)", (inspect(connection).search_path,))
-            config = Config(attributes={"connection": connection})
-            config.set_main_option("script_location", str(resources.MIGRATIONS).replace("%", "%%"))
-            command.upgrade(config, "head")
-            for name in SCRIPTS:
-                script = (resources.SQL / f"{name}.sql").read_text(encoding="utf-8")
-                connection.exec_driver_sql(script, execution_options={"no_parameters": True})
-        except DBAPIError as error:
-            raise SetupError(
-                f"The upgrade failed and changed nothing: {error.orig}\n"
-                "It needs a user who owns the database and has CREATEROLE."
-            ) from None
+        migrate(connection)
         return inspect(connection)
+
+
+def lock(connection: Connection) -> State:
+    """Waits for any other upgrade or restore, and says what that left."""
+    connection.exec_driver_sql("SELECT pg_advisory_xact_lock(hashtextextended('pincite upgrade', 0))")
+    connection.exec_driver_sql("SET LOCAL lock_timeout = '30s'; SET LOCAL statement_timeout = '1h'")
+    return inspect(connection)
+
+
+def migrate(connection: Connection, tables_as_of: str | None = None) -> None:
+    """To this code's schema. With a revision, to that one's bare tables: no view, trigger or role."""
+    from alembic import command
+    from alembic.config import Config
+
+    try:
+        if not inspect(connection).pgvector:
+            connection.exec_driver_sql("CREATE EXTENSION vector SCHEMA public")
+    except DBAPIError as error:
+        raise SetupError(
+            f"pgvector is not enabled in this database, and this user cannot enable it: {error.orig}\n"
+            "Have a superuser run CREATE EXTENSION vector; in the database, then run this again."
+        ) from None
+    try:
+        connection.exec_driver_sql("CREATE SCHEMA IF NOT EXISTS pincite")
+        connection.exec_driver_sql("SELECT set_config('search_path', %s, true)", (inspect(connection).search_path,))
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(resources.MIGRATIONS).replace("%", "%%"))
+        command.upgrade(config, tables_as_of or "head")
+        for name in () if tables_as_of else SCRIPTS:
+            script = (resources.SQL / f"{name}.sql").read_text(encoding="utf-8")
+            connection.exec_driver_sql(script, execution_options={"no_parameters": True})
+    except DBAPIError as error:
+        busy = isinstance(error.orig, LockNotAvailable | DeadlockDetected)
+        mend = "Stop the servers that use the database, and try again."
+        raise SetupError(
+            f"The upgrade failed and changed nothing: {error.orig}\n"
+            + (mend if busy else "It needs a user who owns the database and has CREATEROLE.")
+        ) from None
