@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from fastapi.routing import iter_route_contexts
 
 from pincite._core import limits
 from pincite._store import tokens
@@ -23,28 +24,59 @@ def bearer(store, role, wiki=None):
     return {"Authorization": "Bearer " + tokens.create(store, role, wiki, None, "tests")[1]}
 
 
-def test_every_route_against_every_role_and_scope(wiki, make_wiki, client, store):
-    least = {("PUT", ""): "admin", ("POST", "search"): "reader", ("POST", "answers"): "app", ("POST", "ask"): "app"}
-    least |= {
-        ("POST", "retractions"): "reviewer",
-        ("POST", "reinstatements"): "reviewer",
-        ("POST", "repins"): "reviewer",
-        ("POST", "reviews"): "reviewer",
-        ("GET", "reviews"): "editor",
-    }
-    own = {role: bearer(store, role, wiki.name) for role in tokens.ROLES}
-    stranger = bearer(store, "admin", make_wiki().name)
+# The least role of each route, from the manual and not from the routes. Otherwise a GET needs a reader.
+LEAST = {
+    "admin": ["PUT "],
+    "reviewer": ["POST retractions", "POST reinstatements", "POST repins", "POST reviews"],
+    "editor": [
+        *("GET reviews", "POST sources", "POST edges", "POST merges"),
+        *("PUT pages", "PUT sources", "DELETE pages", "DELETE sources", "DELETE edges"),
+    ],
+    "app": ["POST answers", "POST ask"],
+    "reader": ["POST search"],
+}
+ROLES = ["reader", "app", "editor", "reviewer", "admin"]
+
+
+def walk_routes(client, store, wiki, other):
+    least = {route: role for role, routes in LEAST.items() for route in routes}
+    scopes = {"own": wiki.name, "every": None, "other": other.name}
+    callers = {(role, scope): bearer(store, role, name) for role in ROLES for scope, name in scopes.items()}
     for method, path, _ in operations(client):
-        url = re.sub(r"{\w+}", "x", path.replace("{wiki}", wiki.name))
-        needed = least.get((method, "".join(path.split("/")[4:5])), "reader" if method == "GET" else "editor")
+        url = re.sub(r"{\w+}", "1", path.replace("{wiki}", wiki.name))
+        route = f"{method} {''.join(path.split('/')[4:5])}"
+        needed = least.get(route, "reader") if method == "GET" else least[route]
         for header in ("", "Bearer nonsense", "Basic x"):
             assert client.request(method, url, headers={"Authorization": header}, content="{").status_code == 401
-        for role, headers in own.items():
+        for (role, scope), headers in callers.items():
+            allowed = ROLES.index(role) >= ROLES.index(needed) and (scope != "other" or "{wiki}" not in path)
             status = client.request(method, url, headers=headers).status_code
-            assert (status == 403) == (tokens.ROLES.index(role) < tokens.ROLES.index(needed)), (method, path, role)
-        assert client.request(method, url, headers=stranger).status_code == (403 if "{wiki}" in path else 200)
-    assert [item["name"] for item in client.get("/v1/wikis", headers=own["reader"]).json()["items"]] == [wiki.name]
+            assert status in ((200, 404, 422) if allowed else (403,)), (method, path, role, scope)
+
+
+def test_every_route_against_every_role_and_scope(wiki, make_wiki, client, store):
+    assert list(tokens.ROLES) == ROLES
+    walk_routes(client, store, wiki, make_wiki())
+    listed = client.get("/v1/wikis", headers=bearer(store, "admin", wiki.name)).json()["items"]
+    assert [item["name"] for item in listed] == [wiki.name]
     assert client.get("/healthz", headers={"Authorization": ""}).status_code == 200
+
+
+@pytest.mark.parametrize("overlooked", ["role", "wiki"])
+def test_the_walk_finds_a_guard_that_overlooks_something(wiki, make_wiki, client, store, monkeypatch, overlooked):
+    require = tokens.Caller.require
+
+    def lax(caller, role, name):
+        require(caller, *(("reader", name) if overlooked == "role" else (role, caller.wiki)))
+
+    monkeypatch.setattr(tokens.Caller, "require", lax)
+    with pytest.raises(AssertionError, match="'reader', 'own'" if overlooked == "role" else "'other'"):
+        walk_routes(client, store, wiki, make_wiki())
+
+
+def test_no_route_under_v1_is_left_out_of_the_walk(client):
+    routes = [route for route in iter_route_contexts(client.app.routes) if route.path.startswith("/v1")]
+    assert sum(len(route.methods) for route in routes) == len(list(operations(client)))
 
 
 def test_tokens_are_stored_hashed_name_their_author_and_can_be_revoked(wiki, cli, client):
