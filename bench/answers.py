@@ -4,7 +4,7 @@
 
 Each row of a set has {claim, evidence: [line], supporting_lines: [index], label}. An answer is one to three supported
 claims. Its own claims are those sentences word for word; or reworded, in another order and with a fifth of their
-lower-case words left out; or the lines of evidence that entail them, in quite other words.
+lower-case words left out (never a number); or the lines of evidence that entail them, in quite other words.
 """
 
 import argparse
@@ -15,6 +15,7 @@ from harness import rows
 
 from pincite._core.answers import AnswerInput
 from pincite._core.coverage import uncovered
+from pincite._core.figures import figures
 
 KEPT = ("not", "no", "million", "billion", "percent", "more", "less", "than", "over", "under")
 OPENINGS = ["", "", "Hello! ", "Sure. ", "Thanks for your question. "]
@@ -27,11 +28,13 @@ def sentence(text):
 
 def reworded(text, chance):
     words = text.strip(" .").split()
-    spare = [at for at, word in enumerate(words) if word.isalpha() and word.islower() and word not in KEPT]
+    # Without its "thirteen", a claim no longer says what its sentence does.
+    kept = {*KEPT, *(word for figure in figures(text) if figure.kind == "words" for word in figure.written.split())}
+    spare = [at for at, word in enumerate(words) if word.isalpha() and word.islower() and word not in kept]
     gone = chance.sample(spare, len(spare) // 5)
-    kept = [word for at, word in enumerate(words) if at not in gone]
-    cut = chance.choice([at for at, word in enumerate(kept) if word in ("in", "of", "is", "was", "the", "to")] or [0])
-    return " ".join(kept[cut:] + kept[:cut])
+    left = [word for at, word in enumerate(words) if at not in gone]
+    cut = chance.choice([at for at, word in enumerate(left) if word in ("in", "of", "is", "was", "the", "to")] or [0])
+    return " ".join(left[cut:] + left[:cut])
 
 
 def refuses(sentences, claims, chance):

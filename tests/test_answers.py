@@ -7,6 +7,7 @@ import pytest
 
 from pincite._core.answers import AnswerInput
 from pincite._core.coverage import uncovered
+from pincite._core.errors import TooLarge
 from pincite._core.rules import RULES
 from wikis import POLICY, claim, rules_of
 
@@ -58,6 +59,92 @@ def test_a_faithful_answer_is_covered(answer):
 )
 def test_an_added_assertion_is_uncovered(answer):
     assert [fault.rule.name for fault in faults(answer, "Refunds take 30 days.")] == ["answer-uncovered"]
+
+
+@pytest.mark.parametrize(
+    "added",
+    [
+        "Got it. Thanks, Dana! That's all I could find.",
+        "No information about exchanges was found. The policy doesn't say whether postage is included.",
+        "As for exchanges, I don't know. I'm not 100% sure. This is not legal advice.",
+        "Let me know if you'd like more, such as how to apply. If you want, I can look into exchanges.",
+        "Would you like to know more about shipping, returns, or exchanges? If it is damaged, shall I look?",
+        "Ich hoffe, das hilft. 希望对你有帮助！",
+        "(Source: policy.md)\n\n*Sources: policy.md, faq.md*\n\nBest regards,\nSupport Team",
+        "\n\n## How exchanges are handled\n\nThe key points are:\n\n- Refunds take 30 days (see policy.md, line 3).",
+        "\n\nRefunds are quick:\n\n| What is sent | Time |\n|---|---|\n| Refunds | 30 days |",
+        "\n\nQuellen:\n[1] Lee et al. Cats are nocturnal.",
+        "\n\n[^1]: policy.md, line 3.",
+        "No, they do not.",
+        "Sadly I don't know. The answer is not in the provided context. Thanks for asking, we appreciate it.",
+        "\n\nThe process is simple:\n\n## Total cost 2024",
+        "TL;DR: refunds take thirty days.",
+    ],
+)
+def test_talk_and_layout_assert_nothing(added):
+    assert faults(f"Refunds take 30 days. {added}", "Refunds take 30 days.") == []
+
+
+@pytest.mark.parametrize(
+    "added",
+    [
+        "\n\nPostage is free:\n\n- Refunds take 30 days",
+        "\n\n## The owner was arrested",
+        "\n\n**Refunds take 90 days**",
+        "\n\n| Postage is free | x |\n|---|---|\n",
+        "\n\n```\nPostage is free.\n```",
+        "\n\nSources:\n[1] policy.md. The owner was arrested.",
+        "Did you know that postage is free?",
+        "Postage is free, isn't it?",
+        "I don't know why the owner stole $5 million.",
+        "I don't know much and postage is free.",
+        "Let me explain: postage is free.",
+        "I'm happy to say that postage is free.",
+        "Thanks for waiting, postage is free.",
+        "Feel free to return opened items.",
+        "If you have any damaged items, we replace them.",
+        "We do not have stores in France.",
+        "No details were kept.",
+        "Refunds never take 30 days.",
+        "Exchanges take 30 days.",
+        "Refunds take 30 weeks.",
+    ],
+)
+def test_an_assertion_cannot_hide_in_talk_or_layout(added):
+    [fault] = faults(f"Refunds take 30 days. {added}", "Refunds take 30 days.")
+    assert not fault.lenient
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Dana signed the waiver under Rule R-5.",
+        "Eve signed the waiver under Rule R-4.",
+        "Dana never signed the waiver under Rule R-4.",
+        "Dana signed the waiver under Rule R-4 and backdated it.",
+        "Dana signed the waiver (it was backdated) under Rule R-4.",
+        "Dana signed the waiver under Rule R-4. Dana backdated the waiver.",
+    ],
+)
+def test_a_near_copy_may_not_depart_from_its_claims(answer):
+    [fault] = faults(answer, "Dana signed the waiver", "Waiver7 falls under R-4")
+    assert not fault.lenient
+
+
+def test_a_small_count_that_no_claim_has_is_a_warning_unless_they_have_another():
+    assert [fault.lenient for fault in faults("Two rules apply to Dana.", "Rules A and B apply to Dana.")] == [True]
+    assert [fault.lenient for fault in faults("Two rules apply to Dana.", "Three rules apply to Dana.")] == [False]
+
+
+@pytest.mark.parametrize("sentence", ["Go. ", "- a\n", "好。"])
+def test_an_endless_answer_is_refused_unparsed(sentence):
+    with pytest.raises(TooLarge, match="lines and full stops"):
+        AnswerInput(answer=sentence * 500_000, claims=[]).draft()
+
+
+def test_a_list_item_that_ends_in_a_question_is_still_a_claim():
+    [item] = AnswerInput(answer="- Postage is free. Anything else? [1]", refs=[REFUNDS]).draft().claims
+    assert item.markers
 
 
 def test_another_name_is_uncovered():

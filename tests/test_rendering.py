@@ -48,6 +48,32 @@ def test_the_marks_of_prose_become_footnotes(shop):
     assert len(lxml.html.fromstring(rendered(shop, answer, "html")).findall(".//td/sup")) == 1
 
 
+@pytest.mark.parametrize(
+    ("text", "end", "marked"),
+    [
+        ("Refunds take [30 days](https://x.org/a).", 28, "Refunds take [30 days](https://x.org/a)[^1]."),
+        ("Refunds take `30 days`.", 16, "Refunds take `30 days`[^1]."),
+        ("Refunds take 30 days.", 18, "Refunds take 30 days[^1]."),
+        ("Refunds take 30 days 👨‍👩‍👧", 22, "Refunds take 30 days 👨‍👩‍👧[^1]"),
+        ("Refunds take 30 days(ok).", 20, "Refunds take 30 days[^1]\\(ok)."),
+        ("Refunds take 30 days\\", 21, "Refunds take 30 days\\\\[^1]"),
+        ("| a |\n|---|\n| Refunds take 30 days |", 9, "| a[^1] |\n|---|\n| Refunds take 30 days |"),
+    ],
+)
+def test_a_mark_breaks_nothing_wherever_its_span_ends(shop, text, end, marked):
+    answer = shop.answer(CLAIMS[0] | {"span": [0, end]}, answer=text)
+    assert rendered(shop, answer).startswith(f"{marked}\n\n")
+    assert len(lxml.html.fromstring(rendered(shop, answer, "html")).findall(".//sup")) == 1
+
+
+@pytest.mark.parametrize("marks", ["[1], [2]", "([1][2])"])
+def test_marks_take_their_punctuation_with_them(shop, marks):
+    body = {"answer": f"Refunds take 30 days {marks}.\n\n[1] policy.md", "refs": ["doc://policy.md#L3"] * 2}
+    url = f"{shop.url}/answers/{shop.post('/answers', body)['id']}"
+    markdown = shop.client.get(url, headers={"Accept": "text/markdown; charset=utf-8"}).text
+    assert markdown.startswith("Refunds take 30 days.[^1]\n\n[1] policy.md\n")
+
+
 @pytest.mark.parametrize("format", ["markdown", "html"])
 def test_a_quote_is_shortened_only_on_request_and_says_so(wiki, format):
     text = "Refunds take 30 days, " + "and then some more, " * 200 + "at last."

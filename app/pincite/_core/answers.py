@@ -3,10 +3,10 @@
 import re
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, StrictInt, model_validator
 
 from pincite._core import limits, rules
-from pincite._core.assertions import asserted, prose_of
+from pincite._core.assertions import asserts_something, prose_of, refuse_if_endless
 from pincite._core.blocks import parse_blocks
 from pincite._core.claims import ClaimReader
 from pincite._core.draft import Draft, Fault, Marker
@@ -19,8 +19,8 @@ from pincite._core.text import Text
 class AnswerSpan(Input):
     """Unicode code points into the answer, end exclusive."""
 
-    start: int
-    end: int
+    start: StrictInt
+    end: StrictInt
 
 
 def _pair(given: object) -> object:
@@ -75,6 +75,7 @@ class AnswerInput(Input):
     def draft(self) -> Draft:
         if len(self.answer.encode()) > limits.PAGE_BYTES:
             raise TooLarge("The answer", limits.PAGE_BYTES, "bytes")
+        refuse_if_endless(self.answer)
         draft = Draft("answer", None, self.answer, structured=self.refs is None, question=self.question)
         if self.refs is not None:
             _Prose(draft, self.refs).read()
@@ -108,7 +109,7 @@ class _Prose:
         prose = prose_of(draft.body)
         reader = ClaimReader(prose, Text(draft.body), numbered=True)
         claims = reader.read(parse_blocks(prose))
-        draft.claims = [claim for claim in claims if asserted(claim.text)]
+        draft.claims = [claim for claim in claims if asserts_something(claim.text)]
         covering = {marker: position for position, claim in enumerate(draft.claims) for marker in claim.markers}
         cites = {marker: self._cited(marker, covering.get(marker)) for marker in reader.markers}
         draft.pins = [cited for marker in reader.markers if marker not in covering for cited in cites[marker]]

@@ -52,7 +52,9 @@ def get_answer(
     wiki: str, id: str, query: Annotated[Reading, Query()], request: Request, store: TheStore
 ) -> replies.Answer | Response:
     """The answer, with today's status of each claim: as JSON, as Markdown with footnotes, or as HTML."""
-    format = query.format or _FORMATS.get(request.headers.get("accept", "")) or "json"
+    # A browser lists several types, and gets JSON as on every other route.
+    accepted = request.headers.get("accept", "")
+    format = query.format or _FORMATS.get("" if "," in accepted else accepted.split(";")[0].strip().lower()) or "json"
     if format != "json":
         text = answers.render(store, wiki, id, format, query.shorten, query.as_of)
         return Response(text, media_type=f"text/{format}", headers=_INERT)

@@ -7,7 +7,7 @@ from typing import Any
 
 from pincite._core import rules
 from pincite._core.answers import AnswerClaim
-from pincite._core.assertions import asserted
+from pincite._core.assertions import asserts_something
 from pincite._core.findings import Finding
 from pincite._core.names import shorten
 from pincite._core.structured import Support
@@ -68,7 +68,7 @@ class Drafter:
             return None
         read = [self._read(item) for item in items]
         return (
-            [claim for claim in read if isinstance(claim, AnswerClaim) and asserted(claim.text)],
+            [claim for claim in read if isinstance(claim, AnswerClaim) and asserts_something(claim.text)],
             [claim for claim in read if isinstance(claim, replies.Dropped)],
         )
 

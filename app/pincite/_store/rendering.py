@@ -11,9 +11,10 @@ from urllib.parse import quote
 
 from markdown_it import MarkdownIt
 
-from pincite._core.assertions import sentences
+from pincite._core.assertions import prose_of, sentences
 from pincite._core.coverage import most_like
 from pincite._core.inline import scan
+from pincite._core.mark_places import MarkPlaces
 from pincite._core.refs import format_lines
 from pincite._core.text import LINE_END, Text
 from pincite._store import replies
@@ -98,11 +99,10 @@ class Receipt:
         """Where each claim ends. One with no span goes after the sentence that it is most like."""
         text, claims = self._text.value, self._answer.claims
         found = sentences(text) if any(claim.span is None for claim in claims) else []
+        places = MarkPlaces(text)
         for claim, like in zip(claims, most_like([claim.text for claim in claims], found), strict=True):
             end = claim.span.end if claim.span else len(text) if like is None else found[like].span[1]
-            while end > 1 and text[end - 1] in " \t\r\n|":  # a table drops what follows its last cell
-                end -= 1
-            yield end, claim
+            yield places.near(end), claim
 
     def _cite(self, end: int, citations: list[replies.Citation], claim: replies.Claim | None) -> None:
         marks = self._marks[end]
@@ -123,17 +123,29 @@ class Receipt:
         edits = [(end, end, f"⟦{self._nonce}{end}⟧") for end in self._marks]
         for start, end, closing in self._code:
             edits += [(start, start, "\0"), (end, end, closing + "\0" + "\n\n" * (end in self._marks))]
-        for found in scan(text, numbered=True).markers if self._numbered else ():
-            line_start = self._text.line_start(self._text.line_at(found.start))
-            starts_line = found.start - line_start < 8 and not text[line_start : found.start].strip("-* \t")
-            if not starts_line and self._outside_code(found.start + 1) == found.start + 1:
-                edits.append((found.start - (text[found.start - 1] == " "), found.end, ""))
+        edits += [(start, end, "") for start, end in self._own_marks()]
         parts, position = [], 0
         for start, end, inserted in sorted(edits, key=lambda edit: (edit[0], edit[1], edit[2].startswith("⟦"))):
             parts += [text[position:start], inserted]
             position = max(position, end)
         pieces = ("".join(parts) + text[position:]).split("\0")
         return "".join(piece if number % 2 else prose(piece) for number, piece in enumerate(pieces))
+
+    def _own_marks(self) -> Iterator[tuple[int, int]]:
+        """Each run of marks such as `[1], [2]` that footnotes replace. A closing list of sources keeps its numbers."""
+        text, runs = self._text.value, list[list[int]]()
+        last_line = prose_of(text).line_count
+        for found in scan(text, numbered=True).markers if self._numbered else ():
+            if self._text.line_at(found.start) > last_line or self._outside_code(found.start + 1) > found.start + 1:
+                continue
+            if runs and not text[runs[-1][1] : found.start].strip(",; "):
+                runs[-1][1] = found.end
+            else:
+                runs.append([found.start, found.end])
+        for start, end in runs:
+            if text[start - 1 : start] + text[end : end + 1] == "()":
+                start, end = start - 1, end + 1
+            yield start - (text[start - 1 : start] == " "), end
 
     def _with_marks(self, text: str, mark: Callable[[_Marks], str]) -> str:
         return re.sub(f"⟦{self._nonce}([0-9]+)⟧", lambda match: mark(self._marks[int(match[1])]), text)
@@ -162,7 +174,9 @@ class Receipt:
 
         question = _as_text(self._answer.question or "")
         parts = [f"**{question}**"] if question else []
-        parts.append(self._with_marks(self._marked(inert).rstrip(), mark))
+        # Next to a mark, a bracket would make a link of it, and a backslash would escape it.
+        touching = rf"(?<={self._nonce})[0-9]++⟧(?=\()|(?<!\\)(?:\\\\)*+\\(?=⟦{self._nonce})"
+        parts.append(self._with_marks(re.sub(touching, r"\g<0>\\", self._marked(inert).rstrip()), mark))
         for note in self._notes.values():
             cited, (excerpt, shortened) = note.citation, self._excerpt(note.citation)
             head = [f"[{_as_text(note.label)}]({quote(cited.url, safe=':/?&=%#,+~@')})"]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
 from pincite._client.shapes import Claim, Retrieved, Support
-from pincite._core.assertions import sentences
+from pincite._core.assertions import refuse_if_endless, sentences
 from pincite._core.errors import InvalidInput
 from pincite._core.names import shorten
 from pincite._core.source_marks import masked_with
@@ -78,6 +78,7 @@ def _pieces(answer: str, cited: Sequence[Cited]) -> list[_Piece]:
     """The sentences as the gate cuts them, with what cites each, and what is cited outside them, such as code."""
     text = masked_with(" ", answer)
     try:
+        refuse_if_endless(answer)
         found = [sentence for sentence in sentences(answer) if _WORD.search(sentence.text)]
     except InvalidInput as error:
         raise CitationError(str(error)) from None
