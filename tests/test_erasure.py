@@ -158,7 +158,8 @@ def test_what_repeats_its_words_is_listed_and_left(wiki, cli):
 
 
 def test_a_few_shared_words_are_no_repeat():
-    wording = Wording([SECRET, ""])
+    wording = Wording([SECRET, "", "It is made in\nThe U.S. and sold abroad."])
+    assert not wording.is_in("Born in the U.S.")
     assert not wording.is_in("Someone paid 30 dollars at the door.")
     assert not wording.is_in("")
 

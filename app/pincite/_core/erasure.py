@@ -13,9 +13,9 @@ ERASED_QUOTE = "[erased]"
 """As sql/erasure.sql writes it."""
 
 RUN = 6
-"""This many words in a row are a repeat. So is the whole of a shorter line or sentence, down to `_SHORTEST`."""
+"""This many words in a row are a repeat. So is the whole of a shorter line or sentence, unless it is a mere scrap."""
 
-_SHORTEST = 3
+_SHORTEST, _FEWEST_LETTERS = 3, 14
 # Scripts that have no spaces go by the character.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _WORD = regex.compile(rf"[{_UNSPACED}]|[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]++", regex.V1)
@@ -49,9 +49,10 @@ class Wording:
     def __init__(self, texts: Iterable[str]) -> None:
         self._runs = {length: np.empty(0, np.int64) for length in range(_SHORTEST, RUN + 1)}
         for text in texts:
-            sentences = [_words(sentence) for sentence in _SENTENCE_END.split(text)]
+            parts = _SENTENCE_END.split(text)
+            sentences = [_words(part) for part in parts if sum(map(str.isalnum, part)) >= _FEWEST_LETTERS]
             for length, known in self._runs.items():
-                whole = [np.concatenate(sentences)] if length == RUN else [s for s in sentences if len(s) == length]
+                whole = [_words(text)] if length == RUN else [s for s in sentences if len(s) == length]
                 self._runs[length] = np.unique(np.concatenate([known, *(_runs(words, length) for words in whole)]))
 
     def is_in(self, text: str) -> bool:
