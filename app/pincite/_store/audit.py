@@ -1,11 +1,11 @@
-"""Runs SQL as the auditor: a login of its own, so that no query can step back into a role that may write."""
+"""The stock audits, and any other SQL as the auditor."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import psycopg
 
-from pincite._core.errors import InvalidInput, SetupError, WrongUsage
+from pincite._core.errors import InvalidInput, WrongUsage
 from pincite._store import resources, wikis
 from pincite._store.store import Store
 
@@ -32,12 +32,11 @@ def run_audit(store: Store, name: str, wiki: str | None) -> Table:
 
 
 def run_sql(store: Store, query: str, parameters: list[str] | None = None) -> Table:
+    return store.database.audit(lambda connection: _run(connection, query, parameters))
+
+
+def _run(connection: psycopg.Connection[Any], query: str, parameters: list[str] | None) -> Table:
     try:
-        connection = psycopg.connect(store.database.auditor_url, connect_timeout=10, client_encoding="UTF8")
-    except psycopg.OperationalError as error:
-        raise SetupError(f"The auditor's role cannot log in: {error}\nAllow it in the server's pg_hba.conf.") from None
-    try:
-        connection.read_only = True
         connection.execute("SET LOCAL search_path = audit; SET LOCAL jit = off")
         cursor = connection.execute(query.encode(), parameters)
         while cursor.nextset():
@@ -45,10 +44,12 @@ def run_sql(store: Store, query: str, parameters: list[str] | None = None) -> Ta
         if cursor.description is None:
             raise InvalidInput("The statement returns no rows. The auditor can only read: write a SELECT.")
         return Table(_distinct([column.name for column in cursor.description]), cursor.fetchall())
+    except (psycopg.errors.SerializationFailure, psycopg.errors.DeadlockDetected):
+        raise  # no fault of the query's
     except (psycopg.Error, UnicodeError) as error:
+        if connection.broken:
+            raise
         raise InvalidInput(f"The query failed: {error}") from None
-    finally:
-        connection.close()
 
 
 def _distinct(names: list[str]) -> list[str]:

@@ -29,6 +29,7 @@ class Settings:
     programs: Path
     """Where the embedded PostgreSQL is installed. All of one user's homes share it."""
     database_url: str | None = None
+    replica_url: str | None = None
     base_url: str | None = None
     embedder: EmbedderSettings | None = None
     llm: ModelSettings | None = None
@@ -62,6 +63,7 @@ class Settings:
             home=Path(home).expanduser().resolve(),
             programs=Path(programs).expanduser().resolve(),
             database_url=get("DATABASE_URL"),
+            replica_url=get("REPLICA_URL"),
             base_url=(get("BASE_URL") or "").rstrip("/") or None,
             embedder=None if embedder.model.lower() == "none" else embedder,
             llm=model("LLM"),

@@ -13,12 +13,14 @@ from pincite._store.settings import DEFAULT_HOST, DEFAULT_PORT, Settings
 
 class Store:
     def __init__(self, settings: Settings) -> None:
-        self.database = Database(locate(settings))
+        self.database = Database(locate(settings), settings.replica_url)
         self.embedder = LazyEmbedder(settings.embedder)
         self.llm = Chat(settings.llm) if settings.llm else None
         self.judge = judge.load(settings.judge) if settings.judge else None
         self.contracts: dict[str, Contract] = {}
         """Each wiki's, as last seen."""
+        self.leases: set[tuple[int, tuple[int, ...]]] = set()
+        """The wiki and the entries of each batch that is being embedded."""
         self.base_url = settings.base_url or f"http://{DEFAULT_HOST}:{DEFAULT_PORT}"
 
     def sources_url(self, wiki: str) -> str:
@@ -28,4 +30,4 @@ class Store:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, error: object, traceback: TracebackType | None) -> None:
-        self.database.engine.dispose()
+        self.database.close()

@@ -86,8 +86,7 @@ def _embed(store: Store, query: str) -> tuple[Vector, float]:
 def find(store: Store, wiki_name: str, asked: SearchInput) -> Found:
     # The model reads the query while the keyword half runs.
     vector = None if asked.mode == "bm25" else _embedding.submit(_embed, store, asked.query)
-    with store.database.read() as tx:
-        return _Search(tx, store, wikis.find(tx, wiki_name), asked).run(vector)
+    return store.database.read_anywhere(lambda tx: _Search(tx, store, wikis.find(tx, wiki_name), asked).run(vector))
 
 
 def search(store: Store, wiki_name: str, asked: SearchInput) -> replies.Results:

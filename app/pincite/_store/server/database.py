@@ -2,32 +2,37 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache, partial
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 from urllib.parse import quote, urlencode
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import namedtuple_row
-from sqlalchemy import Connection, CursorResult, Engine, Row, create_engine, exc
+from sqlalchemy import Connection, CursorResult, Engine, Row, exc
 
 from pincite._core.errors import Conflict, SetupError
 from pincite._store.server import schema
 from pincite._store.server.embedded import OWNER, Embedded
+from pincite._store.server.endpoint import Endpoint
+from pincite._store.server.replica import Replica, Unusable
 from pincite._store.settings import Settings
 
 Record = Row[Any]
+_Result = TypeVar("_Result")
 
 # Local to the transaction, so that they also hold behind a pooler. Statements are look-ups by key that take longer to
 # plan than to run, so each is planned once: for any wiki, since the statistics take a new one to be empty, and with
-# indexes, since a table that is small now will not stay so.
+# indexes, since a table that is small now will not stay so. What is acknowledged must be on disk, both to outlive
+# a crash and to be in the log that a replica is held to.
 _BEGIN = """
 SELECT set_config('role', %s, true), set_config('search_path', %s, true), set_config('pincite.author', %s, true),
        set_config('jit', 'off', true), set_config('timezone', 'UTC', true),
-       set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_seqscan', 'off', true)
+       set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_seqscan', 'off', true),
+       CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'local', true) END
 """
 _CONFLICTS = (
     "contract_is_fixed",
@@ -54,6 +59,10 @@ def as_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
+def _driver(connection: Connection) -> psycopg.Connection[Any]:
+    return cast(psycopg.Connection[Any], connection.connection.driver_connection)
+
+
 class Transaction:
     def __init__(self, connection: Connection, author: str) -> None:
         self._connection, self.author = connection, author
@@ -67,7 +76,7 @@ class Transaction:
 
     def one_in_binary(self, query: str, /, **parameters: object) -> Any:
         """Large `bytea` then comes as it is, and not as hex."""
-        driver = cast(psycopg.Connection[Any], self._connection.connection.driver_connection)
+        driver = _driver(self._connection)
         try:
             return (
                 driver.cursor(binary=True, row_factory=namedtuple_row).execute(_queries()[query], parameters).fetchone()
@@ -85,30 +94,15 @@ class Transaction:
         return self.run(query, **parameters).one()
 
 
-def libpq_url(url: str) -> str:
+def libpq_url(url: str, variable: str = "PINCITE_DATABASE_URL") -> str:
     """Also takes SQLAlchemy's spelling, `postgresql+psycopg://`."""
     url = re.sub(r"^postgres(?:ql)?\+\w+://", "postgresql://", url)
     try:
         conninfo_to_dict(url)
     except psycopg.Error:
         # libpq's own message may repeat the password.
-        raise SetupError("PINCITE_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST:5432/DATABASE.") from None
+        raise SetupError(f"{variable} must look like postgresql://USER:PASSWORD@HOST:5432/DATABASE.") from None
     return url
-
-
-def make_engine(url: str) -> Engine:
-    options: dict[str, Any] = {"connect_timeout": 10, "application_name": "pincite"} | conninfo_to_dict(url)
-    options["client_encoding"] = "UTF8"
-    connect = partial(psycopg.connect, prepare_threshold=2, **options)
-    return create_engine(
-        "postgresql+psycopg://",
-        creator=connect,
-        isolation_level="READ COMMITTED",
-        pool_size=10,
-        max_overflow=35,
-        pool_pre_ping=True,
-        use_native_hstore=False,
-    )
 
 
 @contextmanager
@@ -132,12 +126,8 @@ def _translated() -> Iterator[None]:
 
 @contextmanager
 def _owner_engine(url: str) -> Iterator[Engine]:
-    engine = make_engine(url)
-    try:
-        with _translated():
-            yield engine
-    finally:
-        engine.dispose()
+    with closing(Endpoint(url)) as endpoint, _translated():
+        yield endpoint.engine
 
 
 def inspect(url: str) -> schema.State:
@@ -164,9 +154,10 @@ def locate(settings: Settings, as_owner: bool = False) -> str:
 
 
 class Database:
-    def __init__(self, url: str) -> None:
-        self.url = url
-        self.engine = make_engine(url)
+    def __init__(self, url: str, replica_url: str | None = None) -> None:
+        self.url, self._primary = url, Endpoint(url)
+        self.engine = self._primary.engine
+        self.replica = Replica(libpq_url(replica_url, "PINCITE_REPLICA_URL"), self.engine) if replica_url else None
         try:
             with _translated(), self.engine.connect() as connection:
                 state = schema.inspect(connection)
@@ -174,9 +165,25 @@ class Database:
                     raise SetupError(state.problem)
                 self._roles = {row.purpose: row for row in connection.exec_driver_sql("SELECT * FROM pincite.roles")}
         except SetupError:
-            self.engine.dispose()
+            self.close()
             raise
         self._search_path = state.search_path
+        auditor = {"user": self._roles["auditor"].name, "password": self._roles["auditor"].password}
+        self._primary.spare_login = auditor
+        if self.replica:
+            self.replica.endpoint.spare_login = auditor
+
+    def close(self) -> None:
+        self._primary.close()
+        if self.replica:
+            self.replica.endpoint.close()
+
+    def problem(self) -> str | None:
+        """Why this code cannot use the schema, which may have been upgraded since it connected."""
+        with _translated(), self.engine.connect() as connection:
+            state = schema.inspect(connection)
+            connection.commit()
+        return state.problem
 
     @property
     def auditor_url(self) -> str:
@@ -199,8 +206,60 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Transaction]:
         """Every statement sees the same moment."""
-        with _translated(), self.engine.connect() as connection:
+        with _translated(), self._reading(self.engine) as tx:
+            yield tx
+
+    def read_anywhere(self, work: Callable[[Transaction], _Result]) -> _Result:
+        """On the replica if it is current, else on the primary. `work` is run again if the replica fails under it."""
+
+        def on(replica: Replica) -> _Result:
+            with self._reading(replica.endpoint.engine, replica) as tx:
+                return work(tx)
+
+        if replica := self.replica:
+            with suppress(Unusable):
+                return replica.attempt(lambda: on(replica))
+        with self.read() as tx:
+            return work(tx)
+
+    def audit(self, work: Callable[[psycopg.Connection[Any]], _Result]) -> _Result:
+        """The same, logged in as the auditor, so that no query can step back into a role that may write."""
+
+        def on(replica: Replica) -> _Result:
+            with self._as_auditor(replica.endpoint) as connection:
+                replica.admit(connection)
+                return work(connection)
+
+        if replica := self.replica:
+            with suppress(Unusable):
+                return replica.attempt(lambda: on(replica))
+        try:
+            with self._as_auditor(self._primary) as connection:
+                return work(connection)
+        except psycopg.Error as error:
+            raise SetupError(f"The database is not available to the auditor: {error}") from None
+
+    @contextmanager
+    def _as_auditor(self, endpoint: Endpoint) -> Iterator[psycopg.Connection[Any]]:
+        name = self._roles["auditor"].name
+        try:
+            connection = endpoint.connect(**endpoint.spare_login)
+        except psycopg.OperationalError as error:
+            mend = f"If the server runs, allow {name} in its pg_hba.conf, and in a pooler's auth_file or auth_query."
+            raise psycopg.OperationalError(f"{error}\n{mend}") from None
+        with closing(connection):
+            connection.read_only = True
+            if connection.execute("SELECT session_user").fetchone() != (name,):
+                raise psycopg.OperationalError(f"a pooler logs {name} in as another user. Take `user=` from its entry.")
+            # Left in its transaction, so that a pooler drops the session, with any lock or setting that a query left.
+            yield connection
+
+    @contextmanager
+    def _reading(self, engine: Engine, replica: Replica | None = None) -> Iterator[Transaction]:
+        with engine.connect() as connection:
             connection.execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)
+            if replica:
+                replica.admit(_driver(connection))
             yield self._begin(connection, "")
             connection.commit()  # a rollback would make psycopg forget its prepared statements
 
