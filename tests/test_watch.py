@@ -198,6 +198,10 @@ def test_any_row_can_show_that_the_day_comes_first(export):
         (as_csv(), "no notices"),
         (as_csv(row(1)).encode("utf-16"), "not UTF-8"),
         (as_csv(row(1)) + '2,"Cut sho', "line 3 is cut short"),
+        (
+            "Record ID,OriginalPaperDOI,RetractionDate,RetractionNature,Notes\n1,10.1/a,2020-01-02,Retr",
+            "line 2 is cut short",
+        ),
         (as_csv(row(1)) + "2,Cut,3/", "line 3 is cut short"),
         (as_csv(row(1, day="01/02/2020")), "which is the month"),
         (as_csv(row(1, day="3/18/20 0:00")), "two digits"),

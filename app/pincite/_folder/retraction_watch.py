@@ -138,7 +138,8 @@ def _header(lines: Iterator[str]) -> tuple[int, str, list[str]]:
 
 
 def _rows(file: TextIO) -> Iterator[tuple[int, dict[str, str]]]:
-    lines, line = _lines(file), 1
+    latest = ""
+    lines, line = (latest := text for text in _lines(file)), 1
     try:
         above, separator, names = _header(lines)
         columns = {name: names.index(title_key(name)) for name in _NEEDED + _OPTIONAL if title_key(name) in names}
@@ -147,7 +148,9 @@ def _rows(file: TextIO) -> Iterator[tuple[int, dict[str, str]]]:
         reader, line = csv.reader(lines, delimiter=separator, strict=True), above + 1
         last = max(columns.values())
         for cells in reader:
-            if len(cells) > last and not "".join(cells[len(names) :]).strip():
+            # A download may break off inside the last column that is read.
+            breaks_off = len(cells) == last + 1 and any(names[last + 1 :]) and not latest.endswith(("\n", "\r"))
+            if len(cells) > last and not breaks_off and not "".join(cells[len(names) :]).strip():
                 row = {name: cells[position].strip() for name, position in columns.items()}
                 if (row["RetractionNature"] or row["OriginalPaperDOI"]) and title_key(row["Record ID"]) != "recordid":
                     yield line, row
