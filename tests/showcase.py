@@ -1,5 +1,8 @@
 """A wiki with something of everything, for the web app's tests and its screenshot."""
 
+from html import escape
+from urllib.parse import quote
+
 from documents import pdf
 from wikis import claim
 
@@ -81,3 +84,54 @@ def fill(wiki):
     wiki.page("shipping", shipping.replace("within 2", "within 14"), 202)
     wiki.call("PUT", "", 200, json={"policy": {}})
     return answer["id"]
+
+
+SCRIPT = """"'><img src=x onerror=alert(1)><script>alert(1)</script>"""
+
+
+def fill_with_scripts(wiki):
+    """Puts SCRIPT wherever a user's text can go. Returns the screens that show it."""
+    name = quote(SCRIPT)
+    wiki.source(SCRIPT, f"Refunds take 30 days {SCRIPT}\n", title=SCRIPT, url="javascript:alert(1)", doi=SCRIPT)
+    wiki.source("saved.html", f"<title>{escape(SCRIPT)}</title><p>Saved. {SCRIPT} {escape(SCRIPT)}</p>")
+    links = (
+        f"[a](javascript:alert(1)) <javascript:alert(1)> [b](data:text/html,x) ![{SCRIPT}](http://127.0.0.1:1/i.png)"
+    )
+    body = f"# {SCRIPT}\n\nRefunds take 30 days {SCRIPT} ^[doc://{name}#L1]\n\n{links} [[{SCRIPT}|{SCRIPT}]]\n"
+    wiki.page(SCRIPT, body + f"\n```{SCRIPT}\n{SCRIPT}\n```\n")
+    answer = wiki.answer(claim(f"Refunds take 30 days {SCRIPT}", f"doc://{name}#L1"), question=SCRIPT)["id"]
+    wiki.source(SCRIPT, f"Refunds take 60 days {SCRIPT}\n", title=SCRIPT, url="javascript:alert(1)")
+    return [
+        *(f"/{section}" for section in ("pages", "sources", "answers", "stale", "audits/stale-claims")),
+        *(f"/{section}/{name}" for section in ("pages", "edit", "history", "repin", "sources", "retract")),
+        f"/pages/{name}?cite=1",
+        f"/diff/{name}?revision=1",
+        f"/changes/{name}?against=1&v=2",
+        f"/answers/{answer}?cite=1",
+        "/sources/saved.html",
+        f"/search?q=refunds+{name}",
+        f"/new?slug={name}",
+    ]
+
+
+def screens(wiki, answer):
+    """Every screen of a wiki that `fill` has filled."""
+    [draft] = wiki.get("/reviews")["items"]
+    lists = ("pages", "answers", "edges", "sources", "search", "ask", "review", "stale", "upload", "new")
+    return [
+        "",
+        *(f"/{section}" for section in lists),
+        *(f"/{section}/returns" for section in ("pages", "history", "backlinks", "edit", "repin")),
+        *(f"/pages/returns?cite={number}" for number in (1, 5, 6, 7)),
+        *(f"/{section}/returns-policy.md" for section in ("dependents", "retract")),
+        "/diff/returns?revision=2",
+        f"/answers/{answer}?cite=1",
+        "/edges/furniture-carries-restocking%20fee",
+        "/sources/returns-policy.md?v=1&lines=7-8",
+        "/sources/returns-audit.pdf?page=2",
+        "/changes/returns-policy.md?against=1&v=2",
+        "/reinstate/fee-memo.md",
+        "/search?q=refund",
+        f"/review/{draft['id']}",
+        "/audits/events",
+    ]

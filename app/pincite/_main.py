@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from pincite._cli import demo
 from pincite._cli.app import app, run
 from pincite._cli.context import author
 from pincite._cli.output import note
@@ -22,6 +23,19 @@ _Port = Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one."
 def serve(host: _Host = DEFAULT_HOST, port: _Port = DEFAULT_PORT) -> None:
     """Serve the web app, REST and MCP, and make vectors in the background. Prints a link that signs you in."""
     _serve(host, port)
+
+
+@app.command("demo", rich_help_panel="Run", help=demo.demo.__doc__)
+def demo_and_serve(
+    then_serve: Annotated[
+        bool, typer.Option("--serve", help="Then serve the web app, with a link to the wiki.")
+    ] = False,
+    host: _Host = DEFAULT_HOST,
+    port: _Port = DEFAULT_PORT,
+) -> None:
+    wiki = demo.demo()
+    if then_serve:
+        _serve(host, port, wiki)
 
 
 def _serve(host: str, port: int, wiki: str | None = None) -> None:

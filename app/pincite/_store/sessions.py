@@ -22,7 +22,7 @@ def begin(store: Store, token: str) -> str:
     secret = secrets.token_urlsafe(32)
     with store.database.write(_AUTHOR) as tx:
         if not tx.first("sessions.add", sha256=_hash(secret), token=_hash(token), lasts=LASTS):
-            raise Unauthenticated("The token is not known, or was revoked.")
+            raise Unauthenticated("The token is not known, has expired or was revoked.")
         tx.run("sessions.sweep")
     return secret
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from pincite._core.erasure import Erased
 from pincite._core.names import shorten
 from pincite._core.repin import near
 from pincite._store import replies, sources
@@ -42,23 +43,26 @@ class Notes:
 @dataclass
 class Opened:
     note: Note
-    source: replies.Source
-    excerpt: excerpts.Excerpt
+    source: replies.Source | None = None
+    """None if it has been erased."""
+    excerpt: excerpts.Excerpt | None = None
     words: tuple[differences.Pieces, differences.Pieces] | None = None
     """For a stale span: its text, and what is most like it now."""
-    now: excerpts.Range | None = None
 
 
 def open_note(visit: Visit, note: Note) -> Opened:
     cited = note.citation
-    source = sources.get(visit.store, visit.wiki, cited.source_id, cited.version)
+    try:
+        source = sources.get(visit.store, visit.wiki, cited.source_id, cited.version)
+    except Erased:
+        return Opened(note)
     span = cited.span if cited.quote is not None else None
-    excerpt = excerpts.excerpt(excerpts.text_of(source), excerpts.BESIDE, (span.start, span.end) if span else None)
+    size = excerpts.ABOVE_A_PICTURE if source.pages else excerpts.BESIDE
+    excerpt = excerpts.excerpt(excerpts.text_of(source), size, (span.start, span.end) if span else None)
     opened = Opened(note, source, excerpt)
     if cited.status == "stale" and span and cited.quote and source.version != source.current_version:
         text = excerpts.text_of(sources.get(visit.store, visit.wiki, source.id, source.current_version))
         if like := near(cited.quote, span.start_line, text):
             most = excerpts.FULL.characters
-            opened.now = like.start, like.end
             opened.words = differences.by_words(shorten(cited.quote, most), shorten(text[like], most))
     return opened

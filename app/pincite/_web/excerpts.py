@@ -18,6 +18,7 @@ class Size:
 
 FULL = Size(300, 60_000, 12)
 BESIDE = Size(24, 6_000, 4)
+ABOVE_A_PICTURE = Size(8, 1_500, 1)
 
 
 @dataclass(frozen=True)

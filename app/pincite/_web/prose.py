@@ -50,6 +50,8 @@ class Prose(RendererHTML):
         tokens = _PARSER.parse(self._placed.text)
         if tokens and tokens[0].tag == "h1" and tokens[1].content.strip() == title:
             del tokens[:3]
+        shown = " ".join(part.content for token in tokens for part in token.children or [token])
+        self.unplaced -= {int(number) for letter, number in self._stand_in.findall(shown) if letter == "c"}
         levels = sorted({token.tag for token in tokens if token.type == "heading_open"})
         ids: set[str] = set()
         for position, token in enumerate(tokens):
@@ -83,11 +85,10 @@ class Prose(RendererHTML):
         for letter, number, text in zip(rest[::3], map(int, rest[1::3]), rest[2::3], strict=True):
             if letter == "w":
                 parts.append(self._in_claim(self._link(self._placed.wikilinks[number])))
-            elif letter == "o":
+            elif letter == "o" and number not in self.unplaced:
                 self._open[number] = None
-            else:
+            elif letter == "c":
                 self._open.pop(number, None)
-                self.unplaced.discard(number)
                 parts.append(self._marks(number))
             parts.append(self._in_claim(escape(text)))
         return "".join(parts)

@@ -76,6 +76,6 @@ def sign_in(visit: Visit) -> Response:
 @routes.post("/sign-out", None, most_bytes=1024)
 def sign_out(visit: Visit) -> Response:
     sessions.end(visit.store, visit.secret)
-    response = RedirectResponse("/sign-in", 303)
+    response = RedirectResponse("/sign-in", 303, {"Clear-Site-Data": '"storage"'})  # unsaved drafts
     response.delete_cookie(COOKIE)
     return response

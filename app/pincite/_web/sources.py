@@ -10,7 +10,7 @@ from starlette.responses import Response
 from pincite._core import limits
 from pincite._core.errors import Conflict, InvalidInput, NotFound
 from pincite._core.refs import Locator, read_lines
-from pincite._core.sources import PDF, SourceDetails
+from pincite._core.sources import PDF, SourceDetails, guess_type
 from pincite._core.text import Text
 from pincite._extract import bounded
 from pincite._store import browsing, replies, sources, wikis
@@ -140,7 +140,7 @@ def upload(visit: Visit) -> Response:
         if not isinstance(file, UploadFile) or not file.filename:
             raise InvalidInput("Choose a file.")
         # A browser's idea of the type comes from the system's table, where `.ts` is video.
-        declared = file.content_type if file.content_type == "text/html" else ""
+        declared = guess_type(file.filename)
         reader = sources.reader(store, wikis.load(store, visit.wiki))
         read = reader.read(given.id.strip() or file.filename, file.file.read(), declared, details)
         [stored] = sources.put(store, visit.wiki, [read], visit.author, reissue=given.reissue, from_files=True)

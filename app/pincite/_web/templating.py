@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import jinja2
+from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from pincite import __version__
@@ -12,6 +13,7 @@ from pincite._core.refs import format_lines
 from pincite._core.rules import RULES
 from pincite._store import replies
 
+_EMPHASIS = MarkdownIt("zero").enable(["emphasis", "backticks"])
 _REASONS = {
     "claim-uncited": "It has no citation.",
     "citation-stale": "The source no longer has the text that it cites.",
@@ -46,6 +48,10 @@ def _why(reason: str | None) -> str:
     return _REASONS.get(reason, f"It landed with the finding {reason}.") if reason else ""
 
 
+def emphasised(claim: str) -> Markup:
+    return Markup(_EMPHASIS.renderInline(claim))
+
+
 def _code(message: str) -> Markup:
     """Messages put names between backticks."""
     parts = message.split("`") if message.count("`") % 2 == 0 else [message]
@@ -63,4 +69,5 @@ environment = jinja2.Environment(
 environment.filters.update(
     counted=_count, number="{:,}".format, moment=_moment, part=_part, why=_why, code=_code, shorten=shorten
 )
+environment.filters.update(emphasised=emphasised)
 environment.globals.update(version=__version__, rules=RULES)

@@ -77,7 +77,7 @@ def show_audit(visit: Visit) -> Response:
     return visit.show(
         "audit",
         question=overview.audit_questions()[name],
-        columns=[column for column in table.columns if column != "wiki"],
+        columns=sorted((column for column in table.columns if column != "wiki"), key="claim_id".__eq__),
         rows=[dict(zip(table.columns, row, strict=True)) for row in table.rows[:PER_PAGE]],
         skip=asked.skip,
         following=asked.skip + PER_PAGE if len(table.rows) > PER_PAGE else None,

@@ -5,6 +5,7 @@ DELETE FROM sessions WHERE expires_at < statement_timestamp()
 -- name: add
 INSERT INTO sessions (sha256, token_id, expires_at)
 SELECT %(sha256)s, token_id, statement_timestamp() + %(lasts)s FROM tokens WHERE sha256 = %(token)s AND revoked_at IS NULL
+   AND (expires_at IS NULL OR expires_at > statement_timestamp())
 RETURNING token_id
 
 -- name: find
@@ -13,6 +14,7 @@ FROM sessions s
 JOIN tokens t USING (token_id)
 LEFT JOIN wikis w USING (wiki_id)
 WHERE s.sha256 = %(sha256)s AND s.expires_at > statement_timestamp() AND t.revoked_at IS NULL
+  AND (t.expires_at IS NULL OR t.expires_at > statement_timestamp())
 
 -- name: end
 DELETE FROM sessions WHERE sha256 = %(sha256)s

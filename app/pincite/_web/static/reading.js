@@ -22,6 +22,10 @@ async function open(link) {
   history.replaceState(null, "", link.href);
   showOpened();
   opened.focus({ preventScroll: true });
+  // On a phone the citation is a sheet, which may cover the sentence.
+  const citation = opened.querySelector(".citation");
+  const covered = link.getBoundingClientRect().bottom + 16 - citation.getBoundingClientRect().top;
+  if (covered > 0 && getComputedStyle(citation).position === "fixed") scrollBy(0, covered);
 }
 
 function close() {
