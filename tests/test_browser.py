@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 import uvicorn
-from PIL import Image
 
 import showcase
 from pincite._server import create_app
@@ -196,11 +195,9 @@ def test_every_screen_is_accessible_in_light_and_dark_and_fits_a_phone(wiki, ope
 
 
 @pytest.mark.skipif(not os.environ.get("UPDATE_DOCS"), reason="UPDATE_DOCS=1 takes the README's screenshot again")
-def test_the_screenshot_is_taken(wiki, open_tab, origin, tmp_path):
+def test_the_screenshot_is_taken(wiki, open_tab, origin):
     tab, shown = open_tab(viewport={"width": 1280, "height": 780}), type(wiki)(wiki.client, wiki.store, "handbook")
     showcase.fill(shown.create())
     tab.goto(f"{origin}/w/handbook/pages/returns?cite=5")
     expect(tab.locator(".claim.open")).to_contain_text("50 euros")
-    tab.screenshot(path=tmp_path / "whole.png")
-    picture = Image.open(tmp_path / "whole.png").convert("RGB").quantize(256, Image.Quantize.FASTOCTREE)
-    picture.save(Path(__file__).parents[1] / "docs" / "web.png", optimize=True)
+    tab.screenshot(path=Path(__file__).parents[1] / "docs" / "web.png")
