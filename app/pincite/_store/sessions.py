@@ -22,7 +22,7 @@ def begin(store: Store, token: str) -> str:
     secret = secrets.token_urlsafe(32)
     with store.database.write(_AUTHOR) as tx:
         if not tx.first("sessions.add", sha256=_hash(secret), token=_hash(token), lasts=LASTS):
-            raise Unauthenticated("The token is not known, has expired or was revoked.")
+            raise Unauthenticated(tokens.UNKNOWN)
         tx.run("sessions.sweep")
     return secret
 
@@ -30,9 +30,7 @@ def begin(store: Store, token: str) -> str:
 def find(store: Store, secret: str) -> tokens.Caller | None:
     with store.database.read() as tx:
         row = tx.first("sessions.find", sha256=_hash(secret))
-    if row is None:
-        return None
-    return tokens.Caller(f"token:{row.token_id}" + (f" ({row.name})" if row.name else ""), row.role, row.wiki)
+    return None if row is None else tokens.Caller.of(row)
 
 
 def end(store: Store, secret: str) -> None:

@@ -4,17 +4,16 @@ DELETE FROM sessions WHERE expires_at < statement_timestamp()
 
 -- name: add
 INSERT INTO sessions (sha256, token_id, expires_at)
-SELECT %(sha256)s, token_id, statement_timestamp() + %(lasts)s FROM tokens WHERE sha256 = %(token)s AND revoked_at IS NULL
-   AND (expires_at IS NULL OR expires_at > statement_timestamp())
+SELECT %(sha256)s, token_id, statement_timestamp() + %(lasts)s FROM tokens
+WHERE sha256 = %(token)s AND revoked_at IS NULL AND coalesce(expires_at > statement_timestamp(), true)
 RETURNING token_id
 
 -- name: find
-SELECT t.token_id, t.role, t.name, w.name AS wiki
+SELECT t.token_id, t.role, t.name, t.expires_at, w.name AS wiki
 FROM sessions s
 JOIN tokens t USING (token_id)
 LEFT JOIN wikis w USING (wiki_id)
-WHERE s.sha256 = %(sha256)s AND s.expires_at > statement_timestamp() AND t.revoked_at IS NULL
-  AND (t.expires_at IS NULL OR t.expires_at > statement_timestamp())
+WHERE s.sha256 = %(sha256)s AND least(s.expires_at, t.expires_at) > statement_timestamp() AND t.revoked_at IS NULL
 
 -- name: end
 DELETE FROM sessions WHERE sha256 = %(sha256)s
