@@ -2,12 +2,15 @@
 
 import logging
 import socket
-import threading
+import sys
+from contextlib import ExitStack
 from dataclasses import replace
+from enum import StrEnum
 from typing import Annotated, Literal
 
 import typer
 
+from pincite import _logs, _running
 from pincite._cli import demo
 from pincite._cli.app import app, run
 from pincite._cli.context import author
@@ -15,14 +18,31 @@ from pincite._cli.output import note
 from pincite._core.errors import SetupError
 from pincite._store.settings import DEFAULT_HOST, DEFAULT_PORT, Settings
 
+
+class LogFormat(StrEnum):
+    AUTO = "auto"
+    JSON = "json"
+    TEXT = "text"
+
+
+_Logs = Annotated[
+    LogFormat,
+    typer.Option(envvar="PINCITE_LOG_FORMAT", case_sensitive=False, help="`auto` is text on a terminal, else JSON."),
+]
 _Host = Annotated[str, typer.Option(help="The address to listen on.")]
 _Port = Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")]
 
 
 @app.command(rich_help_panel="Run")
-def serve(host: _Host = DEFAULT_HOST, port: _Port = DEFAULT_PORT) -> None:
+def serve(
+    host: _Host = DEFAULT_HOST,
+    port: _Port = DEFAULT_PORT,
+    worker: Annotated[bool, typer.Option(help="Do the work of `pincite worker` too.")] = True,
+    link: Annotated[bool, typer.Option(help="Print a link that signs you in as an admin.")] = True,
+    log_format: _Logs = LogFormat.AUTO,
+) -> None:
     """Serve the web app, REST and MCP, and make vectors in the background. Prints a link that signs you in."""
-    _serve(host, port)
+    _serve(host, port, works=worker, invites=link, log_format=log_format)
 
 
 @app.command("demo", rich_help_panel="Run", help=demo.demo.__doc__)
@@ -38,11 +58,32 @@ def demo_and_serve(
         _serve(host, port, wiki)
 
 
-def _serve(host: str, port: int, wiki: str | None = None) -> None:
-    import uvicorn
+@app.command(rich_help_panel="Run")
+def worker(log_format: _Logs = LogFormat.AUTO) -> None:
+    """Make vectors and tidy the keyword index, for servers started with --no-worker. Any number may run."""
+    from pincite._store import background
+    from pincite._store.store import Store
 
+    _start_log(log_format)
+    settings = Settings.from_environment()
+    with Store(settings) as store, background.running(store, settings):
+        _running.wait(lambda: logging.getLogger("pincite").info("The worker runs."))
+
+
+def _start_log(format: LogFormat) -> None:
+    _logs.start(as_json=format is LogFormat.JSON or (format is LogFormat.AUTO and not sys.stderr.isatty()))
+
+
+def _serve(
+    host: str,
+    port: int,
+    wiki: str | None = None,
+    works: bool = True,
+    invites: bool = True,
+    log_format: LogFormat = LogFormat.AUTO,
+) -> None:
     from pincite._server import create_app
-    from pincite._store.search import upkeep
+    from pincite._store import background
     from pincite._store.store import Store
     from pincite._web.signing_in import link
 
@@ -55,22 +96,18 @@ def _serve(host: str, port: int, wiki: str | None = None) -> None:
     name = {"0.0.0.0": DEFAULT_HOST, "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
     address = f"http://{name}:{listener.getsockname()[1]}"
     settings = Settings.from_environment()
-    with listener, Store(replace(settings, base_url=settings.base_url or address)) as store:
-        application = create_app(store, settings.rate_limit)
-        invitation, stop = link(store, author(), wiki), threading.Event()
-        workers = upkeep.start(store, stop)
-        note(
-            f"pincite serves {address} (API reference: {address}/docs). For a token: pincite token create --role admin"
-        )
-        note(f"Sign in as an admin, once and within an hour: {invitation}")
-        try:
-            uvicorn.Server(uvicorn.Config(application, log_level=logging.INFO)).run([listener])
-        except KeyboardInterrupt:
-            pass
-        finally:
-            stop.set()
-            for worker in workers:
-                worker.join(timeout=10)
+    with listener, Store(replace(settings, base_url=settings.base_url or address)) as store, ExitStack() as stack:
+        application, invitation = create_app(store, settings.rate_limit), invites and link(store, author(), wiki)
+
+        def begin() -> None:
+            token = "For a token: pincite token create --role admin"
+            note(f"pincite serves {address} (API reference: {address}/docs). {token}")
+            if invitation:
+                note(f"Sign in as an admin, once and within an hour: {invitation}")
+            _start_log(log_format)
+            stack.enter_context(background.running(store, settings, with_upkeep=works))
+
+        _running.serve(application, listener, begin)
 
 
 @app.command(rich_help_panel="Run")
@@ -80,20 +117,14 @@ def mcp(
 ) -> None:
     """Serve MCP on standard input and output, for an agent's client to start."""
     from pincite._mcp.server import serve_stdio
-    from pincite._store import tokens, wikis
-    from pincite._store.search import upkeep
+    from pincite._store import background, tokens, wikis
     from pincite._store.store import Store
 
-    with Store(Settings.from_environment()) as store:
+    settings = Settings.from_environment()
+    with Store(settings) as store:
         caller = tokens.Caller(author().replace("cli:", "mcp:", 1), role, wiki and wikis.load(store, wiki).name)
-        stop = threading.Event()
-        workers = upkeep.start(store, stop)
-        try:
+        with background.running(store, settings):
             serve_stdio(store, caller)
-        finally:
-            stop.set()
-            for worker in workers:
-                worker.join(timeout=1)
 
 
 def main() -> None:

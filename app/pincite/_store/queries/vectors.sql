@@ -1,6 +1,9 @@
 -- name: waiting_wikis
 SELECT name FROM wikis w WHERE EXISTS (SELECT FROM embedding_queue q WHERE q.wiki_id = w.wiki_id AND error IS NULL)
 
+-- name: queued
+SELECT count(*) - count(error) AS pending, count(error) AS failed FROM embedding_queue
+
 -- name: adopt_model
 UPDATE wikis SET embedder = %(name)s, embedder_sha256 = %(sha256)s, dimensions = %(dimensions)s
 WHERE wiki_id = %(wiki)s AND embedder_sha256 IS NULL

@@ -30,7 +30,7 @@ def _embed_once(store: Store, wiki_name: str) -> bool:
 
 
 def start(store: Store, stop: threading.Event) -> list[threading.Thread]:
-    """The server's background loops. They are two, so that a slow model does not hold up the keyword index."""
+    """A server's or a worker's loops. They are two, so that a slow model does not hold up the keyword index."""
     jobs = [
         ("keywords.untidy_wikis", merge_once),
         *([("vectors.waiting_wikis", _embed_once)] if store.embedder.settings else []),
@@ -55,13 +55,18 @@ def _work(store: Store, stop: threading.Event, waiting: str, step: Callable[[Sto
         try:
             with store.database.read() as tx:
                 names = [row.name for row in tx.all(waiting, least=keywords.SEGMENT_ENTRIES)]
-        except SetupError as error:
+        except Exception as error:  # the loop must outlive whatever the database does
             report(error)
+            troubled = True
         for name in names:
+            if stop.is_set():
+                return
             try:
                 busy |= step(store, name)
             except Exception as error:  # one wiki's trouble must not end the loop for all
                 report(error)
                 troubled = True
+        if not troubled:
+            reported.clear()
         if not busy:
             stop.wait(_TROUBLED_SECONDS if troubled else _IDLE_SECONDS)

@@ -65,7 +65,8 @@ def embed_batch(store: Store, wiki_name: str) -> int:
         )
     if not leased:
         return 0
-    ids = [row.entry_id for row in leased]
+    held = wiki.id, tuple(row.entry_id for row in leased)
+    store.leases.add(held)
     texts = {row.digest: index.searchable(row.title, row.heading, row.text) for row in leased if row.needed}
     try:
         vectors, failures = _embed(embedder, texts)
@@ -88,10 +89,22 @@ def embed_batch(store: Store, wiki_name: str) -> int:
                 if row.digest in failures:
                     tx.run("vectors.fail", wiki=wiki.id, entry=row.entry_id, error=failures[row.digest])
     except (NoEmbedder, KeyboardInterrupt):
-        with store.database.write("embedder") as tx:
-            tx.run("vectors.release", wiki=wiki.id, entries=ids)
+        _release(store, *held)
         raise
+    finally:
+        store.leases.discard(held)
     return len(leased)
+
+
+def _release(store: Store, wiki: int, entries: tuple[int, ...]) -> None:
+    with store.database.write("embedder") as tx:
+        tx.run("vectors.release", wiki=wiki, entries=list(entries))
+
+
+def give_back(store: Store) -> None:
+    """The batches that this process is still at, before it ends."""
+    for held in store.leases.copy():
+        _release(store, *held)
 
 
 def build_index(store: Store, wiki_name: str) -> None:
