@@ -1,6 +1,6 @@
 """Bytes on disk and in the log for a byte of source, a page's claim and an answer's claim.
 
-python bench/sizing.py BEIR_FOLDER [--claims 3000]
+python bench/sizing.py BEIR_FOLDER [--claims 2000]
 """
 
 import argparse
@@ -67,7 +67,7 @@ def batches(items, size):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--claims", type=int, default=3000)
+    parser.add_argument("--claims", type=int, default=2000)
     given = parser.parse_args()
     sources, cited = [], []
     for row in rows(given.folder / "corpus.jsonl")[: given.claims // 4]:
@@ -76,6 +76,7 @@ def main():
         plain = [(n, line) for n, line in enumerate(lines, 1) if re.fullmatch(r"[A-Z][\w ,()%-]+\.", line)]
         cited += [(line, f"doc://{row['_id']}#L{n}") for n, line in plain]
     cited = cited[: given.claims]
+    vectors.INDEXED_FROM = 1  # as in a large wiki, every vector is in the index
     endpoint = Endpoint()
     endpoint.dimensions = DIMENSIONS
     threading.Thread(target=endpoint.serve_forever, daemon=True).start()
