@@ -9,7 +9,7 @@ from fastapi import FastAPI, Response
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 from sqlalchemy import QueuePool
 
 from pincite._core.errors import SetupError
@@ -27,7 +27,7 @@ _FRESH_SECONDS = 2
 
 class Readiness(BaseModel):
     status: str
-    replica: str | None = Field(description="`current`, `behind`, `down` or `foreign`. Null if none is set.")
+    replica: str | None
 
 
 class _OfStore(Collector):
@@ -84,7 +84,7 @@ class Metrics:
 def attach(app: FastAPI, store: Store) -> Metrics:
     metrics = Metrics(store)
 
-    @app.get("/readyz", tags=["server"])
+    @app.get("/readyz", include_in_schema=False)
     def ready() -> Readiness:
         """200 if the primary answers and has this server's schema, else 503. No replica is needed for that."""
         database = store.database
@@ -94,9 +94,8 @@ def attach(app: FastAPI, store: Store) -> Metrics:
             database.read_anywhere(lambda _: None)
         return Readiness(status="ready", replica=database.replica and database.replica.state)
 
-    @app.get("/metrics", tags=["server"], response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+    @app.get("/metrics", include_in_schema=False)
     def get_metrics() -> Response:
-        """For Prometheus."""
         return Response(generate_latest(metrics.registry), media_type=_MEDIA_TYPE)
 
     return metrics
