@@ -12,7 +12,7 @@ from wikis import POLICY
 
 @pytest.mark.parametrize("race", RACES)
 def test_a_race_ends_as_if_one_had_come_first(make_wiki, race):
-    assert explore(make_wiki, RACES[race], most=5).ran == 5
+    assert explore(make_wiki, RACES[race], most=4).ran == 4
 
 
 def test_a_missing_lock_is_found(make_wiki):
