@@ -10,7 +10,7 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, cast
@@ -22,6 +22,7 @@ from sqlalchemy.exc import DBAPIError
 
 from pincite._core.errors import Conflict, InvalidInput, SetupError, WrongUsage
 from pincite._store.server import database, install, schema
+from pincite._store.server.endpoint import Endpoint
 from pincite._store.settings import Settings
 
 _CHUNK = 1 << 20
@@ -100,16 +101,14 @@ def restore(settings: Settings, path: Path) -> Restored:
 
 @contextmanager
 def _engine(url: str) -> Iterator[Engine]:
-    engine = database.make_engine(url)
     try:
-        yield engine
+        with closing(Endpoint(url)) as endpoint:
+            yield endpoint.engine
     except DBAPIError as error:
         raise SetupError(f"The restore failed and changed nothing: {error.orig}") from None
     except psycopg.Error as error:
         # Its context would repeat the row.
         raise SetupError(f"The restore failed and changed nothing: {error.diag.message_primary or error}") from None
-    finally:
-        engine.dispose()
 
 
 def _clear(connection: Connection) -> None:
