@@ -2,13 +2,16 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint
+.PHONY: demo test test-browser lint
 
 demo: $(VENV)/.has-pincite
 	@$(BIN)/pincite demo
 
 test: $(VENV)/.has-test
-	$(BIN)/pytest
+	$(BIN)/pytest --ignore tests/test_browser.py
+
+test-browser: $(VENV)/.has-test $(VENV)/.has-browser
+	$(BIN)/pytest tests/test_browser.py
 
 lint: $(VENV)/.has-test $(VENV)/.has-lint
 	$(BIN)/ruff check .

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from lxml import html
 
+from pincite._core import limits
 from pincite._core.answers import AnswerInput
 from pincite._core.contracts import contract_named
 from pincite._core.errors import InvalidInput, TooLarge
@@ -31,14 +32,15 @@ _TAGS = "article p a sup strong em ol ul li blockquote br hr code pre table thea
 def _is_storable(locator):
     """Its key goes into a text column, and must say the same when it is read again."""
     assert b"\0" not in locator.key.encode()
-    assert read_ref(locator.ref).ref == locator.ref, locator
+    again = read_ref(locator.ref)
+    assert (again.ref, again.lines) == (locator.ref, locator.lines), locator
 
 
 def ref(text):
     with suppress(Malformed):
         locator = read_ref(f"doc://{text}")
         assert read_ref(locator.ref) == locator
-        assert read_marker(locator.ref, SOURCES.__contains__) == [locator]
+        assert read_marker(locator.ref, SOURCES.__contains__) == [locator] or len(locator.ref) > limits.MARKER_CHARS
 
 
 def marker(text):

@@ -15,7 +15,6 @@ from pincite._cli import (
     answers,
     asking,
     checking,
-    demo,
     evaluating,
     indexing,
     merging,
@@ -38,7 +37,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
-    "Run": (demo.demo, operating.verify, operating.erase, operating.drop),
+    "Run": (operating.verify, operating.erase, operating.drop),
     "Check": (checking.lint, repinning.repin, evaluating.eval_, checking.rules),
     "Write": (
         writing.init,

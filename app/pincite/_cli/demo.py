@@ -29,7 +29,7 @@ def _step(title: str) -> None:
     say(f"\n{title}\n", "blue", bold=True)
 
 
-def demo() -> None:
+def demo() -> str:
     """Show the main job on a bundled example: refuse, write, search, answer, retract, audit."""
     from pincite._core.answers import AnswerClaim, AnswerInput
     from pincite._core.structured import Support
@@ -93,3 +93,4 @@ def demo() -> None:
     program = sys.argv[0] if sys.argv[0].startswith(".venv/") else "pincite"
     say(f'\nThe wiki is yours to try: {program} search {wiki} "gift cards"')
     say(f"An embedded PostgreSQL keeps running until: {program} db stop")
+    return wiki

@@ -62,7 +62,7 @@ class Locator:
             return f"{ref}#page={format_lines(*self.pages)}"
         if self.symbol:
             return f"{ref}#symbol={quote(self.symbol)}"
-        return f"{ref}#{quote(self.heading)}" if self.heading else ref
+        return f"{ref}#{_as_fragment(self.heading)}" if self.heading else ref
 
     @property
     def key(self) -> str:
@@ -70,6 +70,13 @@ class Locator:
         if not (self.quotes or self.pinned or self.unproved):
             return self.ref
         return f"{self.ref} {json.dumps([self.pinned, self.unproved, *self.quotes], ensure_ascii=False)}"
+
+
+def _as_fragment(heading: str) -> str:
+    """A heading such as `L2` must not read back as a range."""
+    written = quote(heading)
+    like_a_range = written[0] in "Ll" and (read_lines(written) or _MEANT_AS_RANGE.match(written))
+    return f"%{ord(written[0]):X}{written[1:]}" if like_a_range else written
 
 
 def format_lines(first: int, last: int) -> str:

@@ -44,6 +44,7 @@ def create_app(store: Store) -> FastAPI:
         title="pincite",
         version=__version__,
         description="A knowledge store that refuses what it cannot trace. `x-role` is the role that a route needs.",
+        docs_url=None,  # the web app has the reference, and needs no other host for it
         redoc_url=None,
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
