@@ -210,6 +210,8 @@ def export(
 
     with open_store() as store:
         report = exports.export_folder(store, wiki, folder, overwrite, progress)
+    for source in report.erased:
+        note(f"{source} was erased, so it has no file. Delete any copy in the folder.", "yellow")
     for problem in report.skipped:
         note(f"error: {problem}", "red")
     if format is Format.JSON:

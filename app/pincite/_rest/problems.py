@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from pincite._core import errors
+from pincite._core.erasure import Erased
 from pincite._core.fields import describe
 from pincite._core.findings import Finding, Refused
 
@@ -24,6 +25,7 @@ _KINDS: list[tuple[type[errors.PinciteError], int, str, str]] = [
     (errors.UnsupportedMedia, 415, "unsupported-media-type", "Unsupported media type"),
     (errors.Unauthenticated, 401, "unauthenticated", "A valid token is needed"),
     (errors.Forbidden, 403, "forbidden", "The token does not allow this"),
+    (Erased, 410, "erased", "The source was erased"),
     (errors.NotFound, 404, "not-found", "Not found"),
     (errors.Conflict, 409, "conflict", "Conflict"),
     (errors.PreconditionFailed, 412, "outdated", "If-Match is outdated"),

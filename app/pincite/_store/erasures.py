@@ -12,10 +12,9 @@ from pincite._core.errors import InvalidInput, NotFound
 from pincite._core.names import shorten
 from pincite._core.urls import source_name
 from pincite._store import replies, retractions, scans, wikis
-from pincite._store.search import index
+from pincite._store.search import index, keywords
 from pincite._store.server.database import Record, Transaction, as_json
 from pincite._store.store import Store
-from pincite._store.wikis import Wiki
 
 _DRAFTS_AT_ONCE = 20
 
@@ -58,7 +57,7 @@ def erase(
         repeats = as_json([repeat.model_dump() for repeat in _repeats(tx, wiki.id, wording)])
         tx.run("erasures.add_repeats", wiki=wiki.id, retraction=record.retraction_id, rows=repeats)
         if not dry_run:
-            _clear_index(tx, wiki, tx.one("erasures.destroyed", wiki=wiki.id, moment=record.created_at).current)
+            _clear_index(tx, wiki.id, tx.one("erasures.destroyed", wiki=wiki.id, moment=record.created_at).current)
         return _report(tx, record, dry_run, []), True
 
 
@@ -84,13 +83,13 @@ def _repeats(tx: Transaction, wiki: int, wording: Wording) -> Iterator[Repeat]:
             after = rows[-1].id
 
 
-def _clear_index(tx: Transaction, wiki: Wiki, sources: list[str]) -> None:
-    tx.run("index.lock_keywords", wiki=wiki.id)
+def _clear_index(tx: Transaction, wiki: int, sources: list[str]) -> None:
+    tx.run("index.lock_keywords", wiki=wiki)
     tx.run("erasures.lock_vectors")  # a batch that is being embedded lands before this, or finds its entries gone
-    index.remove(tx, wiki.id, sources=sources)
+    index.remove(tx, wiki, sources=sources)
     # A removed entry's terms stay in their segments, as do those of the source's earlier versions.
-    index.rebuild(tx, wiki.id, wiki.language)
-    tx.run("erasures.forget_unused_vectors", wiki=wiki.id)
+    keywords.purge(tx, wiki)
+    tx.run("erasures.forget_unused_vectors", wiki=wiki)
 
 
 def drop_wiki(store: Store, name: str, confirmed: str, author: str, dry_run: bool = False) -> Dropped:

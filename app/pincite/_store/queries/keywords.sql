@@ -62,6 +62,14 @@ RETURNING *
 -- name: forget_dead
 DELETE FROM dead_entries WHERE wiki_id = %(wiki)s AND entry_id = ANY (%(entries)s::bigint[])
 
+-- name: forget_dead_fresh
+WITH gone AS (
+    DELETE FROM fresh_entries
+    WHERE wiki_id = %(wiki)s AND entry_id = ANY (ARRAY(SELECT entry_id FROM dead_entries WHERE wiki_id = %(wiki)s))
+    RETURNING entry_id
+)
+DELETE FROM dead_entries WHERE wiki_id = %(wiki)s AND entry_id = ANY (ARRAY(SELECT entry_id FROM gone))
+
 -- name: runs
 SELECT * FROM postings WHERE (wiki_id, segment) = (%(wiki)s, %(segment)s) AND first_term >= %(start)s
 ORDER BY first_term LIMIT %(limit)s

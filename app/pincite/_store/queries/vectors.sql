@@ -28,6 +28,8 @@ WHERE wiki_id = %(wiki)s AND entry_id = ANY (ARRAY(SELECT entry_id FROM leased W
 -- name: add
 INSERT INTO vectors
 SELECT %(wiki)s, digest, embedding::vector FROM unnest(%(digests)s::bytea[], %(vectors)s::text[]) v (digest, embedding)
+-- Its source may have been erased while the model ran.
+WHERE (SELECT true FROM entries e WHERE (e.digest, e.wiki_id) = (v.digest, %(wiki)s) LIMIT 1)
 ORDER BY digest
 ON CONFLICT DO NOTHING
 

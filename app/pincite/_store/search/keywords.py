@@ -144,6 +144,15 @@ def merge(tx: Transaction, wiki: int) -> bool:
     return bool(chosen)
 
 
+def purge(tx: Transaction, wiki: int) -> None:
+    """Leaves no term of any removed entry. The caller holds the lock of a merge."""
+    tx.run("keywords.forget_dead_fresh", wiki=wiki)
+    state = tx.one("keywords.state", wiki=wiki)
+    segments = [int(segment) for segment in state.segments or ()]
+    _add_segment(tx, wiki, _merged(tx, wiki, segments, _ids(state.dead)))
+    tx.run("keywords.drop_segments", wiki=wiki, segments=segments)
+
+
 def _due(sizes: dict[int, int]) -> list[int]:
     """The smallest segments, once enough of them outweigh the next. So an entry is rewritten a few times in all."""
     ordered = sorted(sizes, key=sizes.__getitem__)
