@@ -124,6 +124,8 @@ def test_a_think_block_gets_one_warning():
         ("> # a\nb\n" * 2_000, "alternate"),
         (">" * 200 + " One. ^[a]", "nested"),
         ("One two. " * (limits.CLAIMS + 1), "claims"),
+        ("It is so. " * 400_000, "sentences"),
+        ("Two" + "^[a]" * 1_000_000, "citations"),
         ("One two. " * 5_000 + "^[a]" * 11, "citations"),
     ],
     ids=lambda value: value[:20],

@@ -32,7 +32,7 @@ _BOLD_LINE = re.compile(r"(\*\*|__)[^*_.!?。\n]{1,80}\1:?")
 _WORD = re.compile(r"[^\W_]")
 _CALLOUT_TAG = re.compile(r"\[![A-Za-z]+\][+-]?\s*")
 _CALLOUT = re.compile(
-    r"\[![A-Za-z]+\]|[^\w\s\"'“„«‘*_\[(`.…<$€£¿¡「『—–-]|:[a-z_]++:"
+    r"\[![A-Za-z]+\]|[\u2139\u203c\u2049\u2190-\u21ff\u2300-\u2bff\U0001f000-\U0001faff※!]|:[a-z_]++:"
     r"|(\*\*|__)[^*_\n]{1,60}?(?:[:：]\1|\1 ?(?:[:：—–]|- |\n|$))"
     r"|[*_]*+(?:note|nb|warning|tip|hint|important|caution|info|todo|tl;dr|summary|example|see also|sources?|status"
     r"|update|disclaimer|key \w++|hinweis|achtung|remarque|nota|примечание|注意?|提示|참고|주의)[*_]*+ ?[:：!—–]",
@@ -184,7 +184,10 @@ class ClaimReader:
         starts = [found.start for found in inline.markers]
         tag = _CALLOUT_TAG.match(masked)
         skip = tag.end() if tag else 0
-        pieces = [(start + skip, end + skip) for start, end in split_sentences(masked[skip:])]
+        found = split_sentences(masked[skip:], most=limits.PARAGRAPH_SENTENCES)
+        if len(found) > limits.PARAGRAPH_SENTENCES:
+            raise TooLarge(f"The paragraph on line {self._place(block, 0)[0]}", limits.PARAGRAPH_SENTENCES, "sentences")
+        pieces = [(start + skip, end + skip) for start, end in found]
         if in_item:
             pieces = _join_until_marker(pieces, masked)
         waiting: list[Claim] = []
@@ -209,7 +212,7 @@ class ClaimReader:
         return []
 
     def _scan(self, block: Block) -> Inline:
-        inline = scan(block.content, self._numbered)
+        inline = scan(block.content, self._numbered, most=max(limits.CITATIONS, limits.WIKILINKS))
         if len(self.markers) + len(inline.markers) > limits.CITATIONS:
             raise TooLarge("The page", limits.CITATIONS, "citations")
         if len(self.wikilinks) + len(inline.wikilinks) > limits.WIKILINKS:

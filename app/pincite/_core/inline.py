@@ -38,8 +38,8 @@ class Inline:
     wikilinks: list[Found] = field(default_factory=list)
 
 
-def scan(text: str, numbered: bool = False) -> Inline:
-    """With `numbered`, as in an answer, `[1]` is a marker too."""
+def scan(text: str, numbered: bool = False, most: int | None = None) -> Inline:
+    """With `numbered`, as in an answer, `[1]` is a marker too. It gives up past `most` markers, or wikilinks."""
     runs: dict[int, list[int]] = defaultdict(list)
     for run in re.finditer("`+", text) if "`" in text else ():
         runs[len(run[0])].append(run.start())
@@ -77,5 +77,7 @@ def scan(text: str, numbered: bool = False) -> Inline:
             continue
         parts += [text[copied:start], mask]
         copied = position
+        if most is not None and max(len(inline.markers), len(inline.wikilinks)) > most:
+            break
     inline.masked = "".join(parts) + text[copied:]
     return inline

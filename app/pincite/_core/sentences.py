@@ -25,10 +25,11 @@ _OPENERS = frozenset(
 )
 
 
-def split_sentences(masked: str) -> list[tuple[int, int]]:
-    """The start and end of each sentence, without the white space around it."""
-    ends, position = [], 0
-    while candidate := _MAY_END.search(masked, position):
+def split_sentences(masked: str, most: int | None = None) -> list[tuple[int, int]]:
+    """The start and end of each sentence, without the white space around it. After `most`, the rest is one."""
+    ends: list[int] = []
+    position = 0
+    while len(ends) != most and (candidate := _MAY_END.search(masked, position)):
         match = _END.match(masked, candidate.start())
         position = match.end() if match else candidate.end()
         if match and _ends_sentence(masked, match):
