@@ -92,6 +92,37 @@ PASSES, WARNS, FAILS = set(), {"warning"}, {"error"}
         ("45 seats [synthesis]", "30 seats", WARNS),
         ("seats, as [plan 9](https://example.com/77) shows", "seats", PASSES),
         ("45 seats", "seats, see https://example.com/45", FAILS),
+        ("a wait of 30 weeks", "a wait of thirty (30) days", FAILS),
+        ("a wait of 30 days", "a wait of thirty (30) calendar days", PASSES),
+        ("a wait of $30", "a wait of 30 days", FAILS),
+        ("a reply within one day", "a reply within 30 days", WARNS),
+        ("a load of 2.5 g", "a load of 2.5 mg", FAILS),
+        ("a roof of 40 MW", "a roof of 40 kW", FAILS),
+        ("10 seats", "5 seats and 10 doors", WARNS),
+        ("10 chairs", "5 doors and 10 seats", PASSES),
+        ("a fee of $5", "a fee of $20 for 5 seats", WARNS),
+        ("fewer than 17 seats", "56 seats and a score of 15", WARNS),
+        ("at least 10 seats", "at least 12 seats", WARNS),
+        ("at most 6 seats", "5 seats", WARNS),
+        ("at least 12 seats", "12 seats", PASSES),
+        ("at least 400 seats", "420 seats", PASSES),
+        ("fees over $49", "fees over $50", WARNS),
+        ("more than 117 seats", "117 seats", WARNS),
+        ("more than 401 seats", "465 seats", WARNS),
+        ("more than 460 seats", "465 seats", PASSES),
+        ("a share of about 59.57%", "a share of 58.57%", WARNS),
+        ("an uptime of 100%", "an uptime of 99.95%", FAILS),
+        ("a change of -3.2%", "a fall of 3.2%", WARNS),
+        ("a budget for FY23", "a budget for FY2023", PASSES),
+        ("a budget for 2023", "a budget for FY23", PASSES),
+        ("a budget for FY2024", "a budget for fiscal 2023", FAILS),
+        ("software at v2.4.2", "software at 2.4.1", FAILS),
+        ("software at v2.4.1", "software at 2.4.1", PASSES),
+        ("a rule in section 4.2.2", "a rule in section 4.2.1", FAILS),
+        ("a bell at 5.30 pm", "a bell at 17:30", PASSES),
+        ("its twenty-first mayor", "its 21st mayor", PASSES),
+        ("its twenty-first mayor", "its 22nd mayor", FAILS),
+        ("rank number 1", "rank No.1", PASSES),
     ],
 )
 def test_figures(lint, said, source, expected):
@@ -109,6 +140,11 @@ def test_figures(lint, said, source, expected):
         ("The hall has 30,000 seats.", "大厅有3万个座位。", PASSES),
         ("退款需要30天。", "退款需要三十天。", PASSES),
         ("退款需要45天。", "退款需要30天。", FAILS),
+        ("退款需要四十天。", "退款需要三十天。", FAILS),
+        ("退款需要几十天。", "退款需要三十天。", PASSES),
+        ("Die Frist für die Kündigung ist vier Monate.", "Die Frist für die Kündigung ist drei Monate.", WARNS),
+        ("Die Frist für die Kündigung ist 3 Wochen.", "Die Frist für die Kündigung ist drei Monate.", FAILS),
+        ("Die Frist für die Kündigung ist zwei Wochen.", "Die Frist für die Kündigung ist 14 Tage.", PASSES),
         ("Files are kept for 45 minutes.", "파일은 30분 동안 보관된다.", FAILS),
     ],
 )
@@ -122,6 +158,25 @@ def test_a_figure_under_a_heading_or_as_a_constant(lint):
     code = "class Client:\n    TIMEOUT_MS = 30_000\n"
     assert lint("The client's timeout is 30 seconds. ^[c.py:2]", code, "c.py")["findings"] == []
     assert rules_of(lint("The client's timeout is 45 seconds. ^[c.py:2]", code, "c.py")["findings"], "error")
+
+
+def test_a_row_is_read_under_its_header_and_caption(lint):
+    table = "(in millions)\n\n| Item | FY2023 |\n|---|---|\n| Costs | 12 |\n| Revenue | $ 4,512 |\n"
+    assert lint("Revenue was $4.5 billion in 2023. ^[s.md:6]", table)["findings"] == []
+    for wrong in ("$4.6 billion in 2023", "$4.5 billion in 2024"):
+        assert outcome(lint(f"Revenue was {wrong}. ^[s.md:6]", table), "figure-unsupported")
+    sheet = "town,seats in 2023\nYork,7\nLeeds,12\n"
+    assert lint("Leeds had 12 seats in 2023. ^[t.csv:3]", sheet, "t.csv")["findings"] == []
+
+
+def test_a_product_in_code_is_a_figure(lint):
+    assert lint("The TTL is 86,400 seconds. ^[c.py:1]", "TTL = 60 * 60 * 24\n", "c.py")["findings"] == []
+
+
+def test_a_year_that_names_the_subject_must_agree_with_the_span(lint):
+    source = "Red Hill is a 1980 American film.\nIt won a prize in 1981.\n"
+    assert outcome(lint("Red Hill is a 1981 American film. ^[s.md:1]", source), "figure-unsupported") == WARNS
+    assert lint("The 1980 film won a prize. ^[s.md:2]", source)["findings"] == []
 
 
 def test_a_finding_gives_the_fact_and_the_lines(lint):
@@ -202,6 +257,8 @@ def test_one_language_is_judged_whichever_it_is(lint, said, source):
         ("The policy says: ^[s.md:7]\n\n> Gift cards are rarely final.", FAILS),
         ("> Gift cards are final. ^[s.md:6]", WARNS),
         ("> **Note:** gift cards stay final. ^[s.md:7]", PASSES),
+        ("> 💡 Gift cards stay final. ^[s.md:7]", PASSES),
+        ("> § Gift cards stay final. ^[s.md:7]", FAILS),
         ("> [!TIP]\n> Gift cards stay final. ^[s.md:7]", PASSES),
         ('Gift cards "cannot be exchanged". ^[s.md:7]', PASSES),
         ('Gift cards "can never be exchanged". ^[s.md:7]', WARNS),

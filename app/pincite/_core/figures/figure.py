@@ -19,6 +19,11 @@ Range = tuple[str, Decimal, Decimal]
 _NEIGHBOURS = 20
 
 
+def step_of(number: Decimal) -> Decimal:
+    """What it may have been rounded to: 100 for 1,200."""
+    return Decimal(1).scaleb(int(number.normalize().as_tuple().exponent))
+
+
 @dataclass(slots=True)
 class Figure:
     written: str
@@ -40,6 +45,8 @@ class Figure:
     exact: bool = True
     side: int = 0
     """1 for "over", and -1 for "under"."""
+    is_limit: bool = False
+    """ "At most 5" gives the limit itself, where "under 5" only says on which side a figure lies."""
 
     @property
     def end(self) -> int:
@@ -81,14 +88,16 @@ class Figure:
         """Whether `other` bears this out. A figure with no currency, or no unit, agrees with any."""
         if len({self.currency, other.currency} - {None}) > 1:
             return False
+        if (self.unit and self.unit[0] and other.currency) or (self.currency and other.unit):
+            return False
         if self.side * other.side < 0 and self.value == other.value:
             return False
+        if self.side and other.exact and self.value == other.value and not (self.is_limit or self.is_round):
+            return False  # 117 is not more than 117, though 100 may have been rounded
         if self.side and self.side == other.side and self.unit == other.unit and self.number and other.number:
             # Both are bounds, so this one was copied from that, and at most rounded.
-            step = Decimal(1).scaleb(int(self.number.normalize().as_tuple().exponent))
-            return self.axis == other.axis and 0 <= (other.number - self.number) * self.side < max(
-                step, self.number / 10
-            )
+            past = (other.number - self.number) * self.side
+            return self.axis == other.axis and (not past or (0 < past < step_of(self.number) and not self.is_limit))
         if self.unit and other.unit and self.unit != other.unit:
             return self.measure == other.measure or self._lets_in([other.measure] if other.measure else [])
         if other.kind in ("date", "code") and (self.unit or self.currency):
@@ -105,9 +114,8 @@ class Figure:
 
     def _bounds(self, other: "Figure") -> bool:
         """A round bound holds for any figure of the same thing that is past it: 450 staff are over 100 staff."""
-        if not (
-            self.side and self.is_round and self.axis == other.axis and self.sorts()[:1] == other.sorts()[:1] != []
-        ):
+        alike = self.axis == other.axis and self.sorts()[:1] == other.sorts()[:1] != []
+        if not (self.side and self.is_round and alike) or self.is_limit:
             return False
         return self.number is not None and other.number is not None and (other.number - self.number) * self.side > 0
 
@@ -166,6 +174,16 @@ class FigureSet:
     def like(self, figure: Figure) -> Figure | None:
         """The first that counts the same thing, whatever its value."""
         return next(filter(None, map(self._by_sort.get, figure.sorts())), None)
+
+    def gives_to_another(self, figure: Figure) -> bool:
+        """Whether its number is here only as something else's: "10 seats", of "5 seats and 10 projects"."""
+        found, sorts = self.find(figure), figure.sorts()
+        if not (found and sorts and sorts[0] in self._by_sort) or figure.points:
+            return False
+        same = [other for other in self.repeats(found) if figure.agrees_with(other)]
+        same += filter(figure.agrees_with, self._candidates(figure))
+        # A number that counts nothing may be this one. But a bound is met by chance too easily for that.
+        return all((other.sorts() or figure.side) and set(sorts).isdisjoint(other.sorts()) for other in same)
 
     def __contains__(self, figure: Figure) -> bool:
         return self.find(figure) is not None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from math import prod
 
 from pincite._core import urls
 from pincite._core.figures.figure import Figure, Value
@@ -30,7 +31,8 @@ _SCALE = "|".join(f"(?P<e{power}>{words})" for power, words in reversed(_SCALES.
 _SUFFIXES = {"k": 3, "m": 6, "mm": 6, "b": 9}
 PERCENT = r"\s?[%％٪]|[\s-]?(?:per[ -]?cent(?:age)?|pct|prozent|procent|pour cent|por cien?to|per cento)\b|\s?процент"
 _NUMERAL = re.compile(
-    r"(?P<code>\d{4}-\d\d-\d\d|(?!\d{1,3}(?:\.\d{3})++(?![.\d]*\d))\d++(?:\.\d++){2,}+|\d{1,2}(?::\d\d)++)"
+    r"(?P<code>\d{4}-\d\d-\d\d|(?!\d{1,3}(?:\.\d{3})++(?![.\d]*\d))\d++(?:\.\d++){2,}+|\d{1,2}(?::\d\d)++"
+    r"|\d{1,2}\.[0-5]\d(?= ?[ap]\.?m\b))"
     r"|0x(?P<hex>[0-9a-f]{1,16})\b"
     r"|(?P<number>\d{1,3}(?:(?:,\d\d(?=,\d))*+[,，٬\u202f\u2009\xa0'’_]\d{3}(?!\d))++(?:[.,]\d++(?!,\d))?"
     r"|\d{1,3}(?:\.\d{3}(?!\d)){2,}+(?:,\d++)?|\d{1,3}\.\d{3},\d\d?(?!\d)"
@@ -39,10 +41,13 @@ _NUMERAL = re.compile(
     rf"(?:(?P<suffix>k|mm?|b)(?![{LETTER}\d])|[\s-]?(?:{_SCALE})(?![{LETTER}])|(?P<percent>{PERCENT}))?",
     re.IGNORECASE,
 )
+_PRODUCT = re.compile(r"(?<![\w.])[0-9]{1,6}(?: ?\* ?[0-9]{1,6}){1,4}(?![\w.])")
 _START = re.compile(r"\.?\d++")
 _IN_A_NAME = re.compile(rf"(?<=[{LETTER}_\d])|(?<=[{LETTER}\d]\.)|(?<=[{LETTER}_][-‐‑])")
 _REST_OF_A_NAME = re.compile(r"(?:[/-]\d++(?![.,:]\d|\s?%))++")
-_NO_NAME = re.compile(r"(?<![^\W_])(?i:mid|pre|post|early|late|top|under|over|sub|year|age|than|to|and|of|in)[-‐‑]$")
+_NO_NAME = re.compile(
+    r"(?<![^\W_])(?:(?i:mid|pre|post|early|late|top|under|over|sub|year|age|than|to|and|of|in)[-‐‑]|FY|No\.)\Z"
+)
 _BEFORE = re.compile(
     r"(?P<minus>(?<![^\s(|=])[-−]|\bminus )?(?P<currency>[$€£¥₹₩] ?|(?<![a-z])(?:USD|EUR|GBP|Rs\.?) ?)?$", re.IGNORECASE
 )
@@ -83,12 +88,18 @@ def in_digits(prose: str) -> Iterator[Figure]:
             yield _number(match, before)
 
 
+def products(prose: str) -> Iterator[Figure]:
+    """Code spells 86,400 as `60 * 60 * 24`."""
+    for match in _PRODUCT.finditer(prose) if "*" in prose else ():
+        yield Figure(match[0], (Decimal(prod(map(int, match[0].split("*")))), False), match.start())
+
+
 def _code(written: str, start: int) -> Figure:
     """A version bears out its first parts, and a time its hour on either clock."""
     implied: list[Value] = []
     readings: list[Value] = []
-    if ":" in written:
-        hour, minutes = int(written.partition(":")[0]), written.partition(":")[2]
+    if time := re.fullmatch(r"(\d\d?)(?::|\.(?=\d\d$))([\d:]+)", written):
+        hour, minutes = int(time[1]), time[2]
         readings = [(f"{hour % 12}:{minutes}", False)]
         implied = [(f"{hour % 12}:{minutes[:2]}", False), (Decimal(minutes[:2]), False)]
         hours = [(Decimal(number), False) for number in (hour, hour % 12 or 12)]
@@ -121,6 +132,8 @@ def _number(match: re.Match[str], before: re.Match[str]) -> Figure:
     value, *readings = [(Decimal(f"{sign}{spelling}e{power}"), percent) for spelling in _spellings(digits)]
     if suffix and not currency:
         readings.append((value[0].scaleb(-power), False))  # 5m may be metres or minutes
+    if len(digits) == 2 and match.string.endswith(("FY", "FY "), 0, match.start()):
+        readings.append((value[0] + 2000, False))
     implied = [(-value[0], percent)] if sign else []
     if pair := re.fullmatch(r"(\d+),(\d\d?)", digits):
         implied += [(Decimal(part), False) for part in pair.groups()]

@@ -6,10 +6,10 @@ from decimal import Decimal
 from heapq import merge
 
 from pincite._core.figures.dates import date_at, parts_of
-from pincite._core.figures.figure import Figure, Range
-from pincite._core.figures.numerals import in_digits, prose_of
+from pincite._core.figures.figure import Figure, Range, step_of
+from pincite._core.figures.numerals import in_digits, products, prose_of
 from pincite._core.figures.units import CURRENCIES, UNITS
-from pincite._core.figures.words import hints, in_words
+from pincite._core.figures.words import hints, in_other_words, in_words
 
 _QUALIFIER = re.compile(
     r"(?:(?P<negated>\b(?:no|not|never) )?(?:"
@@ -28,8 +28,9 @@ _QUALIFIER_AFTER = re.compile(
     r"(?P<over>\+(?!\s?\d)| or (?:more|over|above|older|higher)\b|多|余|\w? ?(?:以上|이상))"
     r"|(?P<under> or (?:less|fewer|under|below)\b)|(?P<about> or so\b|-odd\b|-?ish\b)"
 )
+_LIMIT = re.compile(r"at (?:least|most)|\bnot? |\bnever | or |[≥≤]|[<>]=", re.IGNORECASE)
 _NOUN = re.compile(
-    r"(?:st|nd|rd|th)?\+?[*_`]{0,2}[\s-]?(?:(?:business|working|calendar|full|more) )?"
+    r"(?:st|nd|rd|th|\)| \(\d{1,4}\))?\+?[*_`]{0,2}[\s-]?(?:(?:business|working|calendar|full|more) )?"
     r"([$€](?!\s?\d)|[秒天초분]|分钟|小时|[分時日]間|[个かヶ]月|시간|개월|°? ?[^\W\d_]{1,30})"
 )
 _PAST_AN_ADJECTIVE = re.compile(
@@ -42,27 +43,47 @@ _TO = re.compile(r"\s?(?:[-–—~/]|--|to|and|or|bis|à|a)\s?")
 _OF_100 = re.compile(r"(?: out of | in | ?/ ?)100(?![.,]?\d)")
 _GROUPS = re.compile(r"\d{1,3}(?: \d{3}){1,5}(?!\d)(?:,\d\d?(?!\d))?")
 _AS_A_PRONOUN = re.compile(r"\b(?:the|all|these|those) $", re.IGNORECASE)
+_WITHIN = re.compile(r"\b(?:within|for|takes?|lasts?|every|is) $", re.IGNORECASE)
+_A_TITLE_GOES_ON = re.compile(r" [A-Z][a-z]+ (?:(?:of|in|and|a|the) ){1,2}[A-Z]")
 _NO_NOUN = re.compile(r"[.,;]|$| (?:are|were|have|had|can|do|of|and|in)\b")
 _NOT_A_COUNT = re.compile(r"[ -](?:thirds?|quarters|fifths?|tenths?)\b")
+_ROUNDED = 100
 _ZERO, _HALF = Decimal(0), Decimal("0.5")
 
 
-def figures(text: str) -> Iterator[Figure]:
+def figures(text: str, language: str | None = None) -> Iterator[Figure]:
     """What a text states. List numbers, reference marks, numbers in URLs and the ends of names (`P-12`) are not."""
     prose = prose_of(text)
-    return (figure for figure in _read(prose) if figure.kind != "words" or _is_stated(figure, prose))
+    yield from (figure for figure in _read(prose) if figure.kind != "words" or _is_stated(figure, prose))
+    # In another language, only a unit tells a number from a word that is spelt like one.
+    for figure in in_other_words(prose, language):
+        _read_unit(figure, prose)
+        if figure.unit:
+            _qualify(figure, prose)
+            yield figure
 
 
 def offered(prose: str, language: str | None) -> Iterator[Figure]:
     """All that a source may bear a figure out with."""
     yield from _read(prose)
-    yield from hints(prose, language)
+    yield from products(prose)
+    for figure in hints(prose, language):
+        if figure.number != 1 and language != "en":
+            _read_unit(figure, prose)
+        yield figure
+
+
+def _read_unit(figure: Figure, prose: str) -> None:
+    if (noun := _NOUN.match(prose, figure.end)) and (unit := UNITS.get(noun[1].lower())):
+        figure.noun, figure.unit = noun[1].lower(), unit
 
 
 def _is_stated(figure: Figure, prose: str) -> bool:
     """Not so in "one of them", "two thirds", "the two are alike" or "the Famous Five"."""
-    in_a_name = figure.written[0].isupper() and prose[max(0, figure.start - 2) : figure.start].strip()[-1:].isalnum()
-    counts = figure.value[1] or (figure.unit and figure.noun not in ("day", "second"))
+    follows_a_word = prose[max(0, figure.start - 2) : figure.start].strip()[-1:].isalnum()
+    in_a_name = figure.written[0].isupper() and (follows_a_word or _A_TITLE_GOES_ON.match(prose, figure.end))
+    lasts = figure.unit and _WITHIN.search(prose, max(0, figure.start - 8), figure.start)
+    counts = figure.value[1] or lasts or (figure.unit and figure.noun not in ("day", "second"))
     vague = figure.number in (0, 1) and not counts
     stands_alone = _AS_A_PRONOUN.search(prose, max(0, figure.start - 8), figure.start) and not figure.unit
     return not (
@@ -125,10 +146,15 @@ def _read_number(figure: Figure, number: Decimal, prose: str) -> None:
         figure.readings += ((number, True),)
     if is_year(figure):
         figure.points = (("year", number),)
-    elif figure.exact and figure.kind == "digits" and (number.as_tuple().exponent or figure.value[1]):
+    elif figure.exact and figure.kind == "digits" and (number.as_tuple().exponent or _is_a_share(figure)):
         # 7.5 million is 7,482,500, and 12% is 12.3%.
         slack = min(Decimal(1).scaleb(int(number.as_tuple().exponent)) / 2, abs(number) / 20)
         figure.allows = ((figure.axis, number - slack, number + slack),)
+
+
+def _is_a_share(figure: Figure) -> bool:
+    """100% is all, and no rounding of 99.9%."""
+    return figure.value[1] and figure.number != 100
 
 
 def _qualify(figure: Figure, prose: str) -> None:
@@ -144,8 +170,10 @@ def _qualify(figure: Figure, prose: str) -> None:
     if figure.kind == "date":
         figure.allows = tuple(_around_a_date(figure, side))
     elif (number := figure.number) is not None and figure.exact:
-        round_to = Decimal(1).scaleb(int(number.normalize().as_tuple().exponent))
-        least, most = _around(number, round_to, side)
+        round_to = step_of(number)
+        figure.is_limit = bool(side and _LIMIT.search(match[0]))
+        is_rule = figure.is_limit and abs(number) < _ROUNDED
+        least, most = (number, number) if is_rule else _around(number, round_to, side)
         figure.allows = ((figure.axis, least, most),)
         if figure.unit:
             figure.allows += ((figure.unit[0], least * figure.unit[1], most * figure.unit[1]),)
@@ -159,12 +187,14 @@ def _qualify(figure: Figure, prose: str) -> None:
 
 
 def _around(number: Decimal, round_to: Decimal, side: int) -> tuple[Decimal, Decimal]:
-    """A bound says little of a number that is far from it, which is more likely to count something else."""
+    """A bound is as near as it is precise: "over 120" may be written of 160, but "over 113" is not."""
     size = abs(number)
     if side:
-        reach = max(min(round_to * 5, size), size / 6, Decimal(3) if round_to >= 1 else _ZERO)
+        reach = max(min(round_to * 5, size), min(round_to * 10, size / 6), Decimal(3) if round_to >= 1 else _ZERO)
         return (number, number + reach) if side > 0 else (number - min(reach, max(size * _HALF, Decimal(3))), number)
-    slack = max(size / 20, min(round_to * _HALF, size * Decimal("0.15")), _HALF if size >= 1 else _ZERO)
+    slack = max(
+        min(size / 20, round_to * 5), min(round_to * _HALF, size * Decimal("0.15")), _HALF if size >= 1 else _ZERO
+    )
     return number - slack, number + slack
 
 

@@ -29,7 +29,7 @@ _SIZES = {
         "ft foot feet": "0.3048",
         "mi mile": "1609.344",
     },
-    "mass": {"mcg µg μg microgram": "1e-6", "mg milligram": "0.001", "gram": "1", "kg kilo kilogram": "1000"},
+    "mass": {"mcg µg μg microgram": "1e-6", "mg milligram": "0.001", "g gram": "1", "kg kilo kilogram": "1000"},
     "volume": {"ml millilitre milliliter": "0.001", "litre liter": "1"},
     "bytes": {
         "byte": "1",
@@ -38,6 +38,9 @@ _SIZES = {
         "gb gib gigabyte": str(2**30),
         "tb tib terabyte": str(2**40),
     },
+    "power": {"watt": "1", "kw kilowatt": "1e3", "mw megawatt": "1e6", "gw gigawatt": "1e9"},
+    "energy": {"wh": "1", "kwh": "1e3", "mwh": "1e6", "gwh": "1e9", "twh": "1e12"},
+    "frequency": {"hz": "1", "khz": "1e3", "mhz": "1e6", "ghz": "1e9"},
     "celsius": {"°c": "1"},
     "fahrenheit": {"°f": "1"},
 }

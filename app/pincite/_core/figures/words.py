@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from pincite._core.figures.figure import Figure
 from pincite._core.figures.numerals import PERCENT
+from pincite._core.number_words import COUNTED, OTHER_LANGUAGES
 
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
@@ -24,9 +25,10 @@ _UNITS, _FACTOR = "|".join(_SMALL.split()[1:10]), "|".join(_FACTORS)
 _BELOW_100 = rf"(?:(?:{_TENS.replace(' ', '|')})(?:[ -](?:{_UNITS})\b)?|{'|'.join(reversed(_SMALL.split()))})\b"
 _NUMBER = re.compile(
     rf"\b(?=[aefhnostz])(?:{_BELOW_100}(?: and a half)?|(?:half )?a(?= (?:{_FACTOR})\b))"
-    rf"(?:[\s-](?:{_FACTOR})\b(?:(?: and)?[\s-]{_BELOW_100})?){{0,6}}(?P<percent>{PERCENT})?",
+    rf"(?:[\s-](?:{_FACTOR})s?\b(?:(?: and)?[\s-]{_BELOW_100})?){{0,6}}(?P<percent>{PERCENT})?",
     re.IGNORECASE,
 )
+_ORDINAL_UNIT = re.compile(rf"-({'|'.join(_ORDINALS.split()[:9])})\b(?<!-second)")
 
 # Words that bear a number out, though nobody who writes them means to state a figure.
 _HINTS: dict[str, float] = {word: number for number, word in enumerate(_ORDINALS.split(), 1)}
@@ -36,38 +38,23 @@ _HINTS |= dict.fromkeys(("thrice", "triple", "tripled", "trio", "trilogy"), 3)
 _HINTS |= {"quartet": 4, "quadrupled": 4, "quintet": 5, "decade": 10, "fortnight": 14, "century": 100, "no": 0}
 _HINTS |= {"none": 0, "half": 0.5, "quarter": 0.25, **_FACTORS}
 _HINTS |= {f"{word}fold": number for word, number in CARDINALS.items()}
-_COUNTED = (*range(1, 13), 14, 15, 20, 30, 40, 50, 60, 100, 1000)
-_OTHER_LANGUAGES = {
-    "de": "ein,eine,einen,einem zwei,beide drei vier fünf sechs sieben acht neun zehn elf zwölf vierzehn fünfzehn "
-    "zwanzig dreißig vierzig fünfzig sechzig hundert tausend",
-    "es": "un,una,uno dos,ambos tres cuatro cinco seis siete ocho nueve diez once doce catorce quince veinte treinta "
-    "cuarenta cincuenta sesenta cien mil",
-    "fr": "un,une deux trois quatre cinq six sept huit neuf dix onze douze quatorze quinze vingt trente quarante "
-    "cinquante soixante cent mille",
-    "it": "un,una,uno due tre quattro cinque sei sette otto nove dieci undici dodici quattordici quindici venti trenta "
-    "quaranta cinquanta sessanta cento mille",
-    "nl": "een,één twee drie vier vijf zes zeven acht negen tien elf twaalf veertien vijftien twintig dertig veertig "
-    "vijftig zestig honderd duizend",
-    "pt": "um,uma dois,duas três quatro cinco seis sete oito nove dez onze doze catorze quinze vinte trinta quarenta "
-    "cinquenta sessenta cem mil",
-    "cyrillic": "один,одна,одного два,две,двух три,трёх,трех четыре,четырёх,четырех пять,пяти шесть,шести семь,семи "
-    "восемь,восьми девять,девяти десять,десяти одиннадцать двенадцать четырнадцать пятнадцать двадцать,двадцати "
-    "тридцать,тридцати сорок,сорока пятьдесят шестьдесят сто,ста тысяча",
-    "hangul": "한,하나 두,둘 세,셋 네,넷 다섯 여섯 일곱 여덟 아홉 열 열한 열두 열네 열다섯 "
-    "스무 서른 마흔 쉰 예순 백 천",
-}
 _BY_LANGUAGE = {
-    language: _HINTS | {word: n for n, forms in zip(_COUNTED, words.split(), strict=True) for word in forms.split(",")}
-    for language, words in _OTHER_LANGUAGES.items()
+    language: _HINTS | {word: n for n, forms in zip(COUNTED, words.split(), strict=True) for word in forms.split(",")}
+    for language, words in OTHER_LANGUAGES.items()
 }
+_VAGUE = re.compile("(?<=[几幾数數第])|[一二两三四五六七八九]{2}|[百千万萬零〇]")
 _WORD = re.compile(r"(?P<han>[〇零一二两兩三四五六七八九十百千万萬亿億]{1,20})|[^\W\d_\u3007-\u9fff]++")
 
 
 def in_words(prose: str) -> Iterator[Figure]:
     for match in _NUMBER.finditer(prose):
+        if match[0].endswith("ty") and (ordinal := _ORDINAL_UNIT.match(prose, match.end())):
+            number = CARDINALS.get(match[0].lower(), 0) + _HINTS[ordinal[1]]
+            yield Figure(match[0] + ordinal[0], (Decimal(number), False), match.start(), kind="words")
+            continue
         words = re.split(r"[\s-]", match[0].removesuffix(match["percent"] or "").lower())
         total = part = Decimal(0)
-        for word in words:
+        for word in (word.removesuffix("s") for word in words):
             if word in _FACTORS and _FACTORS[word] > 100:
                 total, part = total + (part or 1) * _FACTORS[word], Decimal(0)
             elif word in _FACTORS:
@@ -86,6 +73,14 @@ def hints(prose: str, language: str | None) -> Iterator[Figure]:
             exact = Decimal(str(number))
             share = ((exact * 100 if 0 < exact < 1 else exact, True),) if match["han"] or 0 < exact < 1 else ()
             yield Figure(match[0], (exact, False), match.start(), kind="words", implied=share)
+
+
+def in_other_words(prose: str, language: str | None) -> Iterator[Figure]:
+    """Numbers above one, in the words of a language that is not English."""
+    for figure in hints(prose, language) if language in (*OTHER_LANGUAGES, "han", "kana") else ():
+        is_vague = _VAGUE.match(prose, figure.start) or prose[figure.start - 1 : figure.start].isdigit()
+        if figure.number != 1 and figure.written.lower() not in _HINTS and not is_vague:
+            yield figure
 
 
 def _han(written: str) -> int:

@@ -5,15 +5,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from pincite._core.draft import Claim
+from pincite._core.number_words import NUMBER_WORDS
 from pincite._core.quotes import cuts_a_word
 
 _LONGEST = 100_000
 QUOTATION_MARK = re.compile('["“„«「『‘]')
-NUMBER_WORDS = frozenset(
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "  # noqa: SIM905
-    "eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety dozen hundred thousand million billion "
-    "trillion".split()
-)
 # Any other word before a figure may change what it means: a month, a currency, "under".
 _HARMLESS_BEFORE = frozenset(
     ". a and are at by for from had has have hold holds in is of on take takes the to was were with within".split()  # noqa: SIM905

@@ -4,14 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 _LABEL = re.compile(
-    r"(?<![^\W_])(?P<name>[^\W\d_]{1,30}+|§)(?P<joint>[-‐‑–_/#]| ?#| (?:[Nn]o\. ?)?|)"
+    r"(?<![^\W_])(?P<name>[^\W\d_]{1,30}+|§)(?P<joint>[-‐‑–_/#]| ?#|(?<=[Vv]ol) ?\. ?| (?:[Nn]o\. ?)?|)"
     r"(?P<number>\d{1,20}+(?:\.\d{1,9}+){0,4}+)"
     r"(?![.,]?\d|\s?%|[A-Za-z]{3})(?P<tail>-\d{1,9}+)?"
 )
 _LIST_NUMBER = re.compile(r"(?<![^\r\n])[ \t>#*|]*+(\d{1,3}(?:\.\d{1,2}){0,4})[.) ]")
+_VERSION = re.compile(r"(?<![\w.])\d{1,2}\.\d{1,3}\.\d{1,2}(?!\.?\d)")
 _MOST_NAMES = 200
 POINTERS = frozenset(
     "step section § sec figure fig table line lines page pages item chapter appendix paragraph footnote".split()  # noqa: SIM905
@@ -46,14 +47,15 @@ class Labels:
         self._names: dict[str, set[str]] = defaultdict(set)
         self._tails: dict[tuple[str, str], set[str]] = defaultdict(set)
         self._listed = set(_LIST_NUMBER.findall(text))
-        for label in labels(text):
+        versions = (Label(match[0], "v", match[0], match.start(), True) for match in _VERSION.finditer(text))
+        for label in chain(labels(text), versions):
             if label.tail:
                 self._tails[label.name, label.number].add(label.tail)
             parts = label.number.split(".")
             for count in range(1, len(parts) + 1):
                 self._names[".".join(parts[:count])].add(label.name[0])
             # "The waiver 30 days later" names no waiver.
-            if label.joined or label.written[0].isupper():
+            if label.joined or label.written[0].isupper() or (label.name in POINTERS and "." in label.number):
                 self._numbers[label.name.removesuffix("s")].setdefault(label.number, label)
 
     def has(self, label: Label) -> bool:

@@ -27,6 +27,7 @@ _ROW_NUMBER = re.compile(r"[*_#]*+[0-9]{1,2}[.*_]*+ ?\|")
 _NUMBERED_COLUMN = re.compile(r"\W*+(?:#|no\b|nr\b|step|rule|order|stage|phase|rank|item|priority|\|)|#", re.IGNORECASE)
 _BEFORE_AN_EPITHET = re.compile(r"(?:\b(?:an?|the|this|his|her|its|their)|['’]s) (?:\d{4}[-–])?$", re.IGNORECASE)
 _AFTER_AN_EPITHET = re.compile(r"(?:[-–]\d{2,4})? [^\W\d]")
+_SHORT_SPAN = 2_000
 _MOST_YEARS = 4
 _SMALL_COUNT = 12
 _MOST_NAMED = 5
@@ -55,17 +56,17 @@ class Stated:
 
 def _stated(statement: Statement) -> list[Stated]:
     if statement.stated is None:
-        statement.stated = _read(statement.claim)
+        statement.stated = _read(statement.claim, statement.language)
     return statement.stated
 
 
-def _read(claim: Claim) -> list[Stated]:
+def _read(claim: Claim, language: str | None) -> list[Stated]:
     text = _LIST_NUMBER.sub(" ", _LINK.sub(" ", claim.text))
     if claim.lead_in and _NUMBERED_COLUMN.match(claim.lead_in) and (row := _ROW_NUMBER.match(text)):
         text = text[row.end() :]
     named = {label.start: label for label in labels(text)}
     stated = []
-    for figure in figures(text):
+    for figure in figures(text, language):
         label = named.pop(figure.start, None)
         plain = figure.kind in ("digits", "code") and figure.exact and not (figure.value[1] or figure.unit)
         plain = plain and label is not None and label.name not in function_words("en") - {"a", "i"}
@@ -87,7 +88,7 @@ def _is_plural(noun: str) -> bool:
     return len(noun) > 3 and noun.endswith("s")
 
 
-def _spellings(figure: Figure, passage: Passage, is_code: bool) -> Iterator[Figure]:
+def _spellings(figure: Figure, scales: set[str], is_code: bool) -> Iterator[Figure]:
     """The figure, and what it would look like under a column's heading or as a constant."""
     yield figure
     number = figure.number
@@ -96,9 +97,11 @@ def _spellings(figure: Figure, passage: Passage, is_code: bool) -> Iterator[Figu
     bare: list[Decimal] = []
     if figure.value[1]:
         bare += [number / 100] if 0 < number < 100 else []
-        bare += [number] if passage.scales & {"%"} else []
+        bare += [number] if "%" in scales else []
     else:
-        bare += [number / 10**power for power in (3, 6, 9) if str(power) in passage.scales and number >= 10**power]
+        for size in (10**power for power in (3, 6, 9) if str(power) in scales and abs(number) * 10 >= 10**power):
+            allows = tuple((axis, least / size, most / size) for axis, least, most in figure.allows)
+            yield replace(figure, value=(number / size, False), readings=(), allows=allows, unit=("", number))
     if is_code and figure.measure:
         bare += [figure.measure[1] / Decimal(size) for size in _IN_CODE.get(figure.measure[0], ())]
         bare += [number * 1000**power for power in (1, 2, 3) if figure.measure[0] == "bytes"]
@@ -107,13 +110,14 @@ def _spellings(figure: Figure, passage: Passage, is_code: bool) -> Iterator[Figu
         yield replace(figure, value=(number, True))
 
 
-def _find(stated: Stated, passage: Passage, is_code: bool) -> Figure | None:
-    spellings = _spellings(stated.figure, passage, is_code) if stated.figure else ()
+def _find(stated: Stated, passage: Passage, is_code: bool, scales: set[str] | None = None) -> Figure | None:
+    spellings = _spellings(stated.figure, scales or passage.scales, is_code) if stated.figure else ()
     return next(filter(None, map(passage.figures.find, spellings)), None)
 
 
 def _has(stated: Stated, passages: list[Passage], is_code: bool = False) -> bool:
-    if any(_find(stated, passage, is_code) for passage in passages):
+    scales = {scale for passage in passages for scale in passage.scales}
+    if any(_find(stated, passage, is_code, scales) for passage in passages):
         return True
     if stated.label and any(passage.labels.has(stated.label) for passage in passages):
         return True
@@ -161,8 +165,10 @@ def _needs_no_source(stated: Stated, statement: Statement, group: Group) -> bool
         return not (shortened or _has_a_namesake(label, group))
     assert figure
     if figure.kind == "digits" and figure.points and _names_the_subject(stated):
+        if _dates_it_otherwise(stated, group):
+            return False
         return any(figure in cited.reading.whole.figures for cited in group.sources)
-    if not figure.exact or figure.value[1] or figure.currency or _rival(stated, group):
+    if figure.side or not (figure.exact or figure.unit) or figure.value[1] or figure.currency or _rival(stated, group):
         return False
     spans = [cited.passage for cited in group.cited if not cited.whole]
     if figure.unit or figure.noun == "seasons":
@@ -186,6 +192,17 @@ def _names_the_subject(stated: Stated) -> bool:
     return bool(_BEFORE_AN_EPITHET.search(before) and _AFTER_AN_EPITHET.match(after)) or (
         before.rstrip().endswith("(") and after.lstrip().startswith(")")
     )
+
+
+def _dates_it_otherwise(stated: Stated, group: Group) -> bool:
+    """Whether a span has the same word after another year: "a 1980 American film"."""
+    wanted = _word_after(stated)
+    return any(_names_the_subject(year) and _word_after(year) == wanted for year in _years_in(group))
+
+
+def _word_after(stated: Stated) -> list[str]:
+    assert stated.figure
+    return stated.text[stated.figure.end : stated.figure.end + 40].lower().split()[:1]
 
 
 def _rival(stated: Stated, group: Group) -> tuple[Cited, int] | None:
@@ -228,6 +245,7 @@ def _follows(figure: Figure, others: list[Figure]) -> bool:
 
 def faults(statement: Statement, group: Group, suggester: Suggester) -> Iterator[Fault]:
     """One fault for each way in which figures fail, however many do."""
+    yield from _misplaced(statement, group, suggester)
     absent = missing(statement, group)
     if not absent:
         return
@@ -248,6 +266,25 @@ def faults(statement: Statement, group: Group, suggester: Suggester) -> Iterator
         yield pointed or _instead(fault, own[0], statement, group, suggester)
 
 
+def _misplaced(statement: Statement, group: Group, suggester: Suggester) -> Iterator[Fault]:
+    """The span has the number, but for something else, and has another for this."""
+    for stated in _stated(statement) if any(map(_is_short, group.cited)) else ():
+        figure = stated.figure
+        if figure is None or _is_a_name(stated):
+            continue
+        holders = [cited for cited in group.cited if figure in cited.passage.figures]
+        if holders and all(_is_short(cited) and cited.passage.figures.gives_to_another(figure) for cited in holders):
+            message = f'The claim says "{shorten(stated.written)}", but the span has that only of something else.'
+            fault = Fault(rules.FIGURE_UNSUPPORTED, message, lenient=True)
+            yield _instead(fault, stated, statement, group, suggester)
+            return
+
+
+def _is_short(cited: Cited) -> bool:
+    """A long text counts the same things in many places, and by many names."""
+    return len(cited.passage.text) <= _SHORT_SPAN
+
+
 def _judge(stated: Stated, statement: Statement, group: Group, sound: list[Figure]) -> tuple[str, bool, Cited | None]:
     """What to say of it, whether that is only a warning, and the source that has it elsewhere."""
     figure = stated.figure
@@ -261,6 +298,8 @@ def _judge(stated: Stated, statement: Statement, group: Group, sound: list[Figur
         return "{is_} not in", lenient or group.on_edge or not _has_a_namesake(stated.label, group), None
     if _follows(figure, sound):
         return "follow{s} from its other figures but {is_} not in", True, None
+    if figure.number and figure.number < 0 and _has_unsigned(figure, figure.number, group):
+        return "{is_} without the minus sign in", True, None
     if not figure.exact:
         return "{is_} not borne out by any figure in", True, None
     small_count = figure.kind == "words" and not figure.value[1] and (figure.number or 0) <= _SMALL_COUNT
@@ -269,6 +308,12 @@ def _judge(stated: Stated, statement: Statement, group: Group, sound: list[Figur
     named = (attached and not (figure.unit or figure.currency)) or _is_a_name(stated)
     named = (named and not _rival(stated, group)) or _sets_the_scene(stated, group, sound)
     return "{is_} not in", lenient or small_count or named or (group.on_edge and not figure.unit), None
+
+
+def _has_unsigned(figure: Figure, number: Decimal, group: Group) -> bool:
+    """A source may give a fall in words, and accounts give it in brackets."""
+    unsigned = Stated(replace(figure, value=(-number, figure.value[1]), readings=(), allows=()), None, "")
+    return _has(unsigned, [passage for cited in group.cited for passage in (cited.passage, cited.context)])
 
 
 def _sets_the_scene(stated: Stated, group: Group, sound: list[Figure]) -> bool:

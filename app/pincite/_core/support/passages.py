@@ -42,6 +42,7 @@ _SCALE = re.compile(
 _ABBREVIATION = re.compile(r" \((?=[a-z-]{0,9}[A-Z][a-z-]{0,9}[A-Z])([A-Za-z][\w-]{1,11})\)")
 _NAME = re.compile(r"\b[A-Z][a-z]{2,30}\b")
 _ITEM = re.compile(r"(?<![^\r\n])([ \t]*+)(?:[-*+•]|[0-9]{1,2}[.)]|#{2,6}) ")
+_TABLE_RULE = re.compile(r"(?<![^\r\n])\| ?:?-++:? ?\|")
 _SENTENCE_END = re.compile(r"[.!?]\s|[。！？]|\n\s*\n")
 _SENTENCE_OR_LINE_END = re.compile(r"[.!?]\s|[。！？\r\n]")
 _REACH = 300
@@ -137,8 +138,28 @@ class Reading:
         if position not in self._contexts:
             name = re.sub(r"[/_]", " ", re.sub(r"\.[A-Za-z]\w{0,7}$", "", self.source))
             self._contexts[position] = Passage(f"{name}\n{self._title}\n{self._outline[position][1]}")
-        rest = self._rest_of_the_sentence(span)
+        rest = "\n".join(filter(None, (self._head_of_the_table(span), self._rest_of_the_sentence(span))))
         return Passage(f"{self._contexts[position].text}\n\n{rest}") if rest else self._contexts[position]
+
+    def _head_of_the_table(self, span: Span) -> str:
+        """A row is read under its header, and under the caption that says "in millions"."""
+        text, value = self.text, self.text.value
+        if self.source.lower().endswith((".csv", ".tsv")):
+            return value[: min(text.line_end(1), 10 * _REACH)] if span.start_line > 1 else ""
+        start = text.line_start(span.start_line)
+        if not value.startswith("|", start):
+            return ""
+        position = bisect_right(self._table_rules, span.start_line + 1) - 1
+        if position < 0 or (header := self._table_rules[position] - 1) < 1:
+            return ""
+        start, end = text.line_start(header), text.line_end(header)
+        scales = (match[0] for match in _SCALE.finditer(value, max(0, start - _REACH), start) if not match["share"])
+        return "\n".join([*scales, value[start : min(end, start + 10 * _REACH)]])
+
+    @cached_property
+    def _table_rules(self) -> list[int]:
+        """The line below each table's header."""
+        return [self.text.line_at(match.start()) for match in _TABLE_RULE.finditer(self.text.value)]
 
     def _rest_of_the_sentence(self, span: Span) -> str:
         """A quote narrows a span to a few words, and the claim is about the sentence that they stand in."""

@@ -8,18 +8,19 @@ from itertools import groupby
 from pincite._core import rules
 from pincite._core.draft import Draft, Fault, Marker, Move
 from pincite._core.evidence import Binding, Evidence, Version
+from pincite._core.number_words import NUMBER_WORDS
 from pincite._core.policy import Policy
 from pincite._core.refs import Locator
 from pincite._core.support import quotations, relation
 from pincite._core.support.cited import Cited, Group, Statement
-from pincite._core.support.copies import NUMBER_WORDS, QUOTATION_MARK
+from pincite._core.support.copies import QUOTATION_MARK
 from pincite._core.support.languages import language_of
 from pincite._core.support.passages import Passage
 from pincite._core.support.suggestions import Suggester, best_lines
 
 Citing = tuple[Binding, Marker | None, Locator | None]
 
-_MAY_COUNT = re.compile(rf"\d|\b(?:{'|'.join(sorted(NUMBER_WORDS))})\b")
+_MAY_COUNT = re.compile(rf"[\d二两三四五六七八九十]|\b(?:{'|'.join(sorted(NUMBER_WORDS))})\b")
 
 
 class Review:
