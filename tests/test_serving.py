@@ -52,7 +52,7 @@ def test_metrics_count_by_route_and_no_client_can_add_a_label(stranger):
     def ask(n):
         for path in (f"/v1/wikis/w{n}/pages/p{n}", f"/absent{n}", f"/w/w{n}", f"/static/{n}"):
             for method in ("GET", f"METHOD{n}"):
-                stranger.request(method, path)
+                stranger.request(method, path, follow_redirects=False)
 
     stranger.cookies.clear()
     ask(0)
