@@ -131,7 +131,7 @@ def crash(settings, victim, rounds, embedder_url, seed=0):
                     if victim == "server":
                         server.process.kill()
                     else:
-                        # In turns: all at once, as when the power fails, and the postmaster alone.
+                        # In turns: every process at once, and the postmaster alone.
                         processes = [psutil.Process(postgres.pid())] if number % 2 else family(postgres)
                         send(processes, signal.SIGKILL)
                         until(lambda processes=processes: postgres.pid() != processes[0].pid)

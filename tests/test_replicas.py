@@ -31,6 +31,8 @@ class Cluster:
         with Store(self.settings) as store:
             _, self.token = tokens.create(store, "admin", None, "tests", "tests")
         self.primary = Embedded(settings)
+        sql(self.primary, "ALTER SYSTEM SET wal_keep_size = '1GB'")  # or a checkpoint may leave the standby stranded
+        sql(self.primary, "SELECT pg_reload_conf()")
         self.standby = copy_of(self.primary, standby_settings)
 
     @contextmanager
