@@ -225,10 +225,11 @@ def test_servers_and_workers_share_a_store_through_pgbouncer(cluster, pooled, en
 
         with ThreadPoolExecutor(8) as pool:
             list(pool.map(write_here_and_find_there, range(24)))
-        assert two.get("")["pending_embeddings"] and not endpoint.inputs
+        pending = two.get("")["pending_embeddings"]
+        assert pending and not endpoint.inputs
         workers = [stack.enter_context(Program("worker", **settings)) for _ in range(2)]
         until(lambda: not two.get("")["pending_embeddings"])
-        assert len(endpoint.inputs) == len(set(endpoint.inputs))
+        assert 0 < len(endpoint.inputs) <= pending and two.get("")["failed_embeddings"] == 0
 
         current = 'pincite_replica_reads_total{outcome="current"}'
         before = metric(two.client, current)
