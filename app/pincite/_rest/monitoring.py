@@ -92,7 +92,7 @@ def attach(app: FastAPI, store: Store) -> Metrics:
             raise SetupError(problem)
         if database.replica:
             database.read_anywhere(lambda _: None)
-        return Readiness(status="ready", replica=database.replica and database.replica.state)
+        return Readiness(status="ready", replica=database.replica.state if database.replica else None)
 
     @app.get("/metrics", include_in_schema=False)
     def get_metrics() -> Response:
