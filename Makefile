@@ -2,16 +2,19 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-browser lint
+.PHONY: demo test test-browser test-judge lint
 
 demo: $(VENV)/.has-pincite
 	@$(BIN)/pincite demo
 
 test: $(VENV)/.has-test
-	$(BIN)/pytest --ignore tests/test_browser.py
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --ignore tests/test_browser.py --ignore tests/test_judge_nli.py
 
 test-browser: $(VENV)/.has-test $(VENV)/.has-browser
 	$(BIN)/pytest tests/test_browser.py
+
+test-judge: $(VENV)/.has-test $(VENV)/.has-judge
+	$(BIN)/pytest tests/test_judge_nli.py
 
 lint: $(VENV)/.has-test $(VENV)/.has-lint
 	$(BIN)/ruff check .

@@ -1,6 +1,7 @@
 """Every test that needs PostgreSQL gets a real one, and commits for real. Each test has a wiki of its own."""
 
 import json
+import logging
 import os
 import secrets
 import shutil
@@ -32,8 +33,9 @@ hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis_settings.load_profile("seeded")
 
 # A developer's own store must never be the one under test.
-for name in ("HOME", "DATABASE_URL", "BASE_URL", "EMBEDDER", "EMBEDDER_URL", "LLM", "LLM_URL", "JUDGE", "JUDGE_URL"):
-    os.environ.pop(f"PINCITE_{name}", None)
+for name in list(os.environ):
+    if name.startswith("PINCITE_") and not name.startswith(("PINCITE_TEST_", "PINCITE_PROGRAMS")):
+        del os.environ[name]
 
 
 @contextmanager
@@ -145,6 +147,9 @@ def offline_cli(monkeypatch, capsys):
     """Runs the program in this process. Any use of a database fails."""
     monkeypatch.setenv("PINCITE_DATABASE_URL", "not a url")
     monkeypatch.setenv("PINCITE_EMBEDDER", "none")
+    # The program sends its log to a stream that is closed when the test ends.
+    monkeypatch.setattr(logging.getLogger("pincite"), "handlers", [])
+    monkeypatch.setattr(logging.getLogger("pincite"), "propagate", True)
 
     def run(*arguments, as_json=False):
         capsys.readouterr()

@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis.errors import Unsatisfiable
 from schemathesis import GenerationMode
 
+from pincite._store import tokens
 from wikis import POLICY, claim
 
 PAGE = "Refunds take 30 days. ^[policy.md:3]"
@@ -31,6 +32,7 @@ def _furnish(wiki):
     held = [wiki.page(slug, f"---\nconfidence: low\n---\n{PAGE}", 202)["id"] for slug in "abcde"]
     sources = ["policy.md", "memo.md", "old.md"]
     ids = {"sources": sources, "pages": ["p"], "edges": [edge], "answers": [answer], "reviews": held}
+    ids["tokens"] = [tokens.create(wiki.store, "reader", wiki.name, None, "tests")[0] for _ in range(3)]
     fields = dict.fromkeys(("chunks", "ref", "refs", "retrieved"), REFS)
     fields |= dict.fromkeys(("query", "question", "text", "quote"), ("Refunds take 30 days.",))
     fields |= {"answer": ["Refunds take 30 days.", "Refunds take 30 days [1]."]}
@@ -38,6 +40,7 @@ def _furnish(wiki):
     fields |= dict.fromkeys(("page", "pages", "slug", "into"), ("p",))
     fields |= dict.fromkeys(("source", "supersedes", "id"), sources)
     fields |= dict.fromkeys(("published_at", "captured_at", "published_from", "published_to"), ("2024-05-01",))
+    fields |= {"wiki": [wiki.name], "expires": ["1h", "2999-01-01"]}
     fields |= {"url": ["https://example.org/a"], "doi": ["10.1000/a"], "as_of": ["2999-01-01T00:00Z"]}
     fields |= {"graph_edges": [edge], "claims": [page["claims"][0]["claim_id"]], "contract": ["source-files"]}
     return ids, fields | {"cursor": [""], "lines": ["3", "2-4"], "If-Match": ["*"]}
@@ -67,6 +70,8 @@ class Target:
         for name in case.path_parameters or ():
             if chance.random() < (0.95 if name == "wiki" else 0.7):
                 case.path_parameters[name] = self._wiki.name if name == "wiki" else chance.choice(ids)
+        if case.path.startswith("/v1/tokens/"):  # any other id might be that of the token in use
+            case.path_parameters["id"] = chance.choice([*self._ids["tokens"], 2**31 - 1, 2**31, "x"])
         case.query, case.body = (_made_real(part, self._fields, chance) for part in (case.query, case.body))
         # The document cannot say that an answer has exactly one of these.
         if isinstance(case.body, dict) and "answer" in case.body and chance.random() < 0.8:

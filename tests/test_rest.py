@@ -26,7 +26,7 @@ def bearer(store, role, wiki=None):
 
 # The least role of each route, from the manual and not from the routes. Otherwise a GET needs a reader.
 LEAST = {
-    "admin": ["PUT "],
+    "admin": ["PUT ", "DELETE ", "POST erasures"],
     "reviewer": ["POST retractions", "POST reinstatements", "POST repins", "POST reviews"],
     "editor": [
         *("GET reviews", "POST sources", "POST edges", "POST merges"),
@@ -45,7 +45,10 @@ def walk_routes(client, store, wiki, other):
     for method, path, _ in operations(client):
         url = re.sub(r"{\w+}", "1", path.replace("{wiki}", wiki.name))
         route = f"{method} {''.join(path.split('/')[4:5])}"
-        needed = least.get(route, "reader") if method == "GET" else least[route]
+        if path.startswith("/v1/tokens"):
+            url, needed = path.replace("{id}", str(2**31 - 1)), "admin"  # token 1 is in use
+        else:
+            needed = least.get(route, "reader") if method == "GET" else least[route]
         for header in ("", "Bearer nonsense", "Basic x"):
             assert client.request(method, url, headers={"Authorization": header}, content="{").status_code == 401
         for (role, scope), headers in callers.items():

@@ -111,7 +111,7 @@ def test_demo_serve_prints_a_link_to_its_wiki_and_logs_no_secret(store):
         finally:
             run.terminate()
         log = run.stdout.read()
-    assert "GET /sign-in" in log and parse_qs(urlsplit(link).query)["code"][0] not in log
+    assert '"path": "/sign-in"' in log and parse_qs(urlsplit(link).query)["code"][0] not in log
 
 
 @pytest.mark.parametrize("role", tokens.ROLES)

@@ -8,7 +8,7 @@ from pydantic.json_schema import models_json_schema
 
 from pincite import __version__
 from pincite._core.structured import PageInput
-from pincite._rest import answers, asking, edges, erasures, merges, pages, problems, reviews, sources, wikis
+from pincite._rest import answers, asking, edges, erasures, merges, pages, problems, reviews, sources, tokens, wikis
 from pincite._store.holds import Held
 from pincite._store.store import Store
 
@@ -52,7 +52,7 @@ def create_app(store: Store) -> FastAPI:
     app.state.store = store
     problems.install(app)
     app.add_exception_handler(Held, reviews.reply_held)
-    for module in (wikis, sources, pages, answers, asking, edges, erasures, reviews, merges):
+    for module in (wikis, sources, pages, answers, asking, edges, erasures, reviews, merges, tokens):
         app.include_router(module.routes, responses=_ERRORS)
 
     @app.get("/healthz", tags=["server"])

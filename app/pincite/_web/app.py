@@ -29,7 +29,7 @@ from pincite._web import (
 from pincite._web.guard import COOKIE
 
 _OWN = ("", "w", "static", "sign-in", "sign-out", "docs")
-_FOR_PROGRAMS = ("v1", "healthz", "openapi.json", "mcp")
+_FOR_PROGRAMS = ("v1", "healthz", "readyz", "metrics", "openapi.json", "mcp")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
