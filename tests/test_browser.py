@@ -113,6 +113,20 @@ def test_a_page_is_written_with_a_fix_and_a_selection(wiki, open_tab):
     expect(tab.get_by_text("Bring it back")).to_be_hidden()
 
 
+def test_a_notice_is_shown_on_saving_and_a_reload_does_not_save_again(wiki, open_tab):
+    wiki.source("policy.md", POLICY)
+    wiki.page("p", "Refunds take 30 days. ^[policy.md:3]")
+    wiki.source("policy.md", POLICY.replace("30", "60"))
+    tab = open_tab()
+    tab.goto("edit/p")
+    tab.get_by_label("The page, in Markdown").fill("Refunds take 60 days. ^[policy.md:3]")
+    tab.get_by_role("button", name="Save").click()
+    expect(tab.locator(".banner.note")).to_contain_text("now cites version 2")
+    tab.wait_for_url("**/pages/p")
+    tab.reload()
+    expect(tab.get_by_text("1 verified")).to_be_visible()
+
+
 def test_a_draft_outlives_a_refusal_a_conflict_and_leaving(wiki, open_tab):
     wiki.source("policy.md", POLICY)
     wiki.page("p", "Refunds take 30 days. ^[policy.md:3]\r\n")

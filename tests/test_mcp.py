@@ -11,6 +11,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
+from documents import pdf
 from pincite._core.rules import RULES
 from pincite._store import tokens
 from servers import address  # noqa: F401
@@ -114,6 +115,43 @@ def test_a_long_source_is_read_in_parts_with_nothing_lost(over_http, wiki, text)
         assert agent("read_source", id="doc://long?v=1#L3")["start_line"] == 3
         agent("read_source", fails=True, id="long", start_line=999)
     assert (lines, parts > 2) == (dict(enumerate(text.splitlines(), 1)), True)
+
+
+def test_a_source_is_read_from_the_place_that_a_ref_names(over_http, wiki):
+    wiki.source("a.pdf", pdf("One", "Two"))
+    wiki.source("policy.md", POLICY)
+    wiki.source("line", "a " * 30_000 + "needle")
+    with over_http(wiki) as agent:
+        assert agent("read_source", id="doc://a.pdf#page=2")["text"].startswith("[page 2]")
+        assert agent("read_source", id="doc://policy.md#fees")["start_line"] == 6
+        assert agent("read_source", id="doc://policy.md#L3-200")["end_line"] == 8
+        assert agent("read_source", id="doc://line#char=60000,60006")["text"] == "1| needle"
+        for ref in ("a.pdf#page=3", "a.pdf#page=0", "policy.md#none", "policy.md#char=900,901", "policy.md#L9"):
+            agent("read_source", fails=True, id=f"doc://{ref}")
+
+
+def test_only_the_current_revision_is_offered_for_editing(over_http, wiki):
+    wiki.source("policy.md", POLICY)
+    wiki.page("p", PAGE)
+    wiki.page("p", "---\nsources: [policy.md]\n---\n" + PAGE)
+    with over_http(wiki) as agent:
+        agent("read_page", slug="p")
+        assert "pass revision=2" in agent.text and "It pins doc://policy.md?v=1" in agent.text
+        agent("read_page", slug="p", revision=1)
+        assert "now at revision 2" in agent.text and "pass revision" not in agent.text
+        wiki.call("DELETE", "/pages/p", (200, 204))
+        agent("read_page", slug="p", revision=2)
+        assert "archived" in agent.text and "pass revision" not in agent.text
+
+
+def test_a_refusal_for_want_of_pins_has_the_frontmatter(over_http, make_wiki):
+    wiki = make_wiki(contract="code-paths")
+    wiki.source("policy.md", POLICY)
+    with over_http(wiki) as agent:
+        assert agent("write_page", fails=True, slug="p", markdown=PAGE)["outcome"] == "refused"
+        mended = agent.text[agent.text.index("---") :] + "\n" + PAGE
+        assert agent("check_page", slug="p", markdown=mended)["dry_run"]
+        assert agent("write_page", slug="p", markdown=mended)["status"] == "verified"
 
 
 @pytest.mark.parametrize(

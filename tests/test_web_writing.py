@@ -1,10 +1,13 @@
 """What can be changed from the web app."""
 
+from urllib.parse import quote
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import showcase
+from documents import pdf
 from pincite._core.text import with_lf
 from pincite._web.differences import with_line_ends
 from visitors import Visitor, texts
@@ -61,6 +64,58 @@ def test_a_conflict_keeps_the_draft_and_shows_the_other_edit(wiki, reviewer):
     assert wiki.get("/pages/p")["title"] == "Theirs"
     reviewer.post("/save", slug="p", base=base_of(page), markdown=sent(mine))
     assert wiki.get("/pages/p")["markdown"] == mine
+
+
+def test_a_slug_that_is_taken_is_said_to_be_so_before_saving(wiki, reviewer):
+    wiki.page("p", GOOD)
+    assert "already" in reviewer.post("/check", 200, slug="p", markdown=GOOD, alone="1").text_content()
+    assert "passes" in reviewer.post("/check", 200, slug="p", base="1", markdown=GOOD, alone="1").text_content()
+
+
+def test_a_name_that_ends_in_a_space_is_not_taken_for_its_neighbour(wiki, reviewer):
+    for name in ("p", "p "):
+        wiki.page(name, GOOD)
+        wiki.source(name, "One.")
+    reviewer.post("/save", slug="p ", base="1", markdown="# New\n\n" + GOOD)
+    [offered] = reviewer.get("/upload", id="p ").xpath("//input[@name='offered']/@value")
+    reviewer.post("/upload", 200, files={"file": ("p", b"Two.")}, id="p ", offered=offered)
+    assert [wiki.get(f"/pages/{name}")["revision"] for name in ("p", "p%20")] == [1, 2]
+    assert [wiki.get(f"/sources/{name}")["version"] for name in ("p", "p%20")] == [1, 2]
+
+
+@pytest.mark.parametrize("held", [False, True])
+def test_the_gates_notices_are_shown_when_a_page_lands(wiki, reviewer, held):
+    wiki.page("p", GOOD)
+    wiki.source("a.md", POLICY.replace("30", "60"))
+    wiki.call("PUT", "", 200, json={"policy": {"hold": ["all"] * held}})
+    page = reviewer.post("/save", 303 if held else 200, slug="p", base="1", markdown=GOOD.replace("30", "60"))
+    if held:
+        page = reviewer.post(f"/approve/{wiki.get('/reviews')['items'][0]['id']}", 200)
+    assert "now cites version 2" in page.text_content() and wiki.statuses("p") == ["verified"]
+
+
+@pytest.mark.parametrize("head", ["", "---\ntitle: T\n---\n", "---\nsources:\nsource_paths: # none yet\n...\n"])
+@pytest.mark.parametrize("contract", ["pdf-archive", "captured-html", "code-paths"])
+def test_a_click_pins_what_the_page_cites(make_wiki, contract, head):
+    wiki, draft = make_wiki(contract=contract), head
+    editor = Visitor(wiki, "editor")
+    suffix, made = {"pdf-archive": ("pdf", pdf), "captured-html": ("html", "<p>{}</p>".format)}.get(
+        contract, ("c", str)
+    )
+    for name, days in (("a", 30), ("笔 #", 40)):
+        sentence, name = f"Refunds take {days} days.", f"{name}.{suffix}"
+        wiki.source(name, made(sentence), url=f"https://example.com/{days}", captured_at="2026-03-01")
+        [stem] = editor.get(f"/picker/{quote(name)}").xpath("//@data-stem")
+        draft += f"{sentence} {stem}1]\n"
+        for fix in editor.post("/check", 200, slug="p", markdown=draft, alone="1").xpath("//button[@data-text]"):
+            draft = fix.get("data-text") + draft[int(fix.get("data-end")) :]
+    editor.post("/save", slug="p", markdown=draft)
+    assert wiki.statuses("p") == ["verified"] * 2 and ("title: T" in draft) == ("title: T" in head)
+
+
+def test_a_page_that_is_stale_and_retracted_still_leads_to_repin(wiki, reviewer):
+    showcase.fill(wiki)
+    assert reviewer.get("/pages/returns").xpath("//a[contains(@href, '/repin/')]")
 
 
 def test_saving_keeps_a_pages_line_ends_and_bom(wiki, reviewer):

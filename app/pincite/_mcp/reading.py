@@ -2,20 +2,24 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from pydantic import Field
 
 from pincite._core import limits
 from pincite._core.cells import as_plain
+from pincite._core.draft import Fault
 from pincite._core.errors import InvalidInput
+from pincite._core.evidence import Version
 from pincite._core.fields import Input
+from pincite._core.places import find_place, impossible
 from pincite._core.refs import SCHEME, Locator, read_ref
-from pincite._core.text import Text
+from pincite._core.text import Layout, Text
 from pincite._mcp import wording
 from pincite._mcp.tool import InWiki, Result, Tool
 from pincite._store import audit as audits
-from pincite._store import pages, sources, wikis
+from pincite._store import browsing, pages, replies, sources, wikis
 from pincite._store.search import query
 from pincite._store.store import Store
 from pincite._store.tokens import Caller
@@ -76,15 +80,29 @@ def _numbered(text: Text, start: int, end: int, pages: list[tuple[int, int]]) ->
         yield f"{line}| {text.value[max(start, text.line_start(line)) : min(end, text.line_end(line))]}"
 
 
+def _start_of(asked: Locator, source: replies.Source, text: Text) -> int:
+    """Where the part that a ref names begins: at its line, unless that is too long to reach it."""
+    if asked.lines:
+        asked = replace(asked, lines=(asked.lines[0], asked.lines[0]))  # reading may run past the end
+    version = Version(source.id, source.version, text, source.sha256, [source.git_blob_id], source.media_type)
+    span = next(iter(impossible(asked)), None) or find_place(asked, version)
+    if isinstance(span, Fault):
+        raise InvalidInput(span.message)
+    start = text.line_start(span.start_line if span else 1)
+    return span.start if span and span.end - start > _WINDOW_CHARS and asked.chars else start
+
+
 def read_source(store: Store, caller: Caller, given: ReadingSource) -> Result:
     """Reads a source with its lines numbered, a part at a time. Cite what you read by those numbers."""
     asked = read_ref(given.id) if given.id.startswith(SCHEME) else Locator(given.id)
     source = sources.get(store, given.wiki, asked.source, given.version or asked.version)
-    text = Text(source.text)
-    line = given.start_line or (asked.lines or (text.line_at((asked.chars or (0,))[0]),))[0] or 1
-    if line > max(1, text.line_count) or (given.offset or 0) > len(text.value):
+    text = Text(source.text, Layout(source.extractor, tuple(source.pages), headings=tuple(source.headings)))
+    if (given.start_line or 1) > max(1, text.line_count) or (given.offset or 0) > len(text.value):
         raise InvalidInput(f"{source.id} has only {text.line_count:,} lines, and {len(text.value):,} characters.")
-    start = text.line_start(line) if given.offset is None else given.offset
+    if given.offset is not None:
+        start = given.offset
+    else:
+        start = text.line_start(given.start_line) if given.start_line else _start_of(asked, source, text)
     end, following = _window(text, start, given.lines)
     first, last = text.line_at(start), text.line_at(end)
     numbered = "\n".join(_numbered(text, start, end, source.pages))
@@ -109,8 +127,17 @@ class ReadingPage(InWiki):
 def read_page(store: Store, caller: Caller, given: ReadingPage) -> Result:
     """Reads a page's Markdown, its revision, and today's status of each claim."""
     page = pages.get(store, given.wiki, given.slug, given.revision)
-    head = f"{page.slug}, revision {page.revision} ({page.status}). To edit it, pass revision={page.revision}."
-    return Result(wording.joined(head, wording.claims(page.claims), f"Its Markdown:\n{page.markdown}"), page)
+    now = browsing.head(store, given.wiki, "page", page.slug)
+    head = f"{page.slug}, revision {page.revision} ({page.status})."
+    if now and now.archived_at:
+        page.notices.append("The page is archived. Writing it with no `revision` brings it back.")
+    elif now and now.current_revision != page.revision:
+        page.notices.append(f"The page is now at revision {now.current_revision}. Read that one before you edit it.")
+    else:
+        head += f" To edit it, pass revision={page.revision}."
+    pinned = "\n".join(f"It pins {wording.citation(pin)}" for pin in page.pins)
+    about = wording.joined(head, wording.claims(page.claims), pinned, notices=page.notices)
+    return Result(wording.joined(about, f"Its Markdown:\n{page.markdown}"), page)
 
 
 class Auditing(InWiki):

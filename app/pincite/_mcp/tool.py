@@ -65,7 +65,7 @@ class Tool(Generic[Arguments]):
             caller.require(self.role, wiki if isinstance(wiki, str) else None)
             return self.run(store, caller, validated(self.arguments, given, "The call"))
         except Refused as refusal:
-            text = f"{refusal} Mend each error and send it again.\n\n{wording.findings(refusal.findings)}"
+            text = wording.joined(wording.refused(refusal), wording.findings(refusal.findings))
             return Result(text, {"findings": [finding.as_json() for finding in refusal.findings]}, is_error=True)
         except SetupError as error:
             _log.error("%s", error)  # it may name the database's host and user

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 
 from pincite._core.contracts import contract_named
-from pincite._core.findings import Finding
+from pincite._core.findings import Finding, Refused
 from pincite._core.refs import format_lines
 from pincite._store import replies
 
@@ -16,7 +16,12 @@ def contract(name: str) -> str:
     if not rules.demands:
         return f"{name}: markers are enough."
     by_id = " Cite only those, by id, as in ^[ID#page=3] or ^[ID:10-18]." * rules.cites_only_pins
-    return f"{name}: the YAML frontmatter needs {rules.demands}; `read_source` shows digests.{by_id}"
+    written = " Leave it out, and `check_page` writes it for you." * rules.pins_bytes
+    return f"{name}: the YAML frontmatter needs {rules.demands}.{by_id}{written}"
+
+
+def refused(refusal: Refused) -> str:
+    return f"{refusal} Mend each error and send it again."
 
 
 def findings(found: Iterable[Finding]) -> str:
@@ -40,7 +45,8 @@ def _quoted(text: str) -> str:
 
 def citation(cited: replies.Citation) -> str:
     span = cited.span
-    lines = f" (lines {format_lines(span.start_line, span.end_line)})" if span and cited.quote else ""
+    noun = "line" if span and span.start_line == span.end_line else "lines"
+    lines = f" ({noun} {format_lines(span.start_line, span.end_line)})" if span and cited.quote else ""
     return f"{cited.ref}{lines}" + f" [{cited.status}]" * (cited.status != "verified")
 
 

@@ -1,5 +1,6 @@
 """The tools that go through the gate."""
 
+from dataclasses import replace
 from typing import Any
 
 from pydantic import Field
@@ -11,7 +12,7 @@ from pincite._core.sources import SourceInput
 from pincite._core.text import Text
 from pincite._mcp import wording
 from pincite._mcp.tool import InWiki, Result, Tool
-from pincite._store import answers, asking, gate, pages, sources
+from pincite._store import answers, asking, gate, pages, pins, sources
 from pincite._store.store import Store
 from pincite._store.tokens import Caller
 
@@ -53,7 +54,12 @@ def _put(store: Store, caller: Caller, given: CheckingPage, revision: int | None
     try:
         landed = pages.put(store, given.wiki, given.slug, given.markdown.encode(), tag, caller.author, dry_run)
     except gate.Held as held:
-        return _outcome("held", str(held), held.review.findings, [], review=held.review.id)
+        return _outcome("held", str(held), held.review.findings, held.review.notices, review=held.review.id)
+    except Refused as refusal:
+        text = "The page would be refused. Mend each error." if dry_run else wording.refused(refusal)
+        offered = pins.offer(store, given.wiki, given.markdown, refusal.findings)
+        notices = [f"This frontmatter pins what the page cites:\n{offered.text.rstrip()}"] if offered else []
+        return replace(_outcome("refused", text, refusal.findings, notices), is_error=not dry_run)
     page = landed.revision.as_page()
     verified = sum(claim.status == "verified" for claim in page.claims)
     verb = "would land" if dry_run else "landed" if landed.changed else "is unchanged"
@@ -62,15 +68,12 @@ def _put(store: Store, caller: Caller, given: CheckingPage, revision: int | None
         page.notices.append(f"It replaced revision {page.revision - 1}, which `read_page` can still read.")
     claims = [claim.model_dump(include={"claim_id", "text", "status", "reason", "line"}) for claim in page.claims]
     about = {"slug": page.slug, "revision": page.revision, "status": page.status, "claims": claims}
-    return _outcome("landed", text, page.findings, page.notices, **about)
+    return _outcome("landed", text, page.findings, page.notices, **about, dry_run=dry_run)
 
 
 def check_page(store: Store, caller: Caller, given: CheckingPage) -> Result:
     """Runs the citation rules on a page, as `write_page` would, and keeps nothing. Returns every finding."""
-    try:
-        return _put(store, caller, given, None, dry_run=True)
-    except Refused as refusal:
-        return _outcome("refused", "The page would be refused. Mend each error.", refusal.findings, [])
+    return _put(store, caller, given, None, dry_run=True)
 
 
 def write_page(store: Store, caller: Caller, given: WritingPage) -> Result:

@@ -6,10 +6,10 @@ from starlette.responses import Response
 
 from pincite._core import limits
 from pincite._core.errors import NotFound, PinciteError, PreconditionFailed, PreconditionRequired
-from pincite._core.findings import Finding, Refused
+from pincite._core.findings import Finding, Fix, Refused
 from pincite._core.names import path_name
 from pincite._core.text import BOM, with_lf
-from pincite._store import browsing, pages, replies, reviews
+from pincite._store import browsing, pages, pins, replies, reviews
 from pincite._store.holds import Held
 from pincite._web import differences, failures
 from pincite._web.guard import FORM_BYTES, WIKI, Routes
@@ -40,6 +40,8 @@ class Editor:
     checked: bool = False
     findings: list[Finding] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    pins: Fix | None = None
+    """The frontmatter with the pins that it lacks."""
     held: bool = False
     refused: bool = False
     problem: str | None = None
@@ -53,7 +55,13 @@ def _as_typed(text: str) -> str:
 
 
 def _posted(visit: Visit) -> Editor:
-    return Editor(visit.typed("slug").strip(), _as_typed(visit.typed("markdown")), visit.posted(Base).base)
+    slug, base = visit.typed("slug"), visit.posted(Base).base
+    # A page that exists may have a space at an end of its slug, and without it that is another page.
+    return Editor(slug if base else slug.strip(), _as_typed(visit.typed("markdown")), base)
+
+
+def _taken(slug: str) -> str:
+    return f"There is a page {slug!r} already. Choose another slug, or edit that page."
 
 
 def _check(visit: Visit, editor: Editor) -> None:
@@ -63,15 +71,27 @@ def _check(visit: Visit, editor: Editor) -> None:
         return
     body = editor.markdown.encode(errors="replace")
     try:
+        head = editor.slug and not editor.base and browsing.head(visit.store, visit.wiki, "page", editor.slug)
+        if head and not head.archived_at:
+            editor.problem = _taken(editor.slug)
         landed = pages.put(visit.store, visit.wiki, editor.slug or "untitled", body, None, visit.author, dry_run=True)
         page = landed.revision.as_page()
         editor.findings, editor.notices = page.findings, page.notices
     except Refused as refusal:
         editor.findings = refusal.findings
     except Held as held:
-        editor.findings, editor.notices, editor.held = held.review.findings, held.review.why, True
+        review = held.review
+        editor.findings, editor.notices, editor.held = review.findings, review.why + review.notices, True
     except PinciteError as error:
         editor.problem = failures.described(error)[2]
+    editor.pins = pins.offer(visit.store, visit.wiki, editor.markdown, editor.findings)
+
+
+def show_landed(visit: Visit, page: replies.Page, from_editor: bool) -> Response:
+    if page.notices:
+        # These are not recorded with the revision, so its own screen cannot show them.
+        return visit.show("saved", page=page, from_editor=from_editor)
+    return visit.go("pages", page.slug, saved="draft" if from_editor else 1)
 
 
 @routes.get(WIKI + "/new", "editor")
@@ -122,13 +142,13 @@ def save_page(visit: Visit) -> Response:
     except PinciteError as error:
         status, _, editor.problem = failures.described(error)
         return visit.show("editor", status, editor=editor)
-    return visit.go("pages", landed.revision.as_page().slug, saved="draft")
+    return show_landed(visit, landed.revision.as_page(), from_editor=True)
 
 
 def _conflict(visit: Visit, editor: Editor, before: str) -> Response:
     head = browsing.head(visit.store, visit.wiki, "page", editor.slug)
     if editor.base is None:
-        editor.problem = f"There is a page {editor.slug!r} already. Choose another slug, or edit that page."
+        editor.problem = _taken(editor.slug)
     elif head is None or head.archived_at:
         editor.base, editor.problem = None, "The page was archived while you were editing. Save again to bring it back."
     else:

@@ -7,7 +7,7 @@ from pincite._core.fields import validated
 from pincite._core.findings import Finding, Refused
 from pincite._core.repin import Report
 from pincite._store import overview, repins, reviews
-from pincite._web import differences, failures
+from pincite._web import differences, editing, failures
 from pincite._web.guard import WIKI, Routes
 from pincite._web.visit import PER_PAGE, Browsing, Fields, Number, Visit
 
@@ -61,7 +61,7 @@ def approve(visit: Visit) -> Response:
         )
     except (InvalidInput, Conflict) as error:
         return _draft(visit, failures.described(error)[0], str(error))
-    return visit.go("pages", page.slug, saved=1)
+    return editing.show_landed(visit, page, from_editor=False)
 
 
 @routes.post(WIKI + "/reject/{name}", "reviewer")

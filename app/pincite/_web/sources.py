@@ -142,7 +142,9 @@ def upload(visit: Visit) -> Response:
         # A browser's idea of the type comes from the system's table, where `.ts` is video.
         declared = guess_type(file.filename)
         reader = sources.reader(store, wikis.load(store, visit.wiki))
-        read = reader.read(given.id.strip() or file.filename, file.file.read(), declared, details)
+        # The id of a source that exists may end in a space, and without it that is another source.
+        name = given.id if given.id == visit.typed("offered") else given.id.strip()
+        read = reader.read(name or file.filename, file.file.read(), declared, details)
         [stored] = sources.put(store, visit.wiki, [read], visit.author, reissue=given.reissue, from_files=True)
     except (InvalidInput, Conflict) as error:
         return visit.show("upload", failures.described(error)[0], id=visit.typed("id"), problem=str(error), stored=None)

@@ -31,13 +31,13 @@ function markLines() {
 
 async function check() {
   if (checking) return; // the check under way starts the next
-  const [sent, body] = [text.value, new FormData(form)];
+  const [sent, named, body] = [text.value, slug.value, new FormData(form)];
   body.set("alone", "1");
   checking = true;
   const reply = await fetch(form.dataset.check, { method: "POST", body }).catch(() => null);
   const html = await reply?.text().catch(() => null);
   checking = false;
-  if (sent !== text.value) return check();
+  if (sent !== text.value || named !== slug.value) return check();
   if (reply?.ok && html) {
     checked.innerHTML = html;
   } else {
