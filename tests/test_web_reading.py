@@ -117,7 +117,8 @@ def test_an_erased_source_is_said_to_be_so(wiki, reader):
     wiki.post("/erasures", {"source": "a.md", "reason": "By order."}, (200, 201))
     assert "has been erased" in reader.get("/pages/p", cite=1).text_content()
     assert "has been erased" in reader.get("/sources/a.md", 410).text_content()
-    assert texts(reader.get("/dependents/a.md"), "//figure//a") == ["p"]
+    rested, why = (link.removeprefix(reader.root) for link in reader.get("/sources/a.md", 410).xpath("//main//@href"))
+    assert texts(reader.get(rested), "//figure//a") == ["p"] and "By order." in reader.get(why).text_content()
 
 
 def test_a_long_source_is_shown_around_the_span_and_paged(wiki, reader):

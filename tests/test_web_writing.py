@@ -11,7 +11,7 @@ from documents import pdf
 from pincite._core.text import with_lf
 from pincite._web.differences import with_line_ends
 from visitors import Visitor, texts
-from wikis import POLICY
+from wikis import POLICY, claim
 
 GOOD = "Refunds take 30 days. ^[a.md:3]\n"
 
@@ -111,6 +111,13 @@ def test_a_click_pins_what_the_page_cites(make_wiki, contract, head):
             draft = fix.get("data-text") + draft[int(fix.get("data-end")) :]
     editor.post("/save", slug="p", markdown=draft)
     assert wiki.statuses("p") == ["verified"] * 2 and ("title: T" in draft) == ("title: T" in head)
+
+
+def test_the_editor_warns_that_markdown_cannot_keep_a_path(wiki, reviewer):
+    [first] = wiki.page("p", GOOD)["claims"]
+    wiki.page("q", {"title": "Q", "claims": [claim("Refunds take 30 days.", claims=[first["claim_id"]])]})
+    warned = ["cites their sources directly" in reviewer.get(f"/edit/{slug}").text_content() for slug in "pq"]
+    assert warned == [False, True]
 
 
 def test_a_page_that_is_stale_and_retracted_still_leads_to_repin(wiki, reviewer):

@@ -37,6 +37,8 @@ class Editor:
     """With LF line ends and no BOM, as the browser holds it."""
     base: int | None
     """The revision that the draft replaces. None for a new page."""
+    indirect: int = 0
+    """Claims whose support came through an edge or a claim, which Markdown cannot say."""
     checked: bool = False
     findings: list[Finding] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
@@ -110,7 +112,9 @@ def edit_page(visit: Visit) -> Response:
         page = pages.get(visit.store, visit.wiki, visit.name)
     except NotFound:
         return visit.go("new", slug=visit.name)
-    return visit.show("editor", editor=Editor(page.slug, _as_typed(page.markdown), page.revision))
+    editor = Editor(page.slug, _as_typed(page.markdown), page.revision)
+    editor.indirect = sum(any(cited.edge_path or cited.via_claim for cited in claim.citations) for claim in page.claims)
+    return visit.show("editor", editor=editor)
 
 
 @routes.post(WIKI + "/check", "editor", _DRAFT_BYTES)
