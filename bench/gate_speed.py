@@ -7,7 +7,6 @@ table, in one transaction, under the same constraints and triggers. Only the ins
 """
 
 import argparse
-import json
 import os
 import random
 import re
@@ -24,6 +23,7 @@ from sqlalchemy import event
 
 from pincite._core.sources import SourceInput
 from pincite._store import pages, sources, wikis
+from pincite._store.server.database import as_json
 from pincite._store.settings import Settings
 from pincite._store.store import Store
 
@@ -73,7 +73,7 @@ def plain_insert(connection, wiki, twin, slug):
             connection.execute(
                 f"INSERT INTO {table} OVERRIDING SYSTEM VALUE SELECT * FROM jsonb_populate_recordset(NULL::{table}, %s)"
                 + " ON CONFLICT DO NOTHING" * (table == "spans"),
-                [json.dumps(own)],
+                [as_json(own)],
             )
     return time.perf_counter() - start
 

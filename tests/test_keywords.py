@@ -70,3 +70,8 @@ def test_writers_of_the_same_words_and_a_merge_do_not_wait_for_each_other(wiki, 
             keywords.add(two, wiki_id, [(-1, Counter(["other"]))])
             index.add(two, wiki_id, "english", [dict(entry)])
     assert [hit["citations"][0]["source_id"] for hit in wiki.search("common")] == ["b"]
+
+
+@given(st.text(alphabet="aB1 s'._-\n", max_size=30))
+def test_ascii_text_has_the_terms_that_it_has_beside_other_text(text):
+    assert [*terms(text), "e"] == terms(f"{text} é")

@@ -118,7 +118,7 @@ def test_a_claim_hit_makes_sense_alone_and_shows_nothing_that_does_not_hold(wiki
     wiki.page(
         "p",
         page
-        + "\nNot returnable:\n\n- Gift cards ^[policy.md:4]\n\n| Item | Fee |\n|-|-|\n| Sofas | none ^[policy.md:8] |",
+        + "\nNot returnable:\n\n- Gift cards ^[policy.md:4]\n\n| Item | Fee |\n|-|-|\n| Restocking | none ^[policy.md:8] |",
     )
     wiki.retract("memo.md")
 
@@ -129,9 +129,9 @@ def test_a_claim_hit_makes_sense_alone_and_shows_nothing_that_does_not_hold(wiki
     assert (first["page"], first["heading"], first["title"]) == ("p", "Returns", "Shop")
     assert first["paragraph"] == "We do refunds. They take 30 days. […] […]"
     assert hit("take", include=["unverified"])["paragraph"].endswith("[…] Guesswork.")
-    assert (hit("gift")["paragraph"], hit("sofas")["paragraph"]) == (
+    assert (hit("gift")["paragraph"], hit("restocking")["paragraph"]) == (
         "Not returnable:\nGift cards",
-        "Item | Fee\nSofas | none",
+        "Item | Fee\nRestocking | none",
     )
 
 

@@ -105,6 +105,8 @@ def test_text_past_the_models_window_still_counts(loaded_model):
 
 
 def test_the_servers_worker_drains_the_queue(wiki, store, model):
+    with wiki.sql() as (connection, _):
+        connection.execute("DELETE FROM embedding_queue")  # what the tests before it left would take a minute
     add(wiki, {"a": "Otters swim."})
     stop = threading.Event()
     workers = upkeep.start(store, stop)

@@ -52,9 +52,9 @@ def test_metrics_count_by_route_and_no_client_can_add_a_label(stranger):
     def ask(n):
         for path in (f"/v1/wikis/w{n}/pages/p{n}", f"/absent{n}", f"/w/w{n}", f"/static/{n}"):
             for method in ("GET", f"METHOD{n}"):
+                stranger.cookies.clear()  # with one, it would be taken for a browser
                 stranger.request(method, path, follow_redirects=False)
 
-    stranger.cookies.clear()
     ask(0)
     samples(stranger)
     before = samples(stranger)

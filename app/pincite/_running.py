@@ -2,6 +2,7 @@
 
 import signal
 import socket
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -27,6 +28,8 @@ def serve(application: "ASGIApp", listener: socket.socket, announce: Callable[[]
     """Then takes no more requests, and finishes those in flight."""
     import uvicorn
 
+    # A request takes the interpreter's lock again after each statement, and would wait 5 ms each time for a busy thread.
+    sys.setswitchinterval(0.0005)
     config = uvicorn.Config(application, log_config=None, access_log=False, timeout_graceful_shutdown=_FINISH_SECONDS)
     server = uvicorn.Server(config)
     # uvicorn raises the signal again once it has finished, which would end the process before anything is given back.

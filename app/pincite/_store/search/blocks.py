@@ -1,5 +1,9 @@
 """A term's postings, packed: gaps between entry ids, frequencies and lengths, each as narrow as it fits."""
 
+import struct
+from collections.abc import Iterable
+from itertools import chain
+from operator import sub
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +11,7 @@ from numpy.typing import NDArray
 
 Integers = NDArray[np.int64]
 _TYPES = [np.dtype(f"<u{size}") for size in (1, 2, 4, 8)]
+_FEW = 16  # as most terms have; NumPy takes longer to start than Python does to pack them
 _HEADER = 9  # the first entry id, and two bits for each column's width
 
 
@@ -31,14 +36,29 @@ class Postings(NamedTuple):
         return Postings(self.entries[alive], self.frequencies[alive], self.lengths[alive])
 
 
+def _header(first: int, most: Iterable[int]) -> tuple[bytes, list[int]]:
+    """Also the width of each column, given its largest value."""
+    widths = [(max(value, 1).bit_length() - 1 >> 3).bit_length() for value in most]
+    return first.to_bytes(8, "little") + bytes([widths[0] | widths[1] << 2 | widths[2] << 4]), widths
+
+
+def _pack_few(postings: Postings) -> bytes:
+    entries, *rest = zip(*sorted(zip(*(column.tolist() for column in postings), strict=True)), strict=True)
+    columns = [0, *map(sub, entries[1:], entries)], *rest
+    header, widths = _header(entries[0], map(max, columns))
+    layout = "".join("BHIQ"[width] * len(entries) for width in widths)
+    return header + struct.pack(f"<{layout}", *chain(*columns))
+
+
 def pack(postings: Postings) -> bytes:
+    if len(postings.entries) <= _FEW:
+        return _pack_few(postings)
     order = np.argsort(postings.entries, kind="stable")
     entries = postings.entries[order]
     gaps = entries - entries[0]
     gaps[1:] = entries[1:] - entries[:-1]
     columns = gaps, postings.frequencies[order], postings.lengths[order]
-    widths = [(max(int(column.max()), 1).bit_length() - 1 >> 3).bit_length() for column in columns]
-    header = int(entries[0]).to_bytes(8, "little") + bytes([widths[0] | widths[1] << 2 | widths[2] << 4])
+    header, widths = _header(int(entries[0]), (int(column.max()) for column in columns))
     return header + b"".join(column.astype(_TYPES[w]).tobytes() for column, w in zip(columns, widths, strict=True))
 
 

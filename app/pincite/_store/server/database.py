@@ -1,6 +1,5 @@
 """Connections and transactions. Statements live in `queries/*.sql`, each under a `-- name:` line."""
 
-import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -12,6 +11,7 @@ from urllib.parse import quote, urlencode
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import namedtuple_row
+from pydantic_core import to_json
 from sqlalchemy import Connection, CursorResult, Engine, Row, exc
 
 from pincite._core.errors import Conflict, SetupError
@@ -56,7 +56,7 @@ def _queries() -> dict[str, str]:
 
 def as_json(value: object) -> str:
     """Many rows travel as one JSON parameter, so that a write's statements do not grow with its size."""
-    return json.dumps(value, ensure_ascii=False)
+    return to_json(value).decode()
 
 
 def _driver(connection: Connection) -> psycopg.Connection[Any]:
