@@ -115,11 +115,8 @@ def test_a_claim_hit_makes_sense_alone_and_shows_nothing_that_does_not_hold(wiki
     wiki.source("memo.md", "A levy.")
     page = "# Shop\n\n## Returns\n\n"
     page += "We do refunds. They take 30 days. ^[policy.md:3] There is a levy. ^[memo.md] Guesswork.\n"
-    wiki.page(
-        "p",
-        page
-        + "\nNot returnable:\n\n- Gift cards ^[policy.md:4]\n\n| Item | Fee |\n|-|-|\n| Restocking | none ^[policy.md:8] |",
-    )
+    page += "\nNot returnable:\n\n- Gift cards ^[policy.md:4]\n\n"
+    wiki.page("p", page + "| Item | Fee |\n|-|-|\n| Restocking | none ^[policy.md:8] |")
     wiki.retract("memo.md")
 
     def hit(query, **options):

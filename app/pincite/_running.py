@@ -28,7 +28,7 @@ def serve(application: "ASGIApp", listener: socket.socket, announce: Callable[[]
     """Then takes no more requests, and finishes those in flight."""
     import uvicorn
 
-    # A request takes the interpreter's lock again after each statement, and would wait 5 ms each time for a busy thread.
+    # After each statement, a request would otherwise wait 5 ms for a busy thread to give up the interpreter's lock.
     sys.setswitchinterval(0.0005)
     config = uvicorn.Config(application, log_config=None, access_log=False, timeout_graceful_shutdown=_FINISH_SECONDS)
     server = uvicorn.Server(config)
