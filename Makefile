@@ -8,7 +8,7 @@ demo: $(VENV)/.has-pincite
 	@$(BIN)/pincite demo
 
 test: $(VENV)/.has-test
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --ignore tests/test_browser.py --ignore tests/test_judge_nli.py
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder --ignore tests/test_browser.py --ignore tests/test_judge_nli.py
 
 test-browser: $(VENV)/.has-test $(VENV)/.has-browser
 	$(BIN)/pytest tests/test_browser.py

@@ -142,26 +142,29 @@ def _write(tx: Transaction, store: Store, wiki: Wiki, request: Write, scoring: S
     if changed:
         new = NewRevision(key, draft, body, verdict, ids)
         created_at = new.add(tx, wiki, request.metadata)
-        revision = (
-            None
-            if scores or OVERRIDDEN in verdict.reasons.values()
-            else new.as_written(created_at, tx.author, store.sources_url(wiki.name))
-        )
-    if changed and scores:
-        tx.run("gate.add_scores", **key, judge=scoring.judge, scores=as_json(scores))
-    if accepted and request.approved:
-        reason = {"reason": request.approved.reason, "author": tx.author}
-        tx.run("reviews.add_overrides", **key, **reason, pairs=as_json(sorted(accepted)))
-    if draft.kind == "page":
-        links = {"link_keys": page_keys(draft), "links_to": linked_keys(draft)}
-        tx.run("gate.update_page", **key, **links, path=request.imported_from)
-    if request.also:
-        request.also(tx, key)
-    if request.imported_from and not request.approved:
-        tx.run("reviews.replace_imported", **key, slug=request.name, path=request.imported_from, author=tx.author)
+        if scores:
+            tx.run("gate.add_scores", **key, judge=scoring.judge, scores=as_json(scores))
+        elif OVERRIDDEN not in verdict.reasons.values():
+            revision = new.as_written(created_at, tx.author, store.sources_url(wiki.name))
+    _add_the_rest(tx, key, request, accepted)
     revision = revision or documents.read(tx, store, wiki, draft.kind, request.name)
     revision.fields.update(findings=verdict.findings, notices=verdict.notices)
     return Landed(revision, created, changed)
+
+
+def _add_the_rest(tx: Transaction, key: dict[str, Any], request: Write, accepted: set[tuple[str, str]]) -> None:
+    """What a write leaves whether or not it made a revision."""
+    draft = request.draft
+    if draft.kind == "page":
+        links = {"link_keys": page_keys(draft), "links_to": linked_keys(draft)}
+        tx.run("gate.update_page", **key, **links, path=request.imported_from)
+    if request.approved and accepted:
+        reason = {"reason": request.approved.reason, "author": tx.author}
+        tx.run("reviews.add_overrides", **key, **reason, pairs=as_json(sorted(accepted)))
+    if request.imported_from and not request.approved:
+        tx.run("reviews.replace_imported", **key, slug=request.name, path=request.imported_from, author=tx.author)
+    if request.also:
+        request.also(tx, key)
 
 
 def _stands_otherwise(tx: Transaction, key: dict[str, Any], verdict: Verdict, scores: dict[int, int | None]) -> bool:
