@@ -135,5 +135,5 @@ def test_a_missing_extra_names_the_install_command(monkeypatch, extra, library):
     for name in [name for name in sys.modules if name.partition(".")[0] == library]:
         monkeypatch.setitem(sys.modules, name, None)
     monkeypatch.delitem(sys.modules, f"pincite.{extra}")
-    with pytest.raises(ImportError, match=rf"pip install 'pincite\[{extra}\]'"):
+    with pytest.raises(ImportError, match=rf"pip install '\.\[{extra}\]'"):
         importlib.import_module(f"pincite.{extra}")

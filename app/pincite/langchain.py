@@ -15,7 +15,7 @@ try:
     from langchain_core.retrievers import BaseRetriever
     from langchain_core.runnables.config import run_in_executor
 except ModuleNotFoundError as error:
-    message = "pincite.langchain needs LangChain. Install it with: pip install 'pincite[langchain]'"
+    message = "pincite.langchain needs LangChain. In pincite's folder, run: pip install '.[langchain]'"
     raise ModuleNotFoundError(message, name=error.name) from error
 
 __all__ = ["PinciteRetriever"]

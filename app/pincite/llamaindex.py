@@ -14,7 +14,7 @@ try:
     from llama_index.core.retrievers import BaseRetriever
     from llama_index.core.schema import NodeWithScore, QueryBundle, TextNode
 except ModuleNotFoundError as error:
-    message = "pincite.llamaindex needs LlamaIndex. Install it with: pip install 'pincite[llamaindex]'"
+    message = "pincite.llamaindex needs LlamaIndex. In pincite's folder, run: pip install '.[llamaindex]'"
     raise ModuleNotFoundError(message, name=error.name) from error
 
 __all__ = ["PinciteRetriever"]
