@@ -15,7 +15,7 @@ from pydantic import AfterValidator
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}ー"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"
 _TOKEN = regex.compile(rf"([{_UNSPACED}]++)|({_LETTER}++(?:[._-]++{_LETTER}++)*+)(?:['’]s\b)?", regex.V1)
-_ASCII_TOKEN = re.compile(r"([A-Za-z0-9]++(?:[._-]++[A-Za-z0-9]++)*+)(?:'s\b)?")  # the same, and three times as quick
+_ASCII_TOKEN = re.compile(r"([A-Za-z0-9]++(?:[._-]++[A-Za-z0-9]++)*+)(?:'s\b)?")  # the same for ASCII, and quicker
 _PART = regex.compile(r"[._-]+|(?<=\p{Ll}{2})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{Ll})(?=\p{Lu}\p{Ll})")
 _WORD = regex.compile(rf"[{_UNSPACED}]|{_LETTER}+", regex.V1)
 _VERSION = regex.compile(r"(?<![0-9])[0-9]++(?:\.[0-9]++)++")

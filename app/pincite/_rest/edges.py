@@ -8,7 +8,7 @@ from pydantic import Field
 
 from pincite._core.edges import Node
 from pincite._core.structured import EdgeInput
-from pincite._rest.guard import WIKI, AsOf, DryRunQuery, Number, Paging, TheCaller, TheStore, needs, router
+from pincite._rest.guard import WIKI, AtRevision, DryRunQuery, Paging, TheCaller, TheStore, needs, router
 from pincite._store import edges, replies
 
 routes = router("edges")
@@ -17,10 +17,6 @@ _EDGE = WIKI + "/edges/{id:path}"
 
 class Listing(Paging):
     node: Node | None = Field(default=None, description="Only edges that have it as their subject or object.")
-
-
-class Reading(AsOf):
-    revision: Number | None = Field(default=None, description="An earlier revision. The current one by default.")
 
 
 async def _edge_id(id: str, request: Request) -> str:
@@ -49,7 +45,7 @@ def list_edges(wiki: str, query: Annotated[Listing, Query()], store: TheStore) -
 
 
 @routes.get(_EDGE, openapi_extra=needs("reader"))
-def get_edge(wiki: str, name: EdgeId, query: Annotated[Reading, Query()], store: TheStore) -> replies.Edge:
+def get_edge(wiki: str, name: EdgeId, query: Annotated[AtRevision, Query()], store: TheStore) -> replies.Edge:
     """The edge, with today's status."""
     return edges.get(store, wiki, name, query.revision, query.as_of)
 

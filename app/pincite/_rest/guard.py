@@ -119,6 +119,13 @@ class AsOf(Input):
     as_of: Moment | None = Field(default=None, description="What stood then, with the statuses that it had. ISO 8601.")
 
 
+Number = Annotated[int, Field(ge=1, lt=2**31)]
+
+
+class AtRevision(AsOf):
+    revision: Number | None = Field(default=None, description="An earlier revision. The current one by default.")
+
+
 class Paging(Input):
     cursor: str | None = Field(default=None, description="The last reply's `next_cursor`.")
     limit: int = Field(default=100, ge=1, le=limits.LIST_ITEMS)
@@ -132,4 +139,3 @@ PagingQuery = Annotated[Paging, Query()]
 IdempotencyKey = Annotated[
     str | None, Header(max_length=limits.KEY_CHARS, description="Makes a retry safe: the same key records once.")
 ]
-Number = Annotated[int, Field(ge=1, lt=2**31)]

@@ -4,7 +4,6 @@ import json
 from typing import Annotated
 
 from fastapi import Header, Query, Request, Response
-from pydantic import Field
 
 from pincite._core.errors import InvalidInput, UnsupportedMedia
 from pincite._core.fields import check_json_size, validated
@@ -14,9 +13,8 @@ from pincite._core.text import BOM, decode
 from pincite._rest import guard
 from pincite._rest.guard import (
     WIKI,
-    AsOf,
+    AtRevision,
     DryRunQuery,
-    Number,
     PagingQuery,
     RawBody,
     TheCaller,
@@ -33,10 +31,6 @@ _PAGE_BODY = {
     "application/json": {"schema": {"$ref": "#/components/schemas/PageInput"}},
 }
 IfMatch = Annotated[str | None, Header(description="The page's ETag, or `*` to overwrite whatever is there.")]
-
-
-class Reading(AsOf):
-    revision: Number | None = Field(default=None, description="An earlier revision. The current one by default.")
 
 
 def _page_of(request: Request, body: bytes) -> bytes | PageInput:
@@ -88,7 +82,7 @@ def list_pages(wiki: str, query: PagingQuery, store: TheStore) -> replies.Listin
 
 @routes.get(_PAGE, openapi_extra=needs("reader"))
 def get_page(
-    wiki: str, slug: str, query: Annotated[Reading, Query()], response: Response, store: TheStore
+    wiki: str, slug: str, query: Annotated[AtRevision, Query()], response: Response, store: TheStore
 ) -> replies.Page:
     """The page, with today's status of each claim."""
     page = pages.get(store, wiki, slug, query.revision, query.as_of)

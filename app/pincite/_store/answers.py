@@ -14,7 +14,7 @@ from pincite._core.answers import AnswerInput, Retrieved
 from pincite._core.errors import Conflict, InvalidInput
 from pincite._core.findings import Refused
 from pincite._core.names import path_name, shorten
-from pincite._core.refs import Malformed, read_ref
+from pincite._core.refs import read_ref
 from pincite._store import documents, gate, rendering, replies, wikis
 from pincite._store.server.database import Transaction, as_json
 from pincite._store.store import Store
@@ -96,7 +96,7 @@ def _retrievals(answer: AnswerInput) -> list[dict[str, Any]]:
         try:
             locator = read_ref(item.ref)
             source = path_name(locator.source, "source id") if not locator.is_url else locator.source
-        except (Malformed, InvalidInput) as error:
+        except InvalidInput as error:
             if field == "refs":
                 continue  # where the answer cites it, the gate says what is wrong
             raise InvalidInput(f"retrieved.{rank - 1}: {error}") from None
