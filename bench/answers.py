@@ -13,9 +13,9 @@ from pathlib import Path
 
 from harness import rows
 
-from pincite._core.answers import AnswerInput
-from pincite._core.coverage import uncovered
-from pincite._core.figures import figures
+from pincite._core.inputs.answers import AnswerInput
+from pincite._core.language.figures import figures
+from pincite._core.rules.meaning.answer_uncovered.coverage import uncovered
 
 KEPT = ("not", "no", "million", "billion", "percent", "more", "less", "than", "over", "under")
 OPENINGS = ["", "", "Hello! ", "Sure. ", "Thanks for your question. "]

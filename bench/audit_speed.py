@@ -13,8 +13,10 @@ import psycopg
 from harness import pincite, scratch_store, timed
 from psycopg.conninfo import make_conninfo
 
-from pincite._store import audit, retractions, wikis
-from pincite._store.server import database
+from pincite._store import wikis
+from pincite._store.database import connections
+from pincite._store.reports import audit
+from pincite._store.retraction import retractions
 from pincite._store.settings import Settings
 from pincite._store.store import Store
 
@@ -57,7 +59,7 @@ def new_store(server, name):
         owner.execute(f"CREATE DATABASE {name} ENCODING 'UTF8' TEMPLATE template0")
         owner.execute("ALTER SYSTEM SET autovacuum = off")
         owner.execute("SELECT pg_reload_conf()")
-    database.upgrade(url := make_conninfo(server, dbname=name))
+    connections.upgrade(url := make_conninfo(server, dbname=name))
     store = Store(replace(Settings.from_environment(), database_url=url, embedder=None))
     wikis.put(store, "papers", wikis.WikiInput(), "bench")
     return store

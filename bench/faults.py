@@ -27,11 +27,11 @@ def wikis():
     from fastapi.testclient import TestClient
 
     from pincite._rest.app import create_app
-    from pincite._store import tokens
-    from pincite._store.server.database import locate
+    from pincite._store.access import tokens
+    from pincite._store.database.connections import locate
     from pincite._store.settings import Settings
     from pincite._store.store import Store
-    from wikis import Wiki
+    from tests.support.wikis import Wiki
 
     with scratch_store():
         settings = replace(Settings.from_environment(), embedder=None, llm=None, judge=None)
@@ -42,7 +42,7 @@ def wikis():
 
 
 def outages(asked):
-    from outages import FAILURES, WRITES, fail_each_statement
+    from tests.faults.outages import FAILURES, WRITES, fail_each_statement
 
     logging.disable(logging.ERROR)
     with wikis() as make_wiki:
@@ -52,8 +52,8 @@ def outages(asked):
 
 
 def races(asked):
-    from races import RACES
-    from schedules import explore
+    from tests.faults.races import RACES
+    from tests.faults.schedules import explore
 
     with wikis() as make_wiki:
         for race in asked.names or RACES:
@@ -62,7 +62,7 @@ def races(asked):
 
 
 def histories(asked):
-    from histories import run_history
+    from tests.faults.histories import run_history
 
     seeds = range(asked.seed, asked.seed + (asked.size or 100))
     with wikis() as make_wiki:
@@ -71,7 +71,7 @@ def histories(asked):
 
 
 def openapi(asked):
-    from generated import Target, operations
+    from tests.faults.generated import Target, operations
 
     total = Counter()
     with wikis() as make_wiki:
@@ -86,7 +86,7 @@ def openapi(asked):
 def fuzz(asked):
     """`--size` is the seconds for each parser. libFuzzer ends its process, so each has its own."""
     if len(asked.names) != 1:
-        from parsers import PROPERTIES
+        from tests.faults.parsers import PROPERTIES
 
         options = ["--size", str(asked.size or 60), "--seed", str(asked.seed)]
         command = [sys.executable, __file__, "fuzz"]
@@ -95,7 +95,7 @@ def fuzz(asked):
     import atheris
 
     with atheris.instrument_imports(include=["pincite"]):
-        from parsers import PIECES, PROPERTIES
+        from tests.faults.parsers import PIECES, PROPERTIES
     [name] = asked.names
 
     def check(data):

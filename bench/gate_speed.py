@@ -21,10 +21,12 @@ from beir import load
 from harness import pincite, scratch_store, served
 from sqlalchemy import event
 
-from pincite._core.sources import SourceInput
-from pincite._store import pages, sources, wikis
-from pincite._store.server.database import as_json
+from pincite._core.inputs.sources import SourceInput
+from pincite._store import wikis
+from pincite._store.database.connections import as_json
+from pincite._store.documents import pages
 from pincite._store.settings import Settings
+from pincite._store.sources import sources
 from pincite._store.store import Store
 
 OF_THE_PAGE = "document_id = %(document)s"

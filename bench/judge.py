@@ -19,8 +19,8 @@ from statistics import mean
 from harness import rows
 from rank_bm25 import BM25Plus
 
-from pincite._core.judging import SUPPORTED, Pair
-from pincite._core.terms import terms
+from pincite._core.language.terms import terms
+from pincite._core.model.judging import SUPPORTED, Pair
 from pincite._models.nli import DEFAULT_MODEL, SHORT, THRESHOLD, WINDOW, Nli, Odds, score
 from pincite._models.windows import Windows
 

@@ -15,8 +15,8 @@ from pincite._store.settings import Settings
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from crashes import crash
-from endpoints import Endpoint
+from tests.faults.crashes import crash
+from tests.support.endpoints import Endpoint
 
 
 def spread(seconds):

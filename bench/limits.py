@@ -16,10 +16,10 @@ from pathlib import Path
 import psutil
 from harness import scratch_store, served
 
-from pincite._core import limits
+from pincite._core.model import limits
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from documents import pdf
+from tests.support.documents import pdf
 
 MIB = limits.MIB
 HEADROOM = 1024 * MIB

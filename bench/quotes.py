@@ -15,8 +15,8 @@ from pathlib import Path
 from lxml import html
 
 from pincite._core.contracts import contract_named
-from pincite._core.places import find_place
-from pincite._core.refs import Locator
+from pincite._core.locating.places import find_place
+from pincite._core.model.refs import Locator
 from pincite._extract.uploads import Reader
 
 

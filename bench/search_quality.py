@@ -12,9 +12,9 @@ import bm25s
 import psycopg
 from harness import pincite, scratch_store, served, timed, wait_for_vectors
 
-from pincite._core.terms import terms
+from pincite._core.language.terms import terms
+from pincite._models.embedder import LazyEmbedder
 from pincite._store.search import index, keywords
-from pincite._store.search.embedder import LazyEmbedder
 from pincite._store.search.vectors import as_text
 from pincite._store.settings import Settings
 

@@ -20,13 +20,15 @@ from harness import scratch_store
 from pgvector.psycopg import register_vector
 from rank_bm25 import BM25Okapi
 
-from pincite._core.sources import SourceInput
-from pincite._core.terms import terms
-from pincite._store import pages, sources, wikis
+from pincite._core.inputs.sources import SourceInput
+from pincite._core.language.terms import terms
+from pincite._store import wikis
+from pincite._store.database.connections import locate
+from pincite._store.documents import pages
 from pincite._store.search import upkeep, vectors
 from pincite._store.search.query import SearchInput, search
-from pincite._store.server.database import locate
 from pincite._store.settings import Settings
+from pincite._store.sources import sources
 from pincite._store.store import Store
 
 QUERIES, SLOW_QUERIES, WRITES = 200, 40, 60

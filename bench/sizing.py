@@ -15,16 +15,17 @@ import psycopg
 from fastapi.testclient import TestClient
 from harness import pincite, rows, scratch_store
 
+from pincite._models.embedder_settings import EmbedderSettings
 from pincite._rest.app import create_app
-from pincite._store import tokens
+from pincite._store.access import tokens
 from pincite._store.search import upkeep, vectors
-from pincite._store.settings import EmbedderSettings, Settings
+from pincite._store.settings import Settings
 from pincite._store.store import Store
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from endpoints import Endpoint
-from wikis import Wiki, claim
+from tests.support.endpoints import Endpoint
+from tests.support.wikis import Wiki, claim
 
 DIMENSIONS, PAGE, ANSWER = 384, 20, 5
 SIZES = """

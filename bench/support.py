@@ -17,11 +17,11 @@ from pathlib import Path
 from harness import rows
 
 from pincite._core import contracts
-from pincite._core.check import check
-from pincite._core.pages import parse_page
-from pincite._core.policy import Policy
-from pincite._core.sources import SourceInput
-from pincite._core.structured import PageInput
+from pincite._core.inputs.sources import SourceInput
+from pincite._core.inputs.structured import PageInput
+from pincite._core.markdown.pages import parse_page
+from pincite._core.model.policy import Policy
+from pincite._core.rules.check import check
 
 CONTRACT = contracts.contract_named(contracts.DEFAULT)
 NUMBER = re.compile(r"(?<![\w.,])\d+(?:[.,]\d+)*(?!\w)")

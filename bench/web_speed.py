@@ -12,11 +12,15 @@ import time
 from fastapi.testclient import TestClient
 from harness import scratch_store, timed
 
-from pincite._core.sources import SourceInput
-from pincite._server import create_app
-from pincite._store import pages, retractions, sources, tokens, wikis
+from pincite._app.server import create_app
+from pincite._core.inputs.sources import SourceInput
+from pincite._store import wikis
+from pincite._store.access import tokens
+from pincite._store.documents import pages
+from pincite._store.retraction import retractions
 from pincite._store.search import upkeep
 from pincite._store.settings import Settings
+from pincite._store.sources import sources
 from pincite._store.store import Store
 
 CLAIMS, PAGES_PER_SOURCE = 10, 10

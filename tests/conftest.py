@@ -17,17 +17,18 @@ from fastapi.testclient import TestClient
 from hypothesis import settings as hypothesis_settings
 from psycopg.conninfo import make_conninfo
 
-from endpoints import Endpoint
-from judges import _judge_endpoint  # noqa: F401
-from pincite import _main
+from pincite._app import main
+from pincite._models.embedder import LazyEmbedder
+from pincite._models.embedder_settings import EmbedderSettings
 from pincite._rest.app import create_app
-from pincite._store import tokens
-from pincite._store.search.embedder import LazyEmbedder
-from pincite._store.server import database
-from pincite._store.server.embedded import _HARDEN, OWNER, Embedded
-from pincite._store.settings import EmbedderSettings, Settings
+from pincite._store.access import tokens
+from pincite._store.database import connections
+from pincite._store.database.embedded import _HARDEN, OWNER, Embedded
+from pincite._store.settings import Settings
 from pincite._store.store import Store
-from wikis import Ran, Wiki
+from tests.support.endpoints import Endpoint
+from tests.support.judges import _judge_endpoint  # noqa: F401
+from tests.support.wikis import Ran, Wiki
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=300, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -58,7 +59,7 @@ def home():
 @pytest.fixture(scope="session")
 def server_url():
     if url := os.environ.get("PINCITE_TEST_DATABASE_URL"):
-        yield database.libpq_url(url)
+        yield connections.libpq_url(url)
     elif os.environ.get("PINCITE_TEST_CONTAINERS"):
         from testcontainers.community.postgres import PostgresContainer
 
@@ -93,7 +94,7 @@ def empty_database(server_url):
 @pytest.fixture(scope="session")
 def store(server_url):
     with scratch_database(server_url) as url:
-        database.upgrade(url)
+        connections.upgrade(url)
         # With no more rights than the embedded server gives.
         with psycopg.connect(url) as owner:
             owner.execute(_HARDEN.replace("DATABASE pincite", f"DATABASE {owner.info.dbname}"))
@@ -154,7 +155,7 @@ def offline_cli(monkeypatch, capsys):
     def run(*arguments, as_json=False):
         capsys.readouterr()
         with pytest.raises(SystemExit) as stopped:
-            _main.run([*map(str, arguments), *(["--format", "json"] if as_json else [])])
+            main.run([*map(str, arguments), *(["--format", "json"] if as_json else [])])
         out, err = capsys.readouterr()
         return Ran(int(stopped.value.code or 0), out, err, json.loads(out) if as_json and out else None)
 

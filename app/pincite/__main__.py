@@ -1,3 +1,3 @@
-from pincite._main import main
+from pincite._app.main import main
 
 main()

@@ -5,8 +5,8 @@ from pathlib import Path
 from alembic import op
 
 from pincite._core.contracts import contract_named
-from pincite._core.pages import parse_page
-from pincite._core.wikilinks import linked_keys
+from pincite._core.markdown.pages import parse_page
+from pincite._core.markdown.wikilinks import linked_keys
 
 revision = "0003"
 down_revision = "0002"

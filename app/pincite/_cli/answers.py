@@ -15,7 +15,7 @@ def answer(
     format: Annotated[Literal["markdown", "html", "json"], typer.Option(case_sensitive=False)] = "markdown",
 ) -> None:
     """Print a recorded answer with its quotes, and what no longer holds."""
-    from pincite._store import answers
+    from pincite._store.documents import answers
 
     with open_store() as store:
         if format == "json":

@@ -11,23 +11,23 @@ import typer
 
 from pincite import __version__
 from pincite._cli import (
-    admin,
     answers,
-    asking,
-    checking,
-    evaluating,
-    indexing,
-    merging,
+    ask,
+    database,
+    evaluation,
+    lint,
+    merges,
     operating,
     querying,
-    repinning,
-    retracting,
-    reviewing,
+    repin,
+    retraction,
+    reviews,
     tokens,
+    vectors,
     writing,
 )
 from pincite._cli.output import note, say
-from pincite._core.errors import NotFound, PinciteError, SetupError, WrongUsage
+from pincite._core.model.errors import NotFound, PinciteError, SetupError, WrongUsage
 
 app = typer.Typer(
     help="A knowledge store on PostgreSQL that refuses what it cannot trace. Start with: pincite demo",
@@ -38,23 +38,23 @@ app = typer.Typer(
 )
 _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
     "Run": (operating.verify, operating.erase, operating.drop),
-    "Check": (checking.lint, repinning.repin, evaluating.eval_, checking.rules),
+    "Check": (lint.lint, repin.repin, evaluation.eval_, lint.rules),
     "Write": (
         writing.init,
         writing.add,
         writing.write,
-        merging.merge,
+        merges.merge,
         writing.import_,
         writing.export,
-        indexing.embed,
-        indexing.reindex,
+        vectors.embed,
+        vectors.reindex,
     ),
     "Search, retract and audit": (
         querying.search,
-        asking.ask,
+        ask.ask,
         answers.answer,
-        retracting.retract,
-        retracting.reinstate,
+        retraction.retract,
+        retraction.reinstate,
         querying.audit,
         querying.sql,
     ),
@@ -62,9 +62,9 @@ _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
 for panel, commands in _PANELS.items():
     for command in commands:
         app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)
-app.add_typer(reviewing.review, name="review", rich_help_panel="Write")
+app.add_typer(reviews.review, name="review", rich_help_panel="Write")
 app.add_typer(tokens.token, name="token", rich_help_panel="Run")
-app.add_typer(admin.db, name="db", rich_help_panel="Run")
+app.add_typer(database.db, name="db", rich_help_panel="Run")
 
 
 def _print_version(asked: bool) -> None:

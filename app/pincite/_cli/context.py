@@ -45,9 +45,9 @@ def make_vectors(store: "Store", wiki: str) -> int:
 
 def keep_up(store: "Store", wiki: str, embed: bool = True) -> None:
     """What follows a write. It has committed, so a missing model is worth a note and no more."""
+    from pincite._models.embedder import NoEmbedder
     from pincite._store import wikis
     from pincite._store.search import upkeep
-    from pincite._store.search.embedder import NoEmbedder
 
     upkeep.merge(store, wiki)
     try:

@@ -5,9 +5,9 @@ import sys
 import textwrap
 
 from pincite._cli.context import author, keep_up, open_store
+from pincite._cli.display import show_affected, show_findings, show_hits
 from pincite._cli.output import Format, count, progress, say, table
-from pincite._cli.reports import show_affected, show_findings, show_hits
-from pincite._core.findings import Refused
+from pincite._core.model.findings import Refused
 from pincite._extract.uploads import Reader
 from pincite._folder.folder import Folder
 from pincite._folder.sources import FolderSources
@@ -31,10 +31,16 @@ def _step(title: str) -> None:
 
 def demo() -> str:
     """Show the main job on a bundled example: refuse, write, search, answer, retract, audit."""
-    from pincite._core.answers import AnswerClaim, AnswerInput
-    from pincite._core.structured import Support
-    from pincite._store import answers, audit, imports, pages, resources, retractions, sources, wikis
+    from pincite._core.inputs.answers import AnswerClaim, AnswerInput
+    from pincite._core.inputs.structured import Support
+    from pincite._store import wikis
+    from pincite._store.database import resources
+    from pincite._store.documents import answers, pages
+    from pincite._store.folders import imports
+    from pincite._store.reports import audit
+    from pincite._store.retraction import retractions
     from pincite._store.search import query as search
+    from pincite._store.sources import sources
 
     with open_store() as store:
         for number in itertools.count(1):

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pincite._cli.context import DryRun, Wiki, author, open_store
+from pincite._cli.display import show_affected, show_notices
 from pincite._cli.output import Format, FormatOption, count, emit, note, say
-from pincite._cli.reports import show_affected, show_notices
-from pincite._core.errors import WrongUsage
-from pincite._core.fields import validated
+from pincite._core.model.errors import WrongUsage
+from pincite._core.model.fields import validated
 
 if TYPE_CHECKING:
-    from pincite._store.erasures import Dropped
+    from pincite._store.retraction.erasures import Dropped
 
 
 def verify(
@@ -20,7 +20,7 @@ def verify(
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Check every stored text against its digest, and the search index against the rows."""
-    from pincite._store import verification
+    from pincite._store.reports import verification
 
     with open_store() as store:
         report = verification.verify(store, wiki)
@@ -45,7 +45,7 @@ def erase(
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Retract a source for good and destroy its text, and list what repeats its words."""
-    from pincite._store import erasures, retractions
+    from pincite._store.retraction import erasures, retractions
 
     given = validated(retractions.RetractionInput, {"source": source, "reason": reason}, "The erasure")
     with open_store() as store:
@@ -70,7 +70,7 @@ def drop(
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Destroy a whole wiki, with its history and its tokens."""
-    from pincite._store import erasures
+    from pincite._store.retraction import erasures
 
     if confirm is None and not dry_run and not sys.stdin.isatty():
         raise WrongUsage("This cannot be undone. Give the wiki's name again, with --confirm.")

@@ -10,7 +10,7 @@ from typing import Annotated, TypeVar
 
 import typer
 
-from pincite._core.cells import as_plain, as_text, write_csv
+from pincite._schemas.cells import as_plain, as_text, write_csv
 
 _Item = TypeVar("_Item")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 
 from pincite._cli.context import Wiki, open_store
+from pincite._cli.display import show_hits
 from pincite._cli.output import Format, FormatOption, TableFormat, TableFormatOption, emit, say, table
-from pincite._cli.reports import show_hits
-from pincite._core.errors import InvalidInput, WrongUsage
-from pincite._core.fields import validated
+from pincite._core.model.errors import InvalidInput, WrongUsage
+from pincite._core.model.fields import validated
 
 
 def search(
@@ -57,7 +57,7 @@ def audit(
     format: TableFormatOption = TableFormat.TEXT,
 ) -> None:
     """Run a stock audit."""
-    from pincite._store import audit as auditing
+    from pincite._store.reports import audit as auditing
 
     if name is None:
         questions = {
@@ -76,7 +76,7 @@ def audit(
 
 def sql(query: Annotated[str, typer.Argument(metavar="QUERY")], format: TableFormatOption = TableFormat.TEXT) -> None:
     """Run any query on the audit views, as the read-only auditor."""
-    from pincite._store import audit as auditing
+    from pincite._store.reports import audit as auditing
 
     with open_store() as store:
         result = auditing.run_sql(store, query)

@@ -7,8 +7,8 @@ from pydantic import BaseModel
 
 from pincite._cli.context import author, open_store
 from pincite._cli.output import Format, FormatOption, emit, say, table
-from pincite._core.errors import InvalidInput, WrongUsage
-from pincite._core.fields import validated
+from pincite._core.model.errors import InvalidInput, WrongUsage
+from pincite._core.model.fields import validated
 
 token = typer.Typer(help="Make, list, expire and revoke tokens for the REST API.", no_args_is_help=True)
 _Model = TypeVar("_Model", bound=BaseModel)
@@ -34,7 +34,7 @@ def create(
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Print a new token. Only its hash is kept, so it cannot be shown again."""
-    from pincite._store import tokens
+    from pincite._store.access import tokens
 
     given = _given(tokens.TokenInput, role=role, wiki=wiki, name=name, expires=expires)
     with open_store() as store:
@@ -48,7 +48,7 @@ def create(
 @token.command("list")
 def list_tokens(format: FormatOption = Format.TEXT) -> None:
     """List the tokens, without their secrets."""
-    from pincite._store import tokens
+    from pincite._store.access import tokens
 
     with open_store() as store:
         found = tokens.list_tokens(store)
@@ -62,7 +62,7 @@ def expire(
     format: FormatOption = Format.TEXT,
 ) -> None:
     """End a token now, or at a time to come. An end cannot be put off."""
-    from pincite._store import tokens
+    from pincite._store.access import tokens
 
     given = _given(tokens.Expiry, expires=expires)
     with open_store() as store:
@@ -76,7 +76,7 @@ def expire(
 @token.command()
 def revoke(number: _Id) -> None:
     """Make a token useless, at once."""
-    from pincite._store import tokens
+    from pincite._store.access import tokens
 
     with open_store() as store:
         tokens.revoke(store, number, author())

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pincite._cli.context import DryRun, Embed, Every, Wiki, author, keep_up, open_store
+from pincite._cli.display import show_counts, show_findings, show_notices, show_reason
 from pincite._cli.output import Format, FormatOption, count, emit, note, progress, say
-from pincite._cli.reports import show_counts, show_findings, show_notices, show_reason
-from pincite._core import limits, rules
-from pincite._core.errors import InvalidInput, WrongUsage
-from pincite._core.fields import validated
-from pincite._core.sources import SourceDetails, Upload
-from pincite._core.wikilinks import page_keys
+from pincite._core.inputs.sources import SourceDetails, Upload
+from pincite._core.markdown.wikilinks import page_keys
+from pincite._core.model import limits
+from pincite._core.model.errors import InvalidInput, WrongUsage
+from pincite._core.model.fields import validated
 from pincite._extract.uploads import Reader
 from pincite._folder import layout
 from pincite._folder.corpus import find_sources
@@ -24,7 +24,8 @@ from pincite._folder.files import read
 from pincite._folder.folder import printable, read_page
 
 if TYPE_CHECKING:
-    from pincite._store import imports, replies
+    from pincite._schemas import replies
+    from pincite._store.folders import imports
 
 
 def init(
@@ -76,7 +77,8 @@ def add(
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Store files, folders or JSON Lines corpora as sources."""
-    from pincite._store import sources, wikis
+    from pincite._store import wikis
+    from pincite._store.sources import sources
 
     problems: list[str] = []
     details = validated(SourceDetails, {"supersedes": supersedes or [], "published_at": published}, "An option")
@@ -126,7 +128,9 @@ def write(
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Send pages through the gate. A page that exists gets a new revision."""
-    from pincite._store import evidence, gate, imports, wikis
+    from pincite._store import wikis
+    from pincite._store.folders import imports
+    from pincite._store.gate import evidence, gate
 
     paths: dict[str, Path] = {}
     for file in files:
@@ -167,13 +171,13 @@ def import_(
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Import a whole wiki folder, one transaction a page. Safe to repeat."""
-    from pincite._store import imports
+    from pincite._store.folders import imports
 
     with open_store() as store:
         report = imports.import_folder(store, folder, wiki, author(), progress, overwrite, prune, hold)
         held = set(report.held) - set(report.refused)
         causes = {f.rule for f in report.findings if f.severity == "error" and f.page not in held}
-        failed = bool(causes) or any(finding.rule == rules.SOURCE_UNREADABLE.name for finding in report.findings)
+        failed = bool(causes) or any(finding.rule == "source-unreadable" for finding in report.findings)
         if format is Format.JSON:
             emit(report)
         else:
@@ -185,13 +189,13 @@ def import_(
                 say(f"Gone from the folder, and {'archived' if prune else 'kept (--prune archives them)'}:")
                 say("\n".join(f"  {name}" for name in gone))
             again = shlex.join(["pincite", "import", str(folder), "--wiki", wiki])
-            if causes == {rules.PAGE_CONFLICT.name}:
+            if causes == {"page-conflict"}:
                 say(f"Next, to replace the stored edits with the folder's pages: {again} --overwrite")
             elif failed:
                 say(f"Next: mend the files above (`pincite rules NAME` explains each rule), then run: {again}")
             elif held:
                 say(f"Next: pincite review list {wiki}")
-            elif any(finding.rule == rules.CITATION_STALE.name for finding in report.findings):
+            elif any(finding.rule == "citation-stale" for finding in report.findings):
                 say(f"Next, for what is stale: pincite repin --wiki {wiki}")
             else:
                 say(f'Next: pincite search {wiki} "your question"')
@@ -206,7 +210,7 @@ def export(
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Write a wiki out as a folder, byte for byte."""
-    from pincite._store import exports
+    from pincite._store.folders import exports
 
     with open_store() as store:
         report = exports.export_folder(store, wiki, folder, overwrite, progress)

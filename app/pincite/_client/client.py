@@ -19,8 +19,8 @@ from pincite._client.shapes import (
     Retrieved,
     Support,
 )
-from pincite._core.errors import InvalidInput
-from pincite._store import replies
+from pincite._core.model.errors import InvalidInput
+from pincite._schemas import replies
 
 
 class Client:

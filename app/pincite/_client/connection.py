@@ -12,12 +12,12 @@ from pydantic_core import PydanticSerializationError, to_json
 
 from pincite import __version__
 from pincite._client.errors import ApiError, Held, NotFound, Outdated, Refused, Unreachable
-from pincite._core.errors import InvalidInput
-from pincite._core.fields import describe
-from pincite._core.findings import Finding
-from pincite._core.names import path_name, shorten, wiki_name
-from pincite._core.urls import url_id
-from pincite._store.replies import Review
+from pincite._core.model.errors import InvalidInput
+from pincite._core.model.fields import describe
+from pincite._core.model.findings import Finding
+from pincite._core.model.names import path_name, shorten, wiki_name
+from pincite._core.model.urls import url_id
+from pincite._schemas.replies import Review
 
 Reply = TypeVar("Reply", bound=BaseModel)
 

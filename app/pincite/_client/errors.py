@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from pincite._core.errors import PinciteError
-from pincite._core.findings import Finding
-from pincite._store.replies import Review
+from pincite._core.model.errors import PinciteError
+from pincite._core.model.findings import Finding
+from pincite._schemas.replies import Review
 
 _FINDINGS_SHOWN = 10
 

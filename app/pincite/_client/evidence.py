@@ -4,9 +4,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 from pincite._client.shapes import Hit, Retrieved, Support
-from pincite._core.errors import InvalidInput
-from pincite._core.refs import Locator, read_ref
-from pincite._store import replies
+from pincite._core.model.errors import InvalidInput
+from pincite._core.model.refs import Locator, read_ref
+from pincite._schemas import replies
 
 
 class FrameworkDocument(Protocol):

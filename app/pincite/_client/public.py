@@ -8,8 +8,8 @@ from pincite._client.errors import Outdated as Outdated
 from pincite._client.errors import Refused as Refused
 from pincite._client.errors import Unreachable as Unreachable
 from pincite._client.shapes import Hit as Hit
-from pincite._core.errors import PinciteError as PinciteError
-from pincite._core.findings import Finding as Finding
-from pincite._store.replies import Answer as Answer
-from pincite._store.replies import Page as Page
-from pincite._store.replies import Source as Source
+from pincite._core.model.errors import PinciteError as PinciteError
+from pincite._core.model.findings import Finding as Finding
+from pincite._schemas.replies import Answer as Answer
+from pincite._schemas.replies import Page as Page
+from pincite._schemas.replies import Source as Source

@@ -6,7 +6,7 @@ from typing import Any, Literal, NotRequired, TypedDict
 
 from pydantic import Field
 
-from pincite._store import replies
+from pincite._schemas import replies
 
 Mode = Literal["hybrid", "bm25", "dense"]
 Kind = Literal["claim", "passage"]

@@ -6,8 +6,8 @@ import subprocess
 import sys
 import threading
 
-from pincite._core import limits
-from pincite._core.errors import InvalidInput, TooLarge
+from pincite._core.model import limits
+from pincite._core.model.errors import InvalidInput, TooLarge
 
 _at_once = threading.BoundedSemaphore(os.cpu_count() or 2)
 

@@ -6,12 +6,12 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from pincite._core import limits
 from pincite._core.contracts import Contract
-from pincite._core.errors import InvalidInput, TooLarge, UnsupportedMedia
-from pincite._core.names import path_name, shorten
-from pincite._core.sources import HTML, PDF, SourceDetails, Upload, guess_type
-from pincite._core.text import BOM, Layout, Text, decode
+from pincite._core.inputs.sources import HTML, PDF, SourceDetails, Upload, guess_type
+from pincite._core.model import limits
+from pincite._core.model.errors import InvalidInput, TooLarge, UnsupportedMedia
+from pincite._core.model.names import path_name, shorten
+from pincite._core.model.text import BOM, Layout, Text, decode
 from pincite._extract import bounded
 
 _MEDIA_TYPE = re.compile(r"[a-z0-9.+-]+/[a-z0-9.+_-]+")

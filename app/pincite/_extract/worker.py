@@ -8,9 +8,9 @@ from contextlib import suppress
 from importlib.metadata import version
 from typing import Any
 
-from pincite._core import limits
-from pincite._core.errors import InvalidInput, TooLarge
-from pincite._core.text import decode, with_lf
+from pincite._core.model import limits
+from pincite._core.model.errors import InvalidInput, TooLarge
+from pincite._core.model.text import decode, with_lf
 
 _UNWANTED = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\uffff]")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")

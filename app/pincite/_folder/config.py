@@ -7,10 +7,11 @@ import tomli_w
 from pydantic import Field
 
 from pincite._core import contracts
-from pincite._core.errors import InvalidInput, WrongUsage
-from pincite._core.fields import Input, Reason, validated
-from pincite._core.policy import Policy
-from pincite._core.terms import DEFAULT_LANGUAGE, Language
+from pincite._core.language.terms import DEFAULT_LANGUAGE, Language
+from pincite._core.model.errors import InvalidInput, WrongUsage
+from pincite._core.model.fields import Input, Reason, validated
+from pincite._core.model.policy import Policy
+from pincite._core.rules.registry import CheckedPolicy
 from pincite._folder.layout import CONFIG
 
 EVAL = "eval"
@@ -20,7 +21,7 @@ class Config(Input):
     contract: str = contracts.DEFAULT
     reason: Reason | None = None
     language: Language = DEFAULT_LANGUAGE
-    policy: Policy = Field(default_factory=Policy)
+    policy: CheckedPolicy = Field(default_factory=Policy)
 
     def as_toml(self, replacing: bytes = b"") -> bytes:
         """Keeps the thresholds of the file that it is `replacing`."""

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pincite._core import limits
-from pincite._core.errors import InvalidInput, TooLarge, WrongUsage
-from pincite._core.fields import validated
-from pincite._core.sources import SourceInput, Upload
+from pincite._core.inputs.sources import SourceInput, Upload
+from pincite._core.model import limits
+from pincite._core.model.errors import InvalidInput, TooLarge, WrongUsage
+from pincite._core.model.fields import validated
 from pincite._extract.uploads import Reader
 from pincite._folder import files, layout
 from pincite._folder.repository import Repository

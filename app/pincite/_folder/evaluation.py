@@ -6,11 +6,11 @@ from typing import Literal
 
 from pydantic import TypeAdapter, ValidationError
 
-from pincite._core import limits
-from pincite._core.check import Verdict
-from pincite._core.errors import InvalidInput
 from pincite._core.evaluation.sample import Sample
 from pincite._core.evaluation.tally import Tally
+from pincite._core.model import limits
+from pincite._core.model.errors import InvalidInput
+from pincite._core.model.verdict import Verdict
 from pincite._folder import files
 from pincite._folder.folder import Folder
 from pincite._folder.lint import FolderEvidence

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from pincite._core.errors import InvalidInput, TooLarge
+from pincite._core.model.errors import InvalidInput, TooLarge
 
 
 def walk(folder: Path) -> Iterator[Path]:

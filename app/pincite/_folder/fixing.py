@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from pincite._core import rules
-from pincite._core.check import Verdict
-from pincite._core.draft import Draft
-from pincite._core.findings import Fix
-from pincite._core.pages import parse_page
+from pincite._core.markdown.pages import parse_page
+from pincite._core.model.draft import Draft
+from pincite._core.model.findings import Fix
+from pincite._core.model.verdict import Verdict
+from pincite._core.rules.registry import all_rules
 from pincite._folder import files
 from pincite._folder.folder import Folder
 from pincite._folder.lint import FolderEvidence
@@ -56,7 +56,7 @@ def _mended(draft: Draft, folder: Folder, evidence: FolderEvidence) -> tuple[Dra
 
 def _broken(verdict: Verdict) -> int:
     errors = (finding.rule for finding in verdict.findings if finding.severity == "error")
-    return sum(rules.RULES[name].severity == "error" and not rules.RULES[name].reads_meaning for name in errors)
+    return sum(all_rules()[name].severity == "error" and not all_rules()[name].reads_meaning for name in errors)
 
 
 def _applied(body: str, fixes: Iterable[Fix]) -> tuple[str, int]:

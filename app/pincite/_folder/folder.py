@@ -4,16 +4,16 @@ from collections import Counter
 from functools import cached_property
 from pathlib import Path
 
-from pincite._core import limits
-from pincite._core.carry import fingerprint
-from pincite._core.container import PageFile, check_container
 from pincite._core.contracts import Contract, contract_named
-from pincite._core.draft import Draft
-from pincite._core.errors import InvalidInput, WrongUsage
-from pincite._core.findings import Finding
-from pincite._core.names import path_name
-from pincite._core.pages import parse_page, unreadable_page
-from pincite._core.wikilinks import page_keys
+from pincite._core.markdown.pages import parse_page, unreadable_page
+from pincite._core.markdown.wikilinks import page_keys
+from pincite._core.model import limits
+from pincite._core.model.draft import Draft
+from pincite._core.model.errors import InvalidInput, WrongUsage
+from pincite._core.model.findings import Finding
+from pincite._core.model.names import path_name
+from pincite._core.rules.folders.index_count.counts import PageFile, check_container
+from pincite._core.staleness.carry import fingerprint
 from pincite._folder import files, layout
 from pincite._folder.config import Config, read_config
 from pincite._folder.lockfile import read_lock

@@ -2,7 +2,7 @@
 
 from pathlib import Path, PurePath
 
-from pincite._core.names import nfc
+from pincite._core.model.names import nfc
 
 CONFIG = "pincite.toml"
 LOCK = "pincite.lock"

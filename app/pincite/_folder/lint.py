@@ -4,26 +4,45 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 
-from pincite._core import rules
-from pincite._core.check import Verdict, check, check_wikilinks, narrowings
-from pincite._core.container import PageFile
 from pincite._core.contracts import Contract
-from pincite._core.draft import Draft
-from pincite._core.evidence import Earlier, LiveClaim, Unpinnable, Version
-from pincite._core.findings import Finding, Fix, in_order
-from pincite._core.lock import Bound, Recall
-from pincite._core.memory import Memories
-from pincite._core.names import is_hub
-from pincite._core.policy import Policy
-from pincite._core.refs import Locator
-from pincite._core.sources import url_upload
-from pincite._core.vault import MOST_MATCHES, VaultQuery
+from pincite._core.inputs.sources import url_upload
+from pincite._core.locating.vault_query import MOST_MATCHES, VaultQuery
+from pincite._core.model.draft import Draft
+from pincite._core.model.evidence import Earlier, LiveClaim, Unpinnable, Version
+from pincite._core.model.findings import Finding, Fix, in_order
+from pincite._core.model.names import is_hub
+from pincite._core.model.policy import Policy
+from pincite._core.model.refs import Locator
+from pincite._core.model.verdict import Verdict
+from pincite._core.rules.check import check, check_wikilinks, narrowings
+from pincite._core.rules.folders.index_count.counts import PageFile
+from pincite._core.staleness.lock import Bound, Recall
+from pincite._core.staleness.saved_context import Memories
 from pincite._extract.uploads import Reader
-from pincite._folder.cores import on_every_core
 from pincite._folder.folder import Folder
+from pincite._folder.parallel import on_every_core
 from pincite._folder.sources import FolderSources
 
 _OPEN_SOURCES = 256
+_ON_EVERY_PAGE = (
+    "source-missing",
+    "citation-malformed",
+    "range-impossible",
+    "range-out-of-bounds",
+    "source-retracted",
+    "citation-stale",
+    "span-blank",
+    "quote-mismatch",
+    "locator-missing",
+    "locator-unchecked",
+    "wikilink-broken",
+    "reasoning-leaked",
+    "text-ignored",
+    "page-unreadable",
+    "figure-unsupported",
+    "span-unrelated",
+    "enumeration-count",
+)
 
 
 @dataclass
@@ -40,11 +59,9 @@ class Linted:
     """What the rules could not check, each after its page's slug."""
 
 
-def rules_run(contract: Contract, policy: Policy, *more: rules.Rule) -> list[str]:
-    uncited = (rules.PAGE_UNCITED, rules.CLAIM_UNCITED) if contract.proves else ()
-    return sorted(
-        rule.name for rule in (*rules.ON_EVERY_PAGE, *uncited, *contract.own_rules, *more) if policy.level(rule)
-    )
+def rules_run(contract: Contract, policy: Policy, *more: str) -> list[str]:
+    uncited = ("page-uncited", "claim-uncited") if contract.proves else ()
+    return sorted(rule for rule in (*_ON_EVERY_PAGE, *uncited, *contract.own_rules, *more) if policy.is_on(rule))
 
 
 class FolderEvidence:
@@ -59,7 +76,7 @@ class FolderEvidence:
         self._extracted: dict[str, Version] = {}
         self._live: set[str] = set()
         self._matches: dict[str, list[str]] = {}
-        asks_vault = rules.QUERY_UNRESOLVED in folder.contract.own_rules
+        asks_vault = "query-unresolved" in folder.contract.own_rules
         pins = (marker for page in (folder.pages if asks_vault else ()) for marker in page.draft.pins)
         queries = {
             marker.content: VaultQuery(marker.content, folder.config.language)
@@ -143,7 +160,7 @@ def lint(folder: Folder) -> Linted:
         links = check_wikilinks(outline.draft, evidence, folder.config.policy)
         findings += in_order(own.findings + links)
     findings += folder.check_container()
-    ran = rules_run(folder.contract, folder.config.policy, rules.INDEX_COUNT, rules.SOURCE_UNREADABLE)
+    ran = rules_run(folder.contract, folder.config.policy, "index-count", "source-unreadable")
     return Linted(
         findings,
         {page.slug: page.path for page in (*folder.indexes, *folder.pages)},

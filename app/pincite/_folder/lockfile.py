@@ -3,10 +3,10 @@
 import json
 from pathlib import Path
 
-from pincite._core import limits
-from pincite._core.errors import InvalidInput, WrongUsage
-from pincite._core.fields import validated
-from pincite._core.lock import Lock
+from pincite._core.model import limits
+from pincite._core.model.errors import InvalidInput, WrongUsage
+from pincite._core.model.fields import validated
+from pincite._core.staleness.lock import Lock
 from pincite._folder import files
 from pincite._folder.layout import LOCK
 

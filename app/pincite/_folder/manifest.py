@@ -7,16 +7,17 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from pincite._core import contracts, limits, rules
-from pincite._core.asides import blank_out, find_asides
-from pincite._core.errors import InvalidInput, NotFound, WrongUsage
-from pincite._core.fields import Filled, validated
-from pincite._core.figures import Figure, FigureSet, figures, numerals
-from pincite._core.findings import Finding
-from pincite._core.frontmatter import body_start
-from pincite._core.headings import Headings
-from pincite._core.names import shorten
-from pincite._core.text import BOM, Text, with_lf
+from pincite._core import contracts
+from pincite._core.language.figures import Figure, FigureSet, figures, numerals
+from pincite._core.locating.headings import Headings
+from pincite._core.markdown.frontmatter import body_start
+from pincite._core.markdown.non_prose import blank_out, find_asides
+from pincite._core.model import limits
+from pincite._core.model.errors import InvalidInput, NotFound, WrongUsage
+from pincite._core.model.fields import Filled, validated
+from pincite._core.model.findings import Finding
+from pincite._core.model.names import shorten
+from pincite._core.model.text import BOM, Text, with_lf
 from pincite._extract.uploads import Reader
 from pincite._folder import files, layout
 from pincite._folder.folder import Folder
@@ -32,11 +33,11 @@ _PARTS = re.compile(
     r"[·'’_\xa0]|,(?![0-9]{3})|(?<=[0-9])[\s-]?(?!(?:thousand|[mb]illion|trillion|per ?cent)\b)[^\W\d]{3,}"
 )
 _UNSOUND = {
-    rules.CITATION_STALE.name: (rules.CITATION_STALE, "is stale"),
-    rules.PIN_MISMATCH.name: (rules.CITATION_STALE, "is stale"),
-    rules.QUERY_UNRESOLVED.name: (rules.CITATION_STALE, "is stale"),
-    rules.SOURCE_MISSING.name: (rules.SOURCE_MISSING, "cites a source that is gone"),
-    rules.SOURCE_RETRACTED.name: (rules.SOURCE_RETRACTED, "cites a retracted source"),
+    "citation-stale": ("citation-stale", "is stale"),
+    "pin-mismatch": ("citation-stale", "is stale"),
+    "query-unresolved": ("citation-stale", "is stale"),
+    "source-missing": ("source-missing", "cites a source that is gone"),
+    "source-retracted": ("source-retracted", "cites a retracted source"),
 }
 
 
@@ -94,7 +95,7 @@ def check_manifest(path: Path, linted: Path | None, stored: Callable[[str], Page
             pages[entry.wiki, slug] = wikis[entry.wiki](slug)
         for rule, fact in _faults(entry, pages[entry.wiki, slug]):
             message = f'"{shorten(entry.figure)}" is taken from {shorten(entry.wiki)}/{shorten(slug)}, {fact}.'
-            findings.append(Finding(rule.name, "error", message, str(path), claim=position, claim_text=entry.figure))
+            findings.append(Finding(rule, "error", message, str(path), claim=position, claim_text=entry.figure))
     return findings
 
 
@@ -131,19 +132,19 @@ def _unlisted(manifest: _Manifest, text: Text, name: str) -> Iterator[Finding]:
             message = (
                 f'"{shorten(figure.written)}" has no entry. Add one to `claims`, or list it in `allowed_non_figures`.'
             )
-            yield Finding(rules.FIGURE_UNLISTED.name, "error", message, name, *text.place(figure.start))
+            yield Finding("figure-unlisted", "error", message, name, *text.place(figure.start))
 
 
-def _faults(entry: _Entry, page: Page | None) -> Iterator[tuple[rules.Rule, str]]:
+def _faults(entry: _Entry, page: Page | None) -> Iterator[tuple[str, str]]:
     if page is None:
-        yield rules.FIGURE_MOVED, "but there is no such page or wiki"
+        yield "figure-moved", "but there is no such page or wiki"
         return
     markdown, findings = page
     text = Text(with_lf(markdown.removeprefix(BOM)))
     span = Headings(text).section(entry.section.lstrip("#§ "))
     wanted = list(numerals(entry.figure))
     if span is None:
-        yield rules.FIGURE_MOVED, f'which has no section "{shorten(entry.section)}"'
+        yield "figure-moved", f'which has no section "{shorten(entry.section)}"'
     else:
         # A footnote's page and line numbers are not the section's figures, and nor is a model's leaked reasoning.
         hidden = [(aside.start, aside.end) for aside in find_asides(text.value, body_start(text.value))]
@@ -153,12 +154,10 @@ def _faults(entry: _Entry, page: Page | None) -> Iterator[tuple[rules.Rule, str]
             if wanted
             else entry.figure.casefold() in section.casefold()
         ):
-            yield rules.FIGURE_MOVED, f'but it is no longer in the section "{shorten(entry.section)}"'
+            yield "figure-moved", f'but it is no longer in the section "{shorten(entry.section)}"'
     # Text that has only moved, for which there is a suggestion, still holds.
-    unsound = (
-        f.rule for f in findings if f.rule in _UNSOUND and not (f.rule == rules.CITATION_STALE.name and f.suggestion)
-    )
+    unsound = (f.rule for f in findings if f.rule in _UNSOUND and not (f.rule == "citation-stale" and f.suggestion))
     for rule, fact in dict.fromkeys(_UNSOUND[name] for name in unsound):
         yield rule, f"which {fact}"
     for name in dict.fromkeys(f.rule for f in findings if f.severity == "error" and f.rule not in _UNSOUND):
-        yield rules.RULES[name], "which the gate would refuse"
+        yield name, "which the gate would refuse"

@@ -4,15 +4,16 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 
-from pincite._core.check import Citation, Verdict, check
-from pincite._core.container import PageFile
-from pincite._core.draft import Draft
-from pincite._core.errors import InvalidInput
-from pincite._core.evidence import Version
-from pincite._core.lock import Bound, bound_markers
-from pincite._core.pages import parse_page
-from pincite._core.repin import Item, Plan, Report, missing_blobs
-from pincite._core.text import Text
+from pincite._core.markdown.pages import parse_page
+from pincite._core.model.draft import Draft
+from pincite._core.model.errors import InvalidInput
+from pincite._core.model.evidence import Version
+from pincite._core.model.text import Text
+from pincite._core.model.verdict import Citation, Verdict
+from pincite._core.rules.check import check
+from pincite._core.rules.folders.index_count.counts import PageFile
+from pincite._core.staleness.lock import Bound, bound_markers
+from pincite._core.staleness.repin import Item, Plan, Report, missing_blobs
 from pincite._extract.uploads import Reader
 from pincite._folder import files
 from pincite._folder.folder import Folder

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from pincite._core import limits
-from pincite._core.errors import SetupError
-from pincite._core.names import nfc
+from pincite._core.model import limits
+from pincite._core.model.errors import SetupError
+from pincite._core.model.names import nfc
 
 
 class Repository:

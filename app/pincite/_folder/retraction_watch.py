@@ -10,10 +10,10 @@ from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
-from pincite._core import limits
-from pincite._core.errors import InvalidInput, TooLarge, WrongUsage
-from pincite._core.names import shorten
-from pincite._core.notices import NATURES, Notice, doi_key, title_key
+from pincite._core.model import limits
+from pincite._core.model.errors import InvalidInput, TooLarge, WrongUsage
+from pincite._core.model.names import shorten
+from pincite._core.retraction.journal_notices import NATURES, Notice, doi_key, title_key
 
 _NEEDED = ("Record ID", "OriginalPaperDOI", "RetractionNature", "RetractionDate")
 _OPTIONAL = ("Title", "RetractionDOI", "OriginalPaperDate", "Reason")

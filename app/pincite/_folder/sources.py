@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from pincite._core import limits, rules
-from pincite._core.errors import InvalidInput
-from pincite._core.evidence import Unpinnable
-from pincite._core.findings import Finding
-from pincite._core.footnotes import COMMIT
-from pincite._core.locate import needs
-from pincite._core.names import nfc, path_name
-from pincite._core.policy import Policy
-from pincite._core.sources import Upload
+from pincite._core.inputs.sources import Upload
+from pincite._core.locating.locators import needs
+from pincite._core.markdown.footnotes import COMMIT
+from pincite._core.model import limits
+from pincite._core.model.errors import InvalidInput
+from pincite._core.model.evidence import Unpinnable
+from pincite._core.model.findings import Finding
+from pincite._core.model.names import nfc, path_name
+from pincite._core.model.policy import Policy
+from pincite._core.rules.registry import all_rules
 from pincite._extract.uploads import Reader
 from pincite._folder import files, layout
 from pincite._folder.folder import Folder, printable
@@ -95,9 +96,12 @@ class FolderSources:
         """Each of the others is added to `findings`."""
 
         def report(path: Path | str, message: str) -> None:
-            rule, inside = rules.SOURCE_UNREADABLE, isinstance(path, Path) and path.is_relative_to(self._folder.root)
+            rule, inside = (
+                all_rules()["source-unreadable"],
+                isinstance(path, Path) and path.is_relative_to(self._folder.root),
+            )
             place = printable(self._folder.relative(Path(path)) if inside else str(path))
-            findings.append(Finding(rule.name, policy.level(rule) or rule.severity, message, place, 1, 1))
+            findings.append(Finding(rule.name, rule.severity_under(policy) or rule.severity, message, place, 1, 1))
 
         for source in self.ids:
             try:

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import yaml
 
-from pincite._core import limits
-from pincite._core.errors import InvalidInput, WrongUsage
 from pincite._core.evaluation.thresholds import read_thresholds
+from pincite._core.model import limits
+from pincite._core.model.errors import InvalidInput, WrongUsage
 from pincite._folder import files, layout
 from pincite._folder.config import EVAL, read_toml, thresholds_in_config
 

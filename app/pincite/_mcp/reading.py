@@ -7,22 +7,25 @@ from typing import Any
 
 from pydantic import Field
 
-from pincite._core import limits
-from pincite._core.cells import as_plain
-from pincite._core.draft import Fault
-from pincite._core.errors import InvalidInput
-from pincite._core.evidence import Version
-from pincite._core.fields import Input
-from pincite._core.places import find_place, impossible
-from pincite._core.refs import SCHEME, Locator, read_ref
-from pincite._core.text import Layout, Text
+from pincite._core.locating.places import find_place, impossible
+from pincite._core.model import limits
+from pincite._core.model.draft import Fault
+from pincite._core.model.errors import InvalidInput
+from pincite._core.model.evidence import Version
+from pincite._core.model.fields import Input
+from pincite._core.model.refs import SCHEME, Locator, read_ref
+from pincite._core.model.text import Layout, Text
 from pincite._mcp import wording
 from pincite._mcp.tool import InWiki, Result, Tool
-from pincite._store import audit as audits
-from pincite._store import browsing, pages, replies, sources, wikis
+from pincite._schemas import replies
+from pincite._schemas.cells import as_plain
+from pincite._store import wikis
+from pincite._store.access.tokens import Caller
+from pincite._store.documents import browsing, pages
+from pincite._store.reports import audit as audits
 from pincite._store.search import query
+from pincite._store.sources import sources
 from pincite._store.store import Store
-from pincite._store.tokens import Caller
 
 _WINDOW_CHARS = 20_000
 

@@ -16,12 +16,13 @@ from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
 from pincite import __version__
-from pincite._core import limits
-from pincite._core.names import shorten
+from pincite._core.model import limits
+from pincite._core.model.names import shorten
 from pincite._mcp import reading, wording, writing
-from pincite._store import tokens, wikis
+from pincite._store import wikis
+from pincite._store.access import tokens
+from pincite._store.access.tokens import Caller
 from pincite._store.store import Store
-from pincite._store.tokens import Caller
 
 _TOOLS = {tool.run.__name__: tool for tool in (*reading.TOOLS, *writing.TOOLS)}
 _INSTRUCTIONS = (

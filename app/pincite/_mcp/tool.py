@@ -8,12 +8,12 @@ from typing import Any, Generic, TypeVar
 from mcp import types
 from pydantic import BaseModel, Field
 
-from pincite._core.errors import PinciteError, SetupError
-from pincite._core.fields import Input, validated
-from pincite._core.findings import Refused
+from pincite._core.model.errors import PinciteError, SetupError
+from pincite._core.model.fields import Input, validated
+from pincite._core.model.findings import Refused
 from pincite._mcp import wording
+from pincite._store.access.tokens import Caller, Role
 from pincite._store.store import Store
-from pincite._store.tokens import Caller, Role
 
 _log = logging.getLogger(__name__)
 Arguments = TypeVar("Arguments", bound=Input)

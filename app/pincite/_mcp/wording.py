@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable, Sequence
 
 from pincite._core.contracts import contract_named
-from pincite._core.findings import Finding, Refused
-from pincite._core.refs import format_lines
-from pincite._store import replies
+from pincite._core.model.findings import Finding, Refused
+from pincite._core.model.refs import format_lines
+from pincite._schemas import replies
 
 
 def contract(name: str) -> str:

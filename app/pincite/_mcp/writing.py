@@ -5,16 +5,19 @@ from typing import Any
 
 from pydantic import Field
 
-from pincite._core import limits
-from pincite._core.answers import AnswerInput
-from pincite._core.findings import Finding, Refused
-from pincite._core.sources import SourceInput
-from pincite._core.text import Text
+from pincite._core.inputs.answers import AnswerInput
+from pincite._core.inputs.sources import SourceInput
+from pincite._core.model import limits
+from pincite._core.model.findings import Finding, Refused
+from pincite._core.model.text import Text
 from pincite._mcp import wording
 from pincite._mcp.tool import InWiki, Result, Tool
-from pincite._store import answers, asking, gate, pages, pins, sources
+from pincite._store.access.tokens import Caller
+from pincite._store.ask import asking
+from pincite._store.documents import answers, pages, pins
+from pincite._store.gate import gate
+from pincite._store.sources import sources
 from pincite._store.store import Store
-from pincite._store.tokens import Caller
 
 
 class AddingSource(SourceInput, InWiki):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from pincite._core import limits
+from pincite._core.model import limits
 
 if TYPE_CHECKING:
     import httpx2

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from pincite._core.judging import SUPPORTED
+from pincite._core.model.judging import SUPPORTED
 from pincite._models.backend import Outcome, Unavailable
 from pincite._models.chat import Chat, ModelFailed, ModelSettings
 

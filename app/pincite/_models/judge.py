@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Protocol
 
-from pincite._core.judging import SUPPORTED, Pair, Scored
+from pincite._core.model.judging import SUPPORTED, Pair, Scored
 from pincite._models.backend import Backend, Outcome, Unavailable
 from pincite._models.chat import ModelSettings
 from pincite._models.chat_judge import ChatBackend

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pincite._core.judging import PARTLY, SUPPORTED, UNSUPPORTED
-from pincite._core.terms import terms
+from pincite._core.language.terms import terms
+from pincite._core.model.judging import PARTLY, SUPPORTED, UNSUPPORTED
 from pincite._models.backend import Outcome, Unavailable
 
 DEFAULT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"

@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 
-from pincite._core.judging import Pair
-from pincite._core.terms import terms
+from pincite._core.language.terms import terms
+from pincite._core.model.judging import Pair
 
 MOST_WINDOWS = 16
 

@@ -8,8 +8,8 @@ import time
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from pincite import _logs
 from pincite._rest.monitoring import QUIET, Metrics
+from pincite._rest.request_id import request_id
 
 _HARMLESS = re.compile(r"(?!.*pin_)[\w.:=+/-]{1,128}", re.ASCII)
 _METHODS = ("GET", "HEAD", "POST", "PUT", "DELETE", "OPTIONS", "PATCH")
@@ -28,7 +28,7 @@ class Access:
         given = Headers(scope=scope).get("x-request-id", "")
         own = given if _HARMLESS.fullmatch(given) else secrets.token_hex(8)
         # Never reset: each request has a context of its own, in which the server logs a fault after this has returned.
-        _logs.request_id.set(own)
+        request_id.set(own)
         status, began = 500, time.perf_counter()
 
         async def with_id(message: Message) -> None:

@@ -5,10 +5,11 @@ from typing import Annotated, Literal
 from fastapi import Query, Request, Response
 from pydantic import Field
 
-from pincite._core.answers import AnswerInput
-from pincite._core.errors import InvalidInput
+from pincite._core.inputs.answers import AnswerInput
+from pincite._core.model.errors import InvalidInput
 from pincite._rest.guard import WIKI, AsOf, DryRunQuery, IdempotencyKey, PagingQuery, TheCaller, TheStore, needs, router
-from pincite._store import answers, replies
+from pincite._schemas import replies
+from pincite._store.documents import answers
 
 routes = router("answers")
 _FORMATS: dict[str, Literal["markdown", "html"]] = {"text/markdown": "markdown", "text/html": "html"}

@@ -7,9 +7,9 @@ from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from pincite import __version__
-from pincite._core.structured import PageInput
-from pincite._rest import answers, asking, edges, erasures, merges, pages, problems, reviews, sources, tokens, wikis
-from pincite._store.holds import Held
+from pincite._core.inputs.structured import PageInput
+from pincite._rest import answers, ask, edges, erasures, merges, pages, problems, reviews, sources, tokens, wikis
+from pincite._store.gate.holds import Held
 from pincite._store.store import Store
 
 _PROBLEM = {"content": {problems.MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}}
@@ -52,7 +52,7 @@ def create_app(store: Store) -> FastAPI:
     app.state.store = store
     problems.install(app)
     app.add_exception_handler(Held, reviews.reply_held)
-    for module in (wikis, sources, pages, answers, asking, edges, erasures, reviews, merges, tokens):
+    for module in (wikis, sources, pages, answers, ask, edges, erasures, reviews, merges, tokens):
         app.include_router(module.routes, responses=_ERRORS)
 
     @app.get("/healthz", tags=["server"])

@@ -6,10 +6,11 @@ from urllib.parse import unquote
 from fastapi import Depends, Query, Request, Response
 from pydantic import Field
 
-from pincite._core.edges import Node
-from pincite._core.structured import EdgeInput
+from pincite._core.inputs.edges import Node
+from pincite._core.inputs.structured import EdgeInput
 from pincite._rest.guard import WIKI, AtRevision, DryRunQuery, Paging, TheCaller, TheStore, needs, router
-from pincite._store import edges, replies
+from pincite._schemas import replies
+from pincite._store.documents import edges
 
 routes = router("edges")
 _EDGE = WIKI + "/edges/{id:path}"

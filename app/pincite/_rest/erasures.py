@@ -6,7 +6,7 @@ from fastapi import Query, Response
 from pydantic import Field
 
 from pincite._rest.guard import WIKI, DryRun, DryRunQuery, TheCaller, TheStore, needs, router
-from pincite._store import erasures, retractions
+from pincite._store.retraction import erasures, retractions
 
 routes = router("erasures")
 

@@ -12,11 +12,11 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 from starlette.types import Message
 
-from pincite._core import limits
-from pincite._core.errors import InvalidInput, TooLarge, UnsupportedMedia
-from pincite._core.fields import Input, Moment, check_json_size
-from pincite._core.names import shorten
-from pincite._store import tokens
+from pincite._core.model import limits
+from pincite._core.model.errors import InvalidInput, TooLarge, UnsupportedMedia
+from pincite._core.model.fields import Input, Moment, check_json_size
+from pincite._core.model.names import shorten
+from pincite._store.access import tokens
 from pincite._store.store import Store
 
 WIKI = "/v1/wikis/{wiki}"

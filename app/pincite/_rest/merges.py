@@ -3,11 +3,13 @@
 from fastapi import Response
 from pydantic import ConfigDict, Field
 
-from pincite._core.fields import Input
-from pincite._core.merge import Contribution
+from pincite._core.editing.merge import Contribution
+from pincite._core.model.fields import Input
 from pincite._rest.guard import WIKI, DryRunQuery, TheCaller, TheStore, needs, router
 from pincite._rest.pages import IfMatch
-from pincite._store import gate, merges, pages, replies
+from pincite._schemas import replies
+from pincite._store.documents import merges, pages
+from pincite._store.gate import gate
 
 routes = router("pages")
 

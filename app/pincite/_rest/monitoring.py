@@ -12,9 +12,9 @@ from prometheus_client.registry import Collector
 from pydantic import BaseModel
 from sqlalchemy import QueuePool
 
-from pincite._core.errors import SetupError
-from pincite._store.server import replica
-from pincite._store.server.database import Record
+from pincite._core.model.errors import SetupError
+from pincite._store.database import replica
+from pincite._store.database.connections import Record
 from pincite._store.store import Store
 
 QUIET = ("/healthz", "/readyz", "/metrics")

@@ -5,11 +5,11 @@ from typing import Annotated
 
 from fastapi import Header, Query, Request, Response
 
-from pincite._core.errors import InvalidInput, UnsupportedMedia
-from pincite._core.fields import check_json_size, validated
-from pincite._core.repin import Report
-from pincite._core.structured import PageInput
-from pincite._core.text import BOM, decode
+from pincite._core.inputs.structured import PageInput
+from pincite._core.model.errors import InvalidInput, UnsupportedMedia
+from pincite._core.model.fields import check_json_size, validated
+from pincite._core.model.text import BOM, decode
+from pincite._core.staleness.repin import Report
 from pincite._rest import guard
 from pincite._rest.guard import (
     WIKI,
@@ -22,7 +22,8 @@ from pincite._rest.guard import (
     needs,
     router,
 )
-from pincite._store import pages, repins, replies
+from pincite._schemas import replies
+from pincite._store.documents import pages, repins
 
 routes = router("pages")
 _PAGE = WIKI + "/pages/{slug:path}"

@@ -10,10 +10,10 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
-from pincite._core import errors
-from pincite._core.erasure import Erased
-from pincite._core.fields import describe
-from pincite._core.findings import Finding, Refused
+from pincite._core.model import errors
+from pincite._core.model.fields import describe
+from pincite._core.model.findings import Finding, Refused
+from pincite._core.retraction.erasure import Erased
 
 MEDIA_TYPE = "application/problem+json"
 _log = logging.getLogger(__name__)

@@ -6,8 +6,9 @@ from fastapi import Body, Path, Query, Request, Response
 from pydantic import Field
 
 from pincite._rest.guard import WIKI, DryRunQuery, Paging, TheCaller, TheStore, needs, router
-from pincite._store import replies, reviews
-from pincite._store.holds import Held
+from pincite._schemas import replies
+from pincite._store.documents import reviews
+from pincite._store.gate.holds import Held
 
 routes = router("review")
 _ONE = WIKI + "/reviews/{id}"

@@ -5,12 +5,14 @@ from typing import Annotated
 from fastapi import Query, Request, Response
 from pydantic import Field
 
-from pincite._core import limits
-from pincite._core.errors import InvalidInput
-from pincite._core.fields import Input
-from pincite._core.sources import SourceDetails, SourceInput
+from pincite._core.inputs.sources import SourceDetails, SourceInput
+from pincite._core.model import limits
+from pincite._core.model.errors import InvalidInput
+from pincite._core.model.fields import Input
 from pincite._rest.guard import WIKI, DryRun, Number, PagingQuery, RawBody, TheCaller, TheStore, needs, router
-from pincite._store import replies, sources, wikis
+from pincite._schemas import replies
+from pincite._store import wikis
+from pincite._store.sources import sources
 
 routes = router("sources")
 _ONE = WIKI + "/sources/{id:path}"

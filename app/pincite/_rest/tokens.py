@@ -5,7 +5,8 @@ from typing import Annotated
 from fastapi import Body, Path, Response
 
 from pincite._rest.guard import PagingQuery, TheCaller, TheStore, needs, router
-from pincite._store import replies, tokens
+from pincite._schemas import replies
+from pincite._store.access import tokens
 
 routes = router("tokens")
 Id = Annotated[int, Path(ge=1, lt=2**31)]

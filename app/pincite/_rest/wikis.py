@@ -3,7 +3,9 @@
 from fastapi import Response
 
 from pincite._rest.guard import WIKI, DryRunQuery, PagingQuery, TheCaller, TheStore, needs, router
-from pincite._store import replies, retractions, wikis
+from pincite._schemas import replies
+from pincite._store import wikis
+from pincite._store.retraction import retractions
 from pincite._store.search import query as search
 
 routes = router("wikis")

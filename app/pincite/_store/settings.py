@@ -1,26 +1,17 @@
 """The `PINCITE_*` variables."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import platformdirs
 
-from pincite._core import limits
-from pincite._core.errors import SetupError
+from pincite._core.model import limits
+from pincite._core.model.errors import SetupError
 from pincite._models.chat import ModelSettings
+from pincite._models.embedder_settings import DEFAULT_EMBEDDER, EmbedderSettings
 
-DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8000
-
-
-@dataclass(frozen=True)
-class EmbedderSettings:
-    model: str = DEFAULT_EMBEDDER
-    url: str | None = None
-    key: str | None = field(default=None, repr=False)
-    query_prefix: str = ""
-    passage_prefix: str = ""
 
 
 @dataclass(frozen=True)

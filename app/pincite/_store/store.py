@@ -6,8 +6,8 @@ from urllib.parse import quote
 from pincite._core.contracts import Contract
 from pincite._models import judge
 from pincite._models.chat import Chat
-from pincite._store.search.embedder import LazyEmbedder
-from pincite._store.server.database import Database, locate
+from pincite._models.embedder import LazyEmbedder
+from pincite._store.database.connections import Database, locate
 from pincite._store.settings import DEFAULT_HOST, DEFAULT_PORT, Settings
 
 

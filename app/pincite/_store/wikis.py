@@ -6,14 +6,15 @@ from pydantic import ConfigDict, Field
 
 from pincite._core import contracts
 from pincite._core.contracts import Contract, contract_named
-from pincite._core.errors import NotFound
-from pincite._core.fields import Input, Reason
-from pincite._core.names import wiki_name
-from pincite._core.policy import Policy
-from pincite._core.terms import Language
-from pincite._store import replies
+from pincite._core.language.terms import Language
+from pincite._core.model.errors import NotFound
+from pincite._core.model.fields import Input, Reason
+from pincite._core.model.names import wiki_name
+from pincite._core.model.policy import Policy
+from pincite._core.rules.registry import CheckedPolicy
+from pincite._schemas import replies
+from pincite._store.database.connections import Record, Transaction
 from pincite._store.search import index
-from pincite._store.server.database import Record, Transaction
 from pincite._store.store import Store
 
 
@@ -26,7 +27,7 @@ class WikiInput(Input):
 
     contract: str | None = Field(default=None, description="`source-files` by default. Fixed once there are pages.")
     reason: Reason | None = None
-    policy: Policy | None = None
+    policy: CheckedPolicy | None = None
     language: Language | None = Field(default=None, description="For stemming. Changing it rebuilds the keyword index.")
 
 

@@ -5,7 +5,7 @@ from urllib.parse import quote, urlencode
 
 from starlette.types import Scope
 
-from pincite._store import replies
+from pincite._schemas import replies
 
 _ON_THIS_ORIGIN = re.compile(r"/(?![/\\])[!-~]*")
 

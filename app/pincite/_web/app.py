@@ -14,15 +14,15 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pincite._store.store import Store
 from pincite._web import (
-    editing,
+    documents,
+    editor,
     failures,
     forwarding,
-    reading,
     reference,
-    retracting,
-    reviewing,
-    searching,
-    signing_in,
+    retraction,
+    reviews,
+    search,
+    sign_in,
     sources,
     wikis,
 )
@@ -56,7 +56,7 @@ def takes(scope: Scope) -> bool:
 
 
 def create_app(store: Store, openapi: Callable[[], dict[str, Any]]) -> ASGIApp:
-    modules = signing_in, wikis, reading, sources, editing, searching, reviewing, retracting, forwarding, reference
+    modules = sign_in, wikis, documents, sources, editor, search, reviews, retraction, forwarding, reference
     static = Mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     pages = Starlette(
         routes=[*(route for module in modules for route in module.routes), static],

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from pincite._core.erasure import Erased
-from pincite._core.names import shorten
-from pincite._core.repin import near
-from pincite._store import replies, sources
-from pincite._web import differences, excerpts
+from pincite._core.model.names import shorten
+from pincite._core.retraction.erasure import Erased
+from pincite._core.staleness.repin import near
+from pincite._schemas import replies
+from pincite._store.sources import sources
+from pincite._web import diffs, excerpts
 from pincite._web.visit import Visit
 
 
@@ -46,7 +47,7 @@ class Opened:
     source: replies.Source | None = None
     """None if it has been erased."""
     excerpt: excerpts.Excerpt | None = None
-    words: tuple[differences.Pieces, differences.Pieces] | None = None
+    words: tuple[diffs.Pieces, diffs.Pieces] | None = None
     """For a stale span: its text, and what is most like it now."""
 
 
@@ -64,5 +65,5 @@ def open_note(visit: Visit, note: Note) -> Opened:
         text = excerpts.text_of(sources.get(visit.store, visit.wiki, source.id, source.current_version))
         if like := near(cited.quote, span.start_line, text):
             most = excerpts.FULL.characters
-            opened.words = differences.by_words(shorten(cited.quote, most), shorten(text[like], most))
+            opened.words = diffs.by_words(shorten(cited.quote, most), shorten(text[like], most))
     return opened

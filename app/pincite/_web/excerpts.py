@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from pincite._core.text import Layout, Text
-from pincite._store import replies
+from pincite._core.model.text import Layout, Text
+from pincite._schemas import replies
 
 Range = tuple[int, int]
 

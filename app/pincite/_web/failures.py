@@ -7,8 +7,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from pincite._core import errors
-from pincite._core.erasure import Erased
+from pincite._core.model import errors
+from pincite._core.retraction.erasure import Erased
 from pincite._web.visit import Visit
 
 _log = logging.getLogger(__name__)

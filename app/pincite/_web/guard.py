@@ -12,9 +12,10 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 from starlette.types import Message
 
-from pincite._core import limits
-from pincite._core.errors import Forbidden, InvalidInput, PinciteError, TooLarge, Unauthenticated
-from pincite._store import sessions, tokens, wikis
+from pincite._core.model import limits
+from pincite._core.model.errors import Forbidden, InvalidInput, PinciteError, TooLarge, Unauthenticated
+from pincite._store import wikis
+from pincite._store.access import sessions, tokens
 from pincite._web import addresses, failures
 from pincite._web.visit import Visit
 

@@ -5,14 +5,14 @@ import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from pincite._core.asides import blank_out, find_asides
-from pincite._core.assertions import sentences
-from pincite._core.blocks import parse_blocks
-from pincite._core.coverage import most_like
-from pincite._core.frontmatter import body_start
-from pincite._core.inline import scan
-from pincite._core.text import BOM, Text, with_lf
-from pincite._store import replies
+from pincite._core.inputs.answer_sentences import sentences
+from pincite._core.markdown.blocks import parse_blocks
+from pincite._core.markdown.frontmatter import body_start
+from pincite._core.markdown.inline import scan
+from pincite._core.markdown.non_prose import blank_out, find_asides
+from pincite._core.model.text import BOM, Text, with_lf
+from pincite._core.rules.meaning.answer_uncovered.coverage import most_like
+from pincite._schemas import replies
 
 _BLOCK_PREFIX = re.compile(r"(?:\s*+(?:[>|]|#{1,6} |[-*+] |[0-9]{1,9}[.)] |(?:```|~~~).*+\n))*+\s*+")
 _FENCE = re.compile(r"[ \t>]*+(?:`{3,}|~{3,})")

@@ -10,9 +10,9 @@ from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from pincite._core import limits
-from pincite._core.names import slugify
-from pincite._store import replies
+from pincite._core.model import limits
+from pincite._core.model.names import slugify
+from pincite._schemas import replies
 from pincite._web.placing import Placed
 
 _SAFE_LINK = re.compile(r"(?:https?|mailto):|[^:]*+$|[^:/?#]*+[/?#]", re.IGNORECASE)

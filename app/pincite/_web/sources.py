@@ -7,14 +7,17 @@ from pydantic import Field
 from starlette.datastructures import UploadFile
 from starlette.responses import Response
 
-from pincite._core import limits
-from pincite._core.errors import Conflict, InvalidInput, NotFound
-from pincite._core.refs import Locator, read_lines
-from pincite._core.sources import PDF, SourceDetails, guess_type
-from pincite._core.text import Text
+from pincite._core.inputs.sources import PDF, SourceDetails, guess_type
+from pincite._core.model import limits
+from pincite._core.model.errors import Conflict, InvalidInput, NotFound
+from pincite._core.model.refs import Locator, read_lines
+from pincite._core.model.text import Text
 from pincite._extract import bounded
-from pincite._store import browsing, replies, sources, wikis
-from pincite._web import differences, excerpts, failures
+from pincite._schemas import replies
+from pincite._store import wikis
+from pincite._store.documents import browsing
+from pincite._store.sources import sources
+from pincite._web import diffs, excerpts, failures
 from pincite._web.guard import FORM_BYTES, WIKI, Routes
 from pincite._web.visit import PER_PAGE, Browsing, Fields, Number, Visit
 
@@ -98,7 +101,7 @@ def offer_text(visit: Visit) -> Response:
 def compare_versions(visit: Visit) -> Response:
     asked = visit.query(Comparing)
     old, new = (sources.get(visit.store, visit.wiki, visit.name, number) for number in (asked.against, asked.v))
-    return visit.show("changes", old=old, new=new, rows=differences.by_lines(old.text, new.text))
+    return visit.show("changes", old=old, new=new, rows=diffs.by_lines(old.text, new.text))
 
 
 @routes.get(WIKI + "/picture/{name:path}", "reader")

@@ -8,16 +8,14 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from pincite import __version__
-from pincite._core.names import shorten
-from pincite._core.refs import format_lines
-from pincite._core.rules import RULES
-from pincite._store import replies
+from pincite._core.model.names import shorten
+from pincite._core.model.refs import format_lines
+from pincite._core.rules.registry import all_rules
+from pincite._schemas import replies
 
 _EMPHASIS = MarkdownIt("zero").enable(["emphasis", "backticks"])
-_REASONS = {
-    "claim-uncited": "It has no citation.",
-    "citation-stale": "The source no longer has the text that it cites.",
-    "source-retracted": "A source that it cites has been retracted.",
+# The reasons that are not rules.
+_OTHER_REASONS = {
     "unpinned": "It cites a link, whose text is not stored.",
     "synthesis": "It is marked as a synthesis.",
     "overridden": "A reviewer accepted a finding on it.",
@@ -45,7 +43,11 @@ def _part(cited: replies.Citation) -> str:
 
 
 def _why(reason: str | None) -> str:
-    return _REASONS.get(reason, f"It landed with the finding {reason}.") if reason else ""
+    if not reason:
+        return ""
+    rule = all_rules().get(reason)
+    note = rule.status_note if rule else _OTHER_REASONS.get(reason)
+    return note or f"It landed with the finding {reason}."
 
 
 def emphasised(claim: str) -> Markup:
@@ -70,4 +72,4 @@ environment.filters.update(
     counted=_count, number="{:,}".format, moment=_moment, part=_part, why=_why, code=_code, shorten=shorten
 )
 environment.filters.update(emphasised=emphasised)
-environment.globals.update(version=__version__, rules=RULES)
+environment.globals.update(version=__version__, rules=all_rules())

@@ -10,11 +10,12 @@ from starlette.datastructures import FormData
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse
 
-from pincite._core import limits
-from pincite._core.errors import Unauthenticated
-from pincite._core.fields import Input, validated
-from pincite._core.names import nfc
-from pincite._store import replies, tokens
+from pincite._core.model import limits
+from pincite._core.model.errors import Unauthenticated
+from pincite._core.model.fields import Input, validated
+from pincite._core.model.names import nfc
+from pincite._schemas import replies
+from pincite._store.access import tokens
 from pincite._store.store import Store
 from pincite._web import addresses
 from pincite._web.templating import environment

@@ -6,10 +6,12 @@ from typing import Literal
 from pydantic import Field
 from starlette.responses import RedirectResponse, Response
 
-from pincite._core import cells, contracts
-from pincite._core.errors import Conflict, InvalidInput
-from pincite._core.names import wiki_name
-from pincite._store import overview, wikis
+from pincite._core import contracts
+from pincite._core.model.errors import Conflict, InvalidInput
+from pincite._core.model.names import wiki_name
+from pincite._schemas import cells
+from pincite._store import wikis
+from pincite._store.reports import overview
 from pincite._web import addresses, failures
 from pincite._web.guard import WIKI, Routes
 from pincite._web.visit import PER_PAGE, Browsing, Fields, Visit

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from pincite._client.evidence import Evidence
-from pincite._core.names import shorten
+from pincite._core.model.names import shorten
 from pincite.adapters._documents import Documents, Sent, bare, not_in_document, whole
 from pincite.adapters._draft import Cited, Draft, Uncited, draft
 from pincite.adapters._reading import CitationError, Index, Wire, field_of, read, which_block

@@ -8,10 +8,10 @@ from typing import Any
 
 from pincite._client.evidence import Citable, Evidence
 from pincite._client.shapes import Retrieved, Support
-from pincite._core.errors import InvalidInput
-from pincite._core.names import nfc, shorten
-from pincite._core.refs import SCHEME, Locator
-from pincite._core.urls import url_id
+from pincite._core.model.errors import InvalidInput
+from pincite._core.model.names import nfc, shorten
+from pincite._core.model.refs import SCHEME, Locator
+from pincite._core.model.urls import url_id
 from pincite.adapters._reading import CitationError
 
 Document = Citable | Sequence[Citable]

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
 from pincite._client.shapes import Claim, Retrieved, Support
-from pincite._core.assertions import refuse_if_endless, sentences
-from pincite._core.errors import InvalidInput
-from pincite._core.names import shorten
-from pincite._core.source_marks import masked_with
+from pincite._core.inputs.answer_sentences import refuse_if_endless, sentences
+from pincite._core.language.source_marks import masked_with
+from pincite._core.model.errors import InvalidInput
+from pincite._core.model.names import shorten
 from pincite.adapters._reading import CitationError
 
 Uncited = Literal["unverified", "refuse"]

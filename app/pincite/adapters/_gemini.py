@@ -4,7 +4,7 @@ from itertools import accumulate
 
 from pydantic import Field
 
-from pincite._core.names import shorten
+from pincite._core.model.names import shorten
 from pincite.adapters._documents import Documents, Sent, at_words, whole
 from pincite.adapters._draft import Cited, Draft, Uncited, draft
 from pincite.adapters._reading import CitationError, Index, Wire, read, which_block

@@ -6,9 +6,9 @@ from typing import Annotated, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
-from pincite._core.errors import PinciteError
-from pincite._core.fields import describe
-from pincite._core.names import shorten
+from pincite._core.model.errors import PinciteError
+from pincite._core.model.fields import describe
+from pincite._core.model.names import shorten
 
 Index = Annotated[int, Field(ge=0, strict=True)]
 

@@ -5,8 +5,8 @@ import pkgutil
 from functools import cache
 
 from pincite._core.contracts.base import Contract
-from pincite._core.errors import InvalidInput
-from pincite._core.names import shorten
+from pincite._core.model.errors import InvalidInput
+from pincite._core.model.names import shorten
 
 __all__ = ["DEFAULT", "Contract", "all_contracts", "contract_named"]
 

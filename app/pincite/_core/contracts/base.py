@@ -3,13 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
-from pincite._core import rules
-from pincite._core.draft import Draft, Fault, Marker, Pin
-from pincite._core.errors import InvalidInput
-from pincite._core.evidence import Version
-from pincite._core.frontmatter import Entry, Frontmatter
-from pincite._core.names import shorten
-from pincite._core.text import Text
+from pincite._core.markdown.frontmatter import Entry, Frontmatter
+from pincite._core.model.draft import Draft, Fault, Marker, Pin
+from pincite._core.model.errors import InvalidInput
+from pincite._core.model.evidence import Version
+from pincite._core.model.names import shorten
+from pincite._core.model.text import Text
 
 
 class Contract(ABC):
@@ -28,7 +27,7 @@ class Contract(ABC):
     """Whether a page may land with a range that runs past the end of its source."""
     source_suffixes: tuple[str, ...] = ()
     """Files that are sources wherever they are in a wiki folder."""
-    own_rules: tuple[rules.Rule, ...] = ()
+    own_rules: tuple[str, ...] = ()
 
     @abstractmethod
     def read_pins(self, frontmatter: Frontmatter, page: Text, draft: Draft) -> None:
@@ -58,9 +57,9 @@ def complete_entries(frontmatter: Frontmatter, page: Text, draft: Draft, *keys: 
         place, name = page.place(entry.offset), entry.fields.get("id")
         which = f'The source "{shorten(name or entry.text or "")}"' if name or entry.text else "This source"
         if name in ids:
-            draft.faults.append(Fault(rules.CITATION_MALFORMED, f"{which} is listed twice. Rename one.", place))
+            draft.faults.append(Fault("citation-malformed", f"{which} is listed twice. Rename one.", place))
         elif absent := [key for key in keys if key not in entry.fields]:
-            draft.faults.append(Fault(rules.PIN_MISSING, f"{which} has no `{'`, `'.join(absent)}`.", place))
+            draft.faults.append(Fault("pin-missing", f"{which} has no `{'`, `'.join(absent)}`.", place))
             # So that each footnote that names it does not report the same thing again.
             draft.broken_pins |= {name} if name else set()
         else:

@@ -4,15 +4,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 
-from pincite._core import rules
 from pincite._core.contracts.base import Contract, complete_entries, pin_file
-from pincite._core.draft import Draft, Fault, Pin
-from pincite._core.evidence import Version
-from pincite._core.frontmatter import Frontmatter
-from pincite._core.names import shorten
-from pincite._core.sources import HTML
-from pincite._core.text import Text
-from pincite._core.urls import url_id
+from pincite._core.inputs.sources import HTML
+from pincite._core.markdown.frontmatter import Frontmatter
+from pincite._core.model.draft import Draft, Fault, Pin
+from pincite._core.model.evidence import Version
+from pincite._core.model.names import shorten
+from pincite._core.model.text import Text
+from pincite._core.model.urls import url_id
 
 # Spellings with one meaning. 01/03/2026 has two.
 _DATES = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y", "%d-%b-%Y")
@@ -32,7 +31,7 @@ class CapturedHtml(Contract):
     demands = "`sources`, each with `id`, `local_html`, `local_html_sha256`, `url` and `captured`"
     cites_only_pins = pins_bytes = True
     source_suffixes = (".html", ".htm", ".xhtml")
-    own_rules = (rules.PIN_MISSING, rules.PIN_MISMATCH)
+    own_rules = ("pin-missing", "pin-mismatch")
 
     def read_pins(self, frontmatter: Frontmatter, page: Text, draft: Draft) -> None:
         for entry in complete_entries(frontmatter, page, draft, "local_html", "local_html_sha256", "url", "captured"):
@@ -43,17 +42,15 @@ class CapturedHtml(Contract):
             ):
                 if not read(entry.fields[key]):
                     message = f'`{key}` is "{shorten(entry.fields[key])}". It must be {wanted}.'
-                    draft.faults.append(Fault(rules.PIN_MISSING, message, page.place(entry.offsets[key])))
+                    draft.faults.append(Fault("pin-missing", message, page.place(entry.offsets[key])))
 
     def verify(self, pin: Pin, version: Version) -> Iterator[Fault]:
         if version.media_type not in HTML:
-            yield Fault(rules.PIN_MISMATCH, f"{version.source} is {version.media_type}, not HTML.")
+            yield Fault("pin-mismatch", f"{version.source} is {version.media_type}, not HTML.")
         if version.url and url_id(version.url) != url_id(pin.fields["url"]):
-            yield Fault(rules.PIN_MISMATCH, f"{version.source} was captured from {version.url}, not from this `url`.")
+            yield Fault("pin-mismatch", f"{version.source} was captured from {version.url}, not from this `url`.")
         if version.captured_at and not (_day(pin.fields["captured"]) or "").startswith(version.captured_at[:10]):
-            yield Fault(
-                rules.PIN_MISMATCH, f"{version.source} was captured on {version.captured_at}, not on this date."
-            )
+            yield Fault("pin-mismatch", f"{version.source} was captured on {version.captured_at}, not on this date.")
 
 
 CONTRACT = CapturedHtml()

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from pincite._core import rules
 from pincite._core.contracts.base import Contract
-from pincite._core.draft import Draft, Fault, Marker, Pin
-from pincite._core.evidence import Version
-from pincite._core.frontmatter import Frontmatter
-from pincite._core.names import nfc
-from pincite._core.text import Text
+from pincite._core.markdown.frontmatter import Frontmatter
+from pincite._core.model.draft import Draft, Fault, Marker, Pin
+from pincite._core.model.evidence import Version
+from pincite._core.model.names import nfc
+from pincite._core.model.text import Text
 
 BLOBS = "source_git_blobs"
 
@@ -23,7 +22,7 @@ class CodePaths(Contract):
     name = "code-paths"
     demands = f"`source_paths`, with each file's blob id in `{BLOBS}`"
     pins_bytes = is_code = True
-    own_rules = (rules.PIN_MISSING, rules.PIN_MISMATCH)
+    own_rules = ("pin-missing", "pin-mismatch")
 
     def read_pins(self, frontmatter: Frontmatter, page: Text, draft: Draft) -> None:
         blobs = {
@@ -38,14 +37,14 @@ class CodePaths(Contract):
                 draft.pins.append(Marker("marker", path, page.place(entry.offset), pin=blobs.get(file_of(path), Pin())))
             elif entry.text is None:
                 message = "This entry names no path. Write one from the repository's root, such as `- src/app.py`."
-                draft.faults.append(Fault(rules.CITATION_MALFORMED, message, page.place(entry.offset)))
+                draft.faults.append(Fault("citation-malformed", message, page.place(entry.offset)))
         # A blob id whose file is not in `source_paths` is still a pin.
         draft.pins += [Marker("name", path, pin.digest_place, pin=pin) for path, pin in unlisted.items()]
 
     def verify(self, pin: Pin, version: Version) -> Iterator[Fault]:
         if pin.digest is None:
             message = f"{version.source} has no blob id in `{BLOBS}`. `pincite repin --init` adds it."
-            yield Fault(rules.PIN_MISSING, message, suggestion=version.blob_ids[0])
+            yield Fault("pin-missing", message, suggestion=version.blob_ids[0])
 
     def digests(self, version: Version) -> list[str]:
         return version.blob_ids

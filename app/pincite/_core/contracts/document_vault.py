@@ -1,17 +1,16 @@
 """A query that resolves to at least one live document. The page cites what it matched."""
 
-from pincite._core import rules
 from pincite._core.contracts.base import Contract, complete_entries
-from pincite._core.draft import Draft, Marker, Pin
-from pincite._core.frontmatter import Frontmatter
-from pincite._core.text import Text
+from pincite._core.markdown.frontmatter import Frontmatter
+from pincite._core.model.draft import Draft, Marker, Pin
+from pincite._core.model.text import Text
 
 
 class DocumentVault(Contract):
     name = "document-vault"
     demands = "`sources`, each with `id` and `vault_query`"
     cites_only_pins = True
-    own_rules = (rules.PIN_MISSING, rules.QUERY_UNRESOLVED)
+    own_rules = ("pin-missing", "query-unresolved")
 
     def read_pins(self, frontmatter: Frontmatter, page: Text, draft: Draft) -> None:
         for entry in complete_entries(frontmatter, page, draft, "vault_query"):

@@ -1,10 +1,10 @@
 """Nothing is pinned, and the wiki says why. Its URLs are still rows, so that they can be retracted and audited."""
 
 from pincite._core.contracts.base import Contract
-from pincite._core.draft import Draft, Marker, Pin
-from pincite._core.frontmatter import Frontmatter
-from pincite._core.text import Text
-from pincite._core.urls import url_id
+from pincite._core.markdown.frontmatter import Frontmatter
+from pincite._core.model.draft import Draft, Marker, Pin
+from pincite._core.model.text import Text
+from pincite._core.model.urls import url_id
 
 
 class ExternalUrls(Contract):

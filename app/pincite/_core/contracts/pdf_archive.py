@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-from pincite._core import rules
 from pincite._core.contracts.base import Contract, complete_entries, pin_file
-from pincite._core.draft import Draft, Fault, Marker, Pin
-from pincite._core.evidence import Version
-from pincite._core.frontmatter import Frontmatter
-from pincite._core.sources import PDF
-from pincite._core.text import Text
+from pincite._core.inputs.sources import PDF
+from pincite._core.markdown.frontmatter import Frontmatter
+from pincite._core.model.draft import Draft, Fault, Marker, Pin
+from pincite._core.model.evidence import Version
+from pincite._core.model.text import Text
 
 
 class PdfArchive(Contract):
@@ -16,7 +15,7 @@ class PdfArchive(Contract):
     demands = "`sources`, each with `id`, `local_pdf`, `local_pdf_sha256` and `vault_id`"
     cites_only_pins = pins_bytes = True
     source_suffixes = (".pdf",)
-    own_rules = (rules.PIN_MISSING, rules.PIN_MISMATCH)
+    own_rules = ("pin-missing", "pin-mismatch")
 
     def read_pins(self, frontmatter: Frontmatter, page: Text, draft: Draft) -> None:
         for entry in complete_entries(frontmatter, page, draft, "local_pdf", "local_pdf_sha256", "vault_id"):
@@ -27,7 +26,7 @@ class PdfArchive(Contract):
 
     def verify(self, pin: Pin, version: Version) -> Iterator[Fault]:
         if pin.digest and version.media_type != PDF:
-            yield Fault(rules.PIN_MISMATCH, f"{version.source} is {version.media_type}, not a PDF.")
+            yield Fault("pin-mismatch", f"{version.source} is {version.media_type}, not a PDF.")
 
 
 CONTRACT = PdfArchive()

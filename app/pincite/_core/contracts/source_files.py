@@ -1,10 +1,9 @@
 """A stored source, and optionally its lines: llmwiki's format."""
 
-from pincite._core import rules
 from pincite._core.contracts.base import Contract
-from pincite._core.draft import Draft, Fault, Marker, Pin
-from pincite._core.frontmatter import Frontmatter, source_body_start
-from pincite._core.text import Text
+from pincite._core.markdown.frontmatter import Frontmatter, source_body_start
+from pincite._core.model.draft import Draft, Fault, Marker, Pin
+from pincite._core.model.text import Text
 
 
 class SourceFiles(Contract):
@@ -19,7 +18,7 @@ class SourceFiles(Contract):
                 draft.pins.append(Marker("marker", named, page.place(entry.offset), pin=pin))
             elif entry.text is None:
                 message = "This entry names no source. Write the source's id, such as `- policy.md`."
-                draft.faults.append(Fault(rules.CITATION_MALFORMED, message, page.place(entry.offset)))
+                draft.faults.append(Fault("citation-malformed", message, page.place(entry.offset)))
 
     def substance(self, source: str, text: str) -> str:
         # llmwiki rewrites a timestamp in the frontmatter each time it ingests a source.

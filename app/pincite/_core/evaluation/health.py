@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from pincite._core.frontmatter import Frontmatter
-from pincite._core.provenance import LOW, Provenance
+from pincite._core.markdown.frontmatter import Frontmatter
+from pincite._core.markdown.provenance import LOW, Provenance
 
 _COSTS = {"broken-citation": 4, "broken-wikilink": 4, "duplicate-concept": 4, "contradicted-page": 2}
 _FEWEST_LINKS = {"entity": 1, "comparison": 2, "overview": 3}

@@ -5,14 +5,13 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
-from pincite._core import rules
-from pincite._core.draft import Draft, Fault, Marker
-from pincite._core.evidence import Evidence
-from pincite._core.locate import Located
-from pincite._core.markers import read_marker, stored_name
-from pincite._core.places import find_place, impossible
-from pincite._core.refs import Locator
-from pincite._core.text import Text
+from pincite._core.locating.locators import Located
+from pincite._core.locating.places import find_place, impossible
+from pincite._core.markdown.markers import read_marker, stored_name
+from pincite._core.model.draft import Draft, Fault, Marker
+from pincite._core.model.evidence import Evidence
+from pincite._core.model.refs import Locator
+from pincite._core.model.text import Text
 
 _MARKER = re.compile(r"\^\[([^\[\]\n]++)\]")
 _NAME_BEFORE_A_RANGE = re.compile(r"(?:^|,)([^,:#]*+)[:#]")
@@ -35,7 +34,7 @@ def ignored_markers(draft: Draft, text: str, start: int, sources: Collection[str
     for found in _MARKER.finditer(text, start):
         if (place := lines.place(found.start())) not in read:
             items = read_marker(found[1], sources.__contains__)
-            located = [i if isinstance(i, Locator) else Fault(rules.CITATION_MALFORMED, str(i)) for i in items]
+            located = [i if isinstance(i, Locator) else Fault("citation-malformed", str(i)) for i in items]
             yield Marker("marker", found[1], place), located
 
 
@@ -54,7 +53,7 @@ def count_marker(marker: Marker, located: Located, evidence: Evidence, sources: 
         broken[locator.source] += not exists or _overruns(locator, evidence)
     # `a.md:1-3,7` is one broken citation, and `a.md:1-3, a.md:7` is two.
     counted.broken = sum(min(times, marker.content.count(source) or 1) for source, times in broken.items())
-    unread = sum(isinstance(item, Fault) and item.rule is rules.CITATION_MALFORMED for item in located)
+    unread = sum(isinstance(item, Fault) and item.rule == "citation-malformed" for item in located)
     counted.malformed += unread
     if marker.form != "unclosed" and marker.content.strip():
         counted.citations += unread
@@ -80,4 +79,4 @@ def _overruns(locator: Locator, evidence: Evidence) -> bool:
         # To llmwiki, a last line end begins one more line.
         return locator.lines[1] > version.text.line_count + version.text.value.endswith("\n")
     place = find_place(locator, version)
-    return isinstance(place, Fault) and place.rule is rules.RANGE_OUT_OF_BOUNDS
+    return isinstance(place, Fault) and place.rule == "range-out-of-bounds"

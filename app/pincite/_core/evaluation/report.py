@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from pincite._core.evaluation.sample import Sample
 from pincite._core.evaluation.tally import Counts, Deduction, Tally
 from pincite._core.evaluation.thresholds import Figures, Outcome, hold_to
-from pincite._core.judging import Scored
+from pincite._core.model.judging import Scored
 
 
 class Judgement(BaseModel):

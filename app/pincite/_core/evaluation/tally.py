@@ -4,19 +4,19 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from pincite._core import contracts
-from pincite._core.check import Verdict
 from pincite._core.contracts import Contract
-from pincite._core.draft import Draft, Place
 from pincite._core.evaluation import health
 from pincite._core.evaluation.markers import count_marker, ignored_markers
 from pincite._core.evaluation.sample import Sample
-from pincite._core.evidence import Evidence
-from pincite._core.frontmatter import Frontmatter, Unreadable, body_start
-from pincite._core.locate import Locating
-from pincite._core.names import is_hub, link_keys
-from pincite._core.provenance import read_provenance
-from pincite._core.text import BOM, with_lf
-from pincite._core.wikilinks import link_targets, page_keys
+from pincite._core.locating.locators import Locating
+from pincite._core.markdown.frontmatter import Frontmatter, Unreadable, body_start
+from pincite._core.markdown.provenance import read_provenance
+from pincite._core.markdown.wikilinks import link_targets, page_keys
+from pincite._core.model.draft import Draft, Place
+from pincite._core.model.evidence import Evidence
+from pincite._core.model.names import is_hub, link_keys
+from pincite._core.model.text import BOM, with_lf
+from pincite._core.model.verdict import Verdict
 
 
 @dataclass

@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, model_validator
 from rapidfuzz import fuzz, process
 
-from pincite._core.errors import InvalidInput, WrongUsage
-from pincite._core.fields import validated
-from pincite._core.names import shorten
+from pincite._core.model.errors import InvalidInput, WrongUsage
+from pincite._core.model.fields import validated
+from pincite._core.model.names import shorten
 
 _Percent = Annotated[float, Field(ge=0, le=100)]
 _Rate = Annotated[float, Field(ge=0, le=1)]

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from pincite._store.search.embedder import Embedder, Vector
+from pincite._models.embedder import Embedder, Vector
 
 # No two share a subject, and each language has two, so the second nearest is in the query's language and unrelated.
 _UNRELATED = (

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from pincite._core.draft import Draft
-from pincite._core.passages import passages
-from pincite._core.sources import Upload
-from pincite._core.terms import terms
-from pincite._store.rows import span_columns
+from pincite._core.inputs.sources import Upload
+from pincite._core.language.terms import terms
+from pincite._core.model.draft import Draft
+from pincite._core.search.passages import passages
+from pincite._store.database.connections import Record, Transaction, as_json
 from pincite._store.search import keywords
-from pincite._store.server.database import Record, Transaction, as_json
+from pincite._store.status.citations import span_columns
 
 Entry = dict[str, Any]
 

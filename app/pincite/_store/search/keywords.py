@@ -15,8 +15,8 @@ from operator import itemgetter
 import numpy as np
 from numpy.typing import NDArray
 
+from pincite._store.database.connections import Transaction, as_json
 from pincite._store.search.blocks import Integers, Postings, pack, unpack
-from pincite._store.server.database import Transaction, as_json
 
 K1, B = 1.2, 0.75
 SEGMENT_ENTRIES = 128

@@ -10,18 +10,19 @@ from typing import Annotated, Any, Literal, NamedTuple
 import numpy as np
 from pydantic import ConfigDict, Field
 
-from pincite._core import limits
-from pincite._core.fields import Filled, Input, IsoDate
-from pincite._core.names import nfc
-from pincite._core.questions import subject
-from pincite._core.terms import terms
-from pincite._store import replies, wikis
-from pincite._store.rows import citation_of
-from pincite._store.search import keywords, vectors, verdict
+from pincite._core.language.terms import terms
+from pincite._core.model import limits
+from pincite._core.model.fields import Filled, Input, IsoDate
+from pincite._core.model.names import nfc
+from pincite._core.search.questions import subject
+from pincite._models.embedder import NoEmbedder, Vector, cause_of
+from pincite._schemas import replies
+from pincite._store import wikis
+from pincite._store.database.connections import Record, Transaction, as_json
+from pincite._store.search import keywords, sufficiency, vectors
 from pincite._store.search.baseline import baseline
-from pincite._store.search.embedder import NoEmbedder, Vector, cause_of
 from pincite._store.search.ranking import ABOUT_EQUAL, CANDIDATES, Ranking, fuse, newest_first
-from pincite._store.server.database import Record, Transaction, as_json
+from pincite._store.status.citations import citation_of
 from pincite._store.store import Store
 from pincite._store.wikis import Wiki
 
@@ -62,7 +63,7 @@ class Found:
     """Why the evidence is not enough to answer the query, if it is not."""
     cosines: dict[int, float | None]
     """By entry, in the order of the hits."""
-    question: verdict.Question
+    question: sufficiency.Question
     vector: Vector | None
     language: str
 
@@ -135,12 +136,12 @@ class _Search:
         served = [rows[entry] for entry in order[: asked.limit]]
 
         # The verdict has a ranking of its own, so that the limit cannot change it. Mostly that asks for no more rows.
-        judged = self._best("bm25" if mode == "bm25" else "hybrid", verdict.JUDGED)
-        holding = list(judged.rows.values())[: verdict.JUDGED]
+        judged = self._best("bm25" if mode == "bm25" else "hybrid", sufficiency.JUDGED)
+        holding = list(judged.rows.values())[: sufficiency.JUDGED]
         retracted = self._retracted(judged.passed_over)
-        question = verdict.Question(about, index, floor)
+        question = sufficiency.Question(about, index, floor)
         matches = question.matches({row.entry_id: row.cosine for row in (*holding, *retracted)})
-        shortfall = verdict.shortfall(*([matches[row.entry_id] for row in own] for own in (holding, retracted)))
+        shortfall = sufficiency.shortfall(*([matches[row.entry_id] for row in own] for own in (holding, retracted)))
         notices = list(dict.fromkeys(self._notices))
         results = replies.Results(
             hits=self._hits(served, ranking, mode), sufficient=not shortfall, mode=mode, notices=notices

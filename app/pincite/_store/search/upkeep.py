@@ -4,7 +4,7 @@ import logging
 import threading
 from collections.abc import Callable
 
-from pincite._core.errors import SetupError
+from pincite._core.model.errors import SetupError
 from pincite._store import wikis
 from pincite._store.search import keywords, vectors
 from pincite._store.store import Store

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from pgvector import Vector as PgVector
 
+from pincite._models.embedder import Embedder, NoEmbedder, Vector, cause_of
 from pincite._store import wikis
 from pincite._store.search import index
-from pincite._store.search.embedder import Embedder, NoEmbedder, Vector, cause_of
 from pincite._store.store import Store
 from pincite._store.wikis import Wiki
 

@@ -1,0 +1,1 @@
+"""The program: its entry point, the server, the worker and logging."""

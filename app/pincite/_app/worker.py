@@ -1,0 +1,38 @@
+"""What a server or a worker does beside answering requests."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from pincite._core.model.errors import SetupError
+from pincite._store.database import revival
+from pincite._store.database.embedded import Embedded
+from pincite._store.search import upkeep, vectors
+from pincite._store.settings import Settings
+from pincite._store.store import Store
+
+_FINISH_SECONDS = 3
+_log = logging.getLogger(__name__)
+
+
+@contextmanager
+def running(store: Store, settings: Settings, with_upkeep: bool = True) -> Iterator[None]:
+    """At the end, a batch has a moment to finish. One that does not is given back, for another worker to take."""
+    stop = threading.Event()
+    threads = upkeep.start(store, stop) if with_upkeep else []
+    if not settings.database_url:
+        threads.append(threading.Thread(target=revival.watch, args=(Embedded(settings), stop), daemon=True))
+        threads[-1].start()
+    try:
+        yield
+    finally:
+        stop.set()
+        deadline = time.monotonic() + _FINISH_SECONDS
+        for thread in threads:
+            thread.join(max(0, deadline - time.monotonic()))
+        try:
+            vectors.give_back(store)
+        except SetupError as error:
+            _log.warning("A batch could not be given back, and waits for its lease to run out. %s", error)

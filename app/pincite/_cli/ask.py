@@ -1,0 +1,52 @@
+"""The command that answers a question, or refuses to."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pincite._cli.context import DryRun, Wiki, author, open_store
+from pincite._cli.display import show_notices, where
+from pincite._cli.output import Format, FormatOption, emit, say
+from pincite._core.model.errors import InvalidInput, WrongUsage
+from pincite._core.model.fields import validated
+
+if TYPE_CHECKING:
+    from pincite._schemas import replies
+
+
+def ask(
+    wiki: Wiki,
+    question: Annotated[str, typer.Argument(metavar="QUESTION")],
+    dry_run: DryRun = False,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Answer a question with citations, or refuse if the evidence is not enough."""
+    from pincite._store.ask import asking
+
+    try:
+        given = validated(asking.AskInput, {"question": question}, "The question")
+    except InvalidInput as error:
+        raise WrongUsage(str(error)) from None
+    with open_store() as store:
+        asked = asking.ask(store, wiki, given, author(), dry_run)
+    if format is Format.JSON:
+        emit(asked)
+    else:
+        show_asked(asked)
+    raise typer.Exit(1 if asked.refused else 0)
+
+
+def show_asked(asked: "replies.Asked") -> None:
+    for claim in asked.claims:
+        say(" ".join(claim.text.split()) + ("" if claim.status == "verified" else f" [{claim.status}]"), bold=True)
+        for citation in claim.citations:
+            say(f"   cites {where(citation)}  {citation.ref}", "cyan")
+    for dropped in asked.dropped:
+        say(f"Dropped: {' '.join(dropped.text.split())}", "yellow")
+        for finding in dropped.findings:
+            say(f"   {finding.rule}: {' '.join(finding.message.split())}")
+    if asked.refused:
+        say(f"Refused ({asked.reason}). {asked.findings[0].message}", "red")
+    else:
+        say("Nothing was kept (dry run)." if asked.dry_run else f"Recorded as {asked.id}.")
+    show_notices(asked.notices)

@@ -1,0 +1,125 @@
+"""`pincite review`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from pincite._cli.context import DryRun, Embed, Wiki, author, keep_up, open_store
+from pincite._cli.display import show_findings, show_notices
+from pincite._cli.output import Format, FormatOption, count, emit, say, table
+from pincite._core.model import limits
+from pincite._core.model.errors import InvalidInput, WrongUsage
+from pincite._core.model.fields import validated
+from pincite._core.model.findings import Refused
+from pincite._core.model.text import LINE_END
+
+review = typer.Typer(help="Approve or reject the drafts that a policy has held.", no_args_is_help=True)
+Id = Annotated[int, typer.Argument(metavar="ID", min=1, max=2**63 - 1, help="As `pincite review list` shows it.")]
+Reason = Annotated[str | None, typer.Option(help="Why. It is recorded.")]
+
+
+@review.command("list")
+def list_held(
+    wiki: Wiki,
+    every: Annotated[bool, typer.Option("--all", help="Also those that have been decided.")] = False,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """List the held drafts, oldest first."""
+    from pincite._store.documents import reviews
+
+    with open_store() as store:
+        page = reviews.list_held(store, wiki, None, limits.LIST_ITEMS, every)
+        found = page.items
+        while page.next_cursor:
+            page = reviews.list_held(store, wiki, page.next_cursor, limits.LIST_ITEMS, every)
+            found += page.items
+    if format is Format.JSON:
+        emit(found)
+    else:
+        rows = [(held.id, held.slug, "outdated" if held.outdated else held.state, " ".join(held.why)) for held in found]
+        table(("id", "slug", "state", "why"), rows, format)
+
+
+@review.command()
+def show(
+    wiki: Wiki,
+    number: Id,
+    raw: Annotated[bool, typer.Option("--raw", help="Only the draft, byte for byte.")] = False,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Show a draft, and the findings that it had when it was held."""
+    from pincite._store.documents import reviews
+
+    with open_store() as store:
+        if raw:
+            sys.stdout.buffer.write(reviews.get_bytes(store, wiki, number))
+            return
+        held = reviews.get(store, wiki, number)
+    if format is Format.JSON:
+        emit(held)
+        return
+    say(f"Draft {held.id} of {held.slug}, by {held.author}: {held.state}. {' '.join(held.why)}\n", bold=True)
+    say("".join(f"{at:>4}  {line}\n" for at, line in enumerate(LINE_END.split(held.text.rstrip()), 1)))
+    show_findings(held.findings, {}, every=True)
+    show_notices(["The page has moved on since, so this draft cannot be approved."] * held.outdated)
+
+
+@review.command()
+def approve(
+    wiki: Wiki,
+    number: Id,
+    accept: Annotated[list[str] | None, typer.Option(help="A support rule whose findings are accepted.")] = None,
+    claim: Annotated[list[int] | None, typer.Option(help="Accept them only on the claim at this position.")] = None,
+    reason: Reason = None,
+    dry_run: DryRun = False,
+    embed: Embed = True,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Send a draft through the gate again, on today's sources."""
+    from pincite._store.documents import reviews
+
+    try:
+        given = validated(reviews.Approval, {"accept": accept or [], "claims": claim, "reason": reason}, "The approval")
+    except InvalidInput as error:
+        raise WrongUsage(str(error)) from None
+    with open_store() as store:
+        try:
+            page = reviews.approve(store, wiki, number, given, author(), dry_run)
+        except Refused as refusal:
+            _show_refusal(refusal, set(reviews.ACCEPTABLE), format)
+            raise typer.Exit(1) from None
+        if format is Format.JSON:
+            emit(page)
+        else:
+            show_findings(page.findings, {}, every=False)
+            show_notices(page.notices)
+            unverified = sum(claim.status != "verified" for claim in page.claims)
+            landed = f"{page.slug} {'would land' if dry_run else 'landed'} as revision {page.revision}"
+            say(f"{landed}, with {count(len(page.claims), 'claim')} ({unverified:,} not verified).")
+        keep_up(store, wiki, embed and not dry_run)
+
+
+def _show_refusal(refusal: Refused, acceptable: set[str], format: Format) -> None:
+    if format is Format.JSON:
+        emit({"findings": [finding.as_json() for finding in refusal.findings]})
+        return
+    show_findings(refusal.findings, {}, every=False)
+    failing = {finding.rule for finding in refusal.findings if finding.severity == "error"}
+    flags = " ".join(f"--accept {rule}" for rule in sorted(failing))
+    mend = f"To let it land unverified: {flags} --reason TEXT" if failing <= acceptable else "Mend it, or its sources."
+    say(f"The gate refuses the draft, and it stays held. {mend}", bold=True)
+
+
+@review.command()
+def reject(wiki: Wiki, number: Id, reason: Reason = None, format: FormatOption = Format.TEXT) -> None:
+    """Take a draft out of the queue. It can still be shown."""
+    from pincite._store.documents import reviews
+
+    given = validated(reviews.Rejection, {"reason": reason}, "The rejection")
+    with open_store() as store:
+        held = reviews.reject(store, wiki, number, given, author())
+    if format is Format.JSON:
+        emit(held)
+    else:
+        say(f"Rejected draft {number} of {held.slug}.")

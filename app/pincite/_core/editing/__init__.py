@@ -1,0 +1,1 @@
+"""Changes a page's Markdown: fixes, pins and merges."""

@@ -1,0 +1,120 @@
+"""The sentences of an answer, and what each asserts."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from pincite._core.language.filler_phrases import asserted, implied
+from pincite._core.language.sentences import split_sentences
+from pincite._core.language.source_marks import masked_with, start_of_list, without_pointers
+from pincite._core.language.statements import statements
+from pincite._core.markdown.blocks import Block, parse_blocks
+from pincite._core.markdown.inline import MARK, scan
+from pincite._core.model import limits
+from pincite._core.model.draft import Place
+from pincite._core.model.errors import TooLarge
+from pincite._core.model.text import BOM, Text, with_lf
+
+_MOST_SENTENCES = 2 * limits.CLAIMS
+_MOST_ENDS = 5 * limits.CLAIMS
+_MAY_END = re.compile(r"[.!?…]\s++|[。！？।؟\r\n]\s*+")
+_LEAD_IN = re.compile(r"[:：][\s*_]*+$")
+_ORDINAL = re.compile(r"[*_]*+(?:[Ss]tep )?[0-9]{1,3}(?:\.[0-9]{1,3})*+\.[*_]*+")
+_NEW_LINE = re.compile(r"(?<=[a-z)]) *+\n *+(?=[A-Z])")
+_PROSE_AS_CODE = re.compile(r"[A-Z][\w\s,.'’%$-]*+(?<=\.)")
+# A paper's title may well be a statement.
+_BIBLIOGRAPHIC = re.compile(r"://|\bdoi\b|\bet al\b|[(,.] ?[12][0-9]{3}\b|[\"“]")
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    text: str
+    """Without its marks."""
+    asserts: str
+    place: Place
+    span: tuple[int, int]
+    """Into the answer as it was sent."""
+    in_passing: bool = False
+    """It is layout, a question or a disclaimer, and `asserts` is what it seems to state all the same."""
+
+
+def refuse_if_endless(answer: str) -> None:
+    """Far quicker than finding that out by parsing it."""
+    if next(islice(_MAY_END.finditer(answer), _MOST_ENDS, None), None):
+        raise TooLarge("The answer", _MOST_ENDS, "lines and full stops")
+
+
+def prose_of(answer: str) -> Text:
+    """With LF line ends, and without the list of sources that a model may put at the end."""
+    lines = with_lf(answer.removeprefix(BOM)).split("\n")
+    return Text("\n".join(lines[: start_of_list(lines)]))
+
+
+def asserts_something(text: str) -> bool:
+    return any(asserted(without_pointers(text[start:end])) for start, end in split_sentences(text))
+
+
+def sentences(answer: str) -> list[Sentence]:
+    """Each sentence, list item and table row, and any other layout that seems to state something."""
+    prose, original = prose_of(answer), Text(answer)
+    found = [*islice(_of_prose(prose, original), _MOST_SENTENCES + 1)]
+    if len(found) > _MOST_SENTENCES:
+        raise TooLarge("The answer", _MOST_SENTENCES, "sentences")
+    for line in range(prose.value.count("\n") + 2, original.line_count + 1):
+        span = original.lines(line, line)
+        text = unmarked(original[span])
+        if not _BIBLIOGRAPHIC.search(text) and (stated := statements(text)):
+            found.append(Sentence(text, stated, (line, 1), (span.start, span.end), in_passing=True))
+    return found
+
+
+def _of_prose(prose: Text, original: Text) -> Iterator[Sentence]:
+    def offset(block: Block, position: int) -> int:
+        line, column = prose.place(block.offset(position))
+        return original.line_start(line) + column - 1
+
+    for block, is_layout, introduces in _leaves(parse_blocks(prose)):
+        masked = _masked(block.content)
+        pieces = [(0, len(masked))] if block.kind == "row" else split_sentences(masked)
+        if len(pieces) > 1 and _ORDINAL.fullmatch(masked, *pieces[0]):
+            del pieces[0]  # as in `### 1. Refunds`
+        for start, end in pieces:
+            written = _without_marks(block.content[start:end], masked[start:end])
+            text = " ".join(written.split())
+            said = without_pointers(" ".join(_NEW_LINE.sub(", ", written).split()))
+            asserts = asserted(said)
+            leads_in = introduces and end == pieces[-1][1] and _LEAD_IN.search(text[-20:])
+            in_passing = bool(is_layout or leads_in or _is_title(block, text) or not asserts)
+            if in_passing:
+                asserts = statements(asserts) or implied(said)
+            if asserts or not is_layout:
+                span = offset(block, start), offset(block, end - 1) + 1
+                yield Sentence(text, asserts, prose.place(block.offset(start)), span, in_passing)
+
+
+def _masked(text: str) -> str:
+    return masked_with(MARK, scan(text, numbered=True).masked)
+
+
+def _without_marks(text: str, masked: str) -> str:
+    return "".join(text[slice(*run.span())] for run in re.finditer(f"[^{MARK}]+", masked))
+
+
+def unmarked(text: str) -> str:
+    """As `sentences` would give it."""
+    return " ".join(_without_marks(text, _masked(text)).split())
+
+
+def _is_title(block: Block, text: str) -> bool:
+    is_bold = bool(re.fullmatch(r"(\*\*|__)[^*_]{1,80}\1:?", block.content))
+    return (block.kind == "heading" or is_bold) and not text.rstrip("*_").endswith((".", "。"))
+
+
+def _leaves(blocks: list[Block], is_table: bool = False) -> Iterator[tuple[Block, bool, bool]]:
+    """Also says whether it is code or a table's header, and whether another block follows it."""
+    for position, block in enumerate(blocks):
+        if block.children:
+            yield from _leaves(block.children, block.kind == "table")
+        elif block.content.strip() and (block.kind != "code" or _PROSE_AS_CODE.fullmatch(block.content)):
+            yield block, block.kind == "code" or (is_table and not position), position + 1 < len(blocks)

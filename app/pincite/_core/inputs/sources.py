@@ -1,0 +1,117 @@
+"""What a version stores."""
+
+import hashlib
+import mimetypes
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, ConfigDict, Field
+
+from pincite._core.markdown.frontmatter import Frontmatter, Unreadable
+from pincite._core.model import limits, urls
+from pincite._core.model.errors import InvalidInput, TooLarge
+from pincite._core.model.evidence import Version
+from pincite._core.model.fields import Input, IsoDate, Label
+from pincite._core.model.names import path_name, shorten
+from pincite._core.model.text import Text, decode, with_lf
+
+PDF = "application/pdf"
+HTML = ("text/html", "application/xhtml+xml")
+# Python's own table, not the machine's, so that a file gets the same type everywhere.
+_TYPES = mimetypes.MimeTypes()
+_TYPES.add_type("text/markdown", ".md")
+_TYPES.add_type("text/html", ".xhtml")
+
+
+def _source_ids(given: object) -> object:
+    ids = [given] if isinstance(given, str) else given
+    try:
+        return (
+            [path_name(name, "source id") if isinstance(name, str) else name for name in ids]
+            if isinstance(ids, list)
+            else ids
+        )
+    except InvalidInput as error:
+        raise ValueError(str(error)) from None
+
+
+SourceIds = Annotated[list[str], Field(max_length=limits.SOURCES_PER_BATCH), BeforeValidator(_source_ids)]
+
+
+class SourceDetails(Input):
+    title: Label | None = Field(default=None, description="Searchable, and not part of the text.")
+    url: Label | None = None
+    doi: Label | None = None
+    captured_at: IsoDate | None = Field(default=None, description="An ISO 8601 date or time.")
+    published_at: IsoDate | None = Field(default=None, description="An ISO 8601 year, month, date or time.")
+    supersedes: SourceIds = Field(default=[], description="Sources that this one replaces. Search leaves them out.")
+
+
+class SourceInput(SourceDetails):
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"id": "policy.md", "text": "# Refunds\n\nRefunds take 30 days.\n"}]}
+    )
+
+    id: str
+    text: str = Field(description="Stored unchanged.")
+    metadata: dict[str, Any] | None = None
+
+    def upload(self) -> "Upload":
+        source_id, data = path_name(self.id, "source id"), self.text.encode()
+        what = f"The source {shorten(source_id, 200)!r}"
+        if len(data) > limits.SOURCE_BYTES:
+            raise TooLarge(what, limits.SOURCE_BYTES, "bytes")
+        # This is text already, whatever its id suggests, so nothing is extracted from it.
+        media_type = "text/plain" if guess_type(source_id) in (PDF, *HTML) else guess_type(source_id)
+        return Upload(source_id, data, Text(decode(data, what)), media_type, self, self.metadata or {})
+
+
+@dataclass(frozen=True)
+class Upload:
+    id: str
+    data: bytes
+    text: Text
+    media_type: str
+    details: SourceDetails = field(default_factory=SourceDetails)
+    metadata: dict[str, Any] = field(default_factory=dict)
+    own_title: str | None = None
+    blob_id_from_git: str | None = None
+    path: str | None = None
+    """Where import found it."""
+
+    @cached_property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
+
+    @cached_property
+    def blob_ids(self) -> list[str]:
+        """Without git to ask, a file with CRLF has two: as it is, and as git's line-ending filter leaves it."""
+        if self.blob_id_from_git:
+            return [self.blob_id_from_git]
+        forms = [self.data, self.data.replace(b"\r\n", b"\n")] if b"\r\n" in self.data else [self.data]
+        return [hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest() for data in forms]
+
+    @property
+    def title(self) -> str | None:
+        """As given, or else as the source itself has it."""
+        if title := self.details.title or self.own_title:
+            return title
+        try:
+            titles = Frontmatter(with_lf(self.text.value[: limits.FRONTMATTER_CHARS])).texts("title")
+        except Unreadable:
+            return None
+        return shorten(titles[0], limits.TITLE_CHARS) if titles else None
+
+    def as_version(self, retraction: str | None = None) -> Version:
+        what = self.sha256, self.blob_ids, self.media_type, self.title
+        return Version(self.id, 1, self.text, *what, retraction, self.details.url, self.details.captured_at)
+
+
+def url_upload(url: str) -> Upload:
+    return Upload(url, url.encode(), Text(""), urls.MEDIA_TYPE, SourceDetails(url=url))
+
+
+def guess_type(source_id: str) -> str:
+    guess = _TYPES.types_map[True].get("." + source_id.rpartition(".")[2].lower(), "")
+    return guess if guess.startswith("text/") or guess in ("application/json", PDF) else "text/plain"

@@ -1,0 +1,125 @@
+"""Finds a quote in a source through differences of white space, typography and emphasis."""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+
+import regex
+
+from pincite._core.model.text import Span, Text
+
+_TYPOGRAPHY = str.maketrans("‘’‚‛“”„‟‐‑‒–—−", "''''''''------", "*`\u00ad\u200b\ufeff") | {ord('"'): "'"}
+# Only what folding may change is visited, so plain ASCII prose costs one pass of the regex engine.
+_CHARACTERS = r"""[*`]++|"|(?<!\w)_++|(?<!_)_++(?!\w)|\P{M}\p{M}++|[^\x00-\x7f]"""
+_WRAPPED_COMMENT = r"[^\S\r\n]*+(?:[\r\n]\s*+(?:#++|//[/!]?|>++|--)(?=\s))++\s*+"
+_IN_PLAIN_TEXT = regex.compile(
+    rf"(?<![^\S\r\n]){_WRAPPED_COMMENT}|[*`]*+\s[\s*`]++|[^\S ]|(?P<gone>\]\([^()\s]{{0,500}}+\)|[\[\]])|{_CHARACTERS}"
+)
+# Extraction guesses where spaces and hyphens go, and leaves reference marks in the middle of sentences.
+_IN_EXTRACTED_TEXT = regex.compile(
+    rf"(?P<gone>\[[0-9]{{1,3}}\]|(?<=\p{{L}})[-‐‑](?=\s*+\p{{L}})|(?<![0-9\s])\s++|(?<!\s)\s++(?![0-9]))|\s++|{_CHARACTERS}"
+)
+_SPACED = "A-Za-z0-9\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u052f"
+_INSIDE_A_NUMBER = r"(?<=[0-9])[.,]?[0-9]|(?<=[0-9][.,])[0-9]"
+_INSIDE_A_WORD = re.compile(rf"(?<=[{_SPACED}])[{_SPACED}]|{_INSIDE_A_NUMBER}|(?<=n)['’]t\b")
+_CHANGES_THE_START = re.compile(
+    rf"{_INSIDE_A_NUMBER}|(?<=\b(?:un|in|im|il|ir|не))|(?<=\b(?:non|dis|mis))|(?<=\banti)", re.IGNORECASE
+)
+_CHANGES_THE_END = re.compile(rf"{_INSIDE_A_NUMBER}|(?:n?['’]t|not|less|teen|ty|s|d|ed)\b")
+_ELLIPSIS = re.compile(r"\[?(?:…|\. ?\. ?\.)\]?")
+_SHORTEST_CHUNK = 60
+
+
+def cuts_a_word(text: str, position: int) -> bool:
+    """`30 days` is not in `130 days`, nor `is 30` in `is 30.5`."""
+    return bool(_INSIDE_A_WORD.match(text, position))
+
+
+def _occurrences(text: str, words: str, start: int, end: int) -> Iterator[int]:
+    """They do not overlap, so that a repetitive text costs one pass."""
+    while (found := text.find(words, start, end)) >= 0:
+        yield found
+        start = found + len(words)
+
+
+class _Folded:
+    """Folded text, and the way back from its offsets."""
+
+    def __init__(self, text: str, extracted: bool) -> None:
+        parts: list[str] = []
+        self._folded_at, self._plain_at = [0], [0]
+        copied = length = 0
+        for match in (_IN_EXTRACTED_TEXT if extracted else _IN_PLAIN_TEXT).finditer(text):
+            if match.lastgroup:
+                piece = ""
+            elif any(map(str.isspace, match[0])):
+                piece = " "
+            else:
+                piece = unicodedata.normalize("NFKC", match[0].strip("_")).translate(_TYPOGRAPHY)
+            parts += [text[copied : match.start()], piece]
+            length += match.start() - copied + len(piece)
+            copied = match.end()
+            if len(piece) != len(match[0]):
+                self._folded_at.append(length)
+                self._plain_at.append(copied)
+        self.value = "".join(parts) + text[copied:]
+        if extracted:  # small capitals come out as capitals
+            self.value = self.value.replace("İ", "i").lower()
+
+    def plain(self, offset: int) -> int:
+        index = bisect_right(self._folded_at, offset) - 1
+        return self._plain_at[index] + offset - self._folded_at[index]
+
+
+class QuoteFinder:
+    def __init__(self, text: Text) -> None:
+        self._text, self._extracted = text, text.layout.extractor is not None
+
+    @cached_property
+    def _folded(self) -> _Folded:
+        return _Folded(self._text.value, self._extracted)
+
+    def find(self, quote: str, within: Span | None = None, may_be_a_chunk: bool = False) -> Span | None:
+        """Where the quote first stands. An exact match is preferred, and an ellipsis may skip text."""
+        text = self._text.value
+        start, end = (within.start, within.end) if within else (0, len(text))
+        for found in _occurrences(text, quote, start, end):
+            if self._is_whole(found, found + len(quote)) or (may_be_a_chunk and self._is_chunk(found, len(quote))):
+                return self._text.span(found, found + len(quote))
+        folded = _Folded(text[start:end], self._extracted) if end - start < len(text) else self._folded
+        # The last attempt allows for a comma or full stop tucked inside the closing quotation mark.
+        for pieces in dict.fromkeys(
+            [(quote,), tuple(_ELLIPSIS.split(quote)), tuple(_ELLIPSIS.split(quote.rstrip(".,;")))]
+        ):
+            if span := self._in_order(
+                [_Folded(piece, self._extracted).value.strip() for piece in pieces], folded, start
+            ):
+                return span
+        return None
+
+    def _is_whole(self, start: int, end: int) -> bool:
+        return not (cuts_a_word(self._text.value, start) or cuts_a_word(self._text.value, end))
+
+    def _is_chunk(self, start: int, size: int) -> bool:
+        """A chunker that counts characters cuts words in two. But `able` for `unable` is another word."""
+        text, end = self._text.value, start + size
+        first, last = cuts_a_word(text, start), cuts_a_word(text, end)
+        changed = _CHANGES_THE_START.match(text, start) if first else _CHANGES_THE_END.match(text, end)
+        # Less the space that it may have been stripped of, such a chunk has a round size.
+        counted = any(-size % step < 2 for step in (50, 64))
+        return size >= _SHORTEST_CHUNK and ((first and last) or counted or not changed)
+
+    def _in_order(self, pieces: list[str], folded: _Folded, base: int) -> Span | None:
+        places, position = [], 0
+        for piece in filter(None, pieces):
+            for found in _occurrences(folded.value, piece, position, len(folded.value)):
+                start, end = base + folded.plain(found), base + folded.plain(found + len(piece) - 1) + 1
+                if self._is_whole(start, end):
+                    break
+            else:
+                return None
+            places.append((start, min(end, len(self._text.value))))
+            position = found + len(piece)
+        return self._text.span(places[0][0], places[-1][1]) if places else None

@@ -1,0 +1,1 @@
+"""Finds the source, version and span that a marker names."""

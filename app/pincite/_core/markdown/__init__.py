@@ -1,0 +1,1 @@
+"""Reads a page's blocks, markers, footnotes and frontmatter into a draft."""

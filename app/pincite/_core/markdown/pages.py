@@ -1,0 +1,142 @@
+"""Turns a page's Markdown into a draft."""
+
+import re
+from collections.abc import Iterator
+
+from pincite._core.contracts import Contract
+from pincite._core.markdown.blocks import Block, parse_blocks
+from pincite._core.markdown.claims import ClaimReader
+from pincite._core.markdown.frontmatter import Frontmatter, Unreadable, body_start
+from pincite._core.markdown.non_prose import Aside, blank_out, find_asides
+from pincite._core.model import limits, urls
+from pincite._core.model.draft import Draft, Fault, Marker, Place
+from pincite._core.model.errors import InvalidInput, TooLarge
+from pincite._core.model.names import is_hub, shorten
+from pincite._core.model.text import BOM, Text, decode, with_lf
+
+_CODE = re.compile(r"(?s:```.*?(?:```|$))|`[^`\n]*+`")
+_LEADING_REASONING = re.compile(r"\s*+(<think>)(?:(?!</think>).)*+</think>(?=\s*?\n---\n[\w-]+:)", re.DOTALL)
+_MARKER_IN_FRONTMATTER = re.compile(r"\^\[[^\[\]\n.]++\.\w[^\[\]\n]*+\]")
+_SECOND_FRONTMATTER = re.compile(r"^---\n(?:[\w-]+:.*\n){0,10}(?:sources|source_paths):", re.MULTILINE)
+_LABEL = re.compile(r"\[\^([^\s\[\]]++)\]")
+
+
+def unreadable_page(slug: str, message: str, body: str = "") -> Draft:
+    return Draft("page", slug, body, faults=[Fault("page-unreadable", message, (1, 1))])
+
+
+def parse_page(slug: str, data: bytes, contract: Contract) -> Draft:
+    """Never raises: what cannot be read becomes a `page-unreadable` fault."""
+    try:
+        if len(data) > limits.PAGE_BYTES:
+            raise TooLarge("The page", limits.PAGE_BYTES, "bytes")
+        body = decode(data, "The page")
+    except InvalidInput as error:
+        # Kept for the log of refusals.
+        shown = data[: limits.PAGE_BYTES].decode(errors="replace").replace("\0", "\ufffd")
+        return unreadable_page(slug, str(error), shown)
+    draft = Draft("page", slug, body)
+    text = Text(with_lf(body.removeprefix(BOM)))
+    if leading := _LEADING_REASONING.match(text.value):
+        # A model's reasoning can come even before the frontmatter.
+        _report_reasoning(draft, text, Aside(leading.start(1), leading.end(), reasoning=True))
+        text = Text(re.sub(".", " ", leading[0]) + text.value[leading.end() :])
+    for read in (read_frontmatter, _read_prose):
+        try:
+            read(draft, text, contract)
+        except (Unreadable, TooLarge) as error:
+            place = text.place(error.offset if isinstance(error, Unreadable) else 0)
+            draft.faults.append(Fault("page-unreadable", str(error), place))
+    return draft
+
+
+def read_frontmatter(draft: Draft, text: Text, contract: Contract) -> None:
+    frontmatter = Frontmatter(text.value)
+    draft.title = next((shorten(title, limits.TITLE_CHARS) for title in frontmatter.texts("title")), None)
+    draft.aliases = frontmatter.texts("aliases") + frontmatter.texts("alias")
+    if (hubs := frontmatter.offset_of("hubs")) is not None:
+        draft.hubs = (
+            [name.strip() for names in frontmatter.texts("hubs") for name in names.split(",")],
+            text.place(hubs),
+        )
+    contract.read_pins(frontmatter, text, draft)
+    if len(draft.pins) > limits.PINS:
+        draft.pins = []
+        raise TooLarge("The frontmatter", limits.PINS, "pins")
+
+
+def _read_prose(draft: Draft, text: Text, contract: Contract) -> None:
+    start = body_start(text.value)
+    asides = find_asides(text.value, start)
+    for aside in asides:
+        if aside.reasoning:
+            _report_reasoning(draft, text, aside)
+        elif aside.label:
+            _define(draft, aside.label.lower(), text.value[aside.start : aside.end], text.place(aside.start))
+    visible = Text(blank_out(text.value, [(0, start), *((aside.start, aside.end) for aside in asides)]))
+    reader = ClaimReader(visible, visible if text.value == draft.body else Text(draft.body))
+    blocks = parse_blocks(visible)
+    draft.faults += [Fault("text-ignored", why, text.place(at)) for at, why in _ignored(text, start, visible, blocks)]
+    claims = reader.read(blocks)
+    draft.notices += reader.notices
+    markers = reader.markers
+    if not contract.proves:
+        for claim in claims:
+            claim.markers += [
+                Marker("url", urls.trimmed(url), claim.place) for url in urls.IN_TEXT.findall(_CODE.sub("", claim.text))
+            ]
+        # A link in a list of sources covers no claim, and must be audited all the same.
+        cited = {marker.content for claim in claims for marker in claim.markers} | {
+            marker.content for marker in markers
+        }
+        loose = urls.IN_TEXT.finditer(_CODE.sub(_spaces, visible.value))
+        markers += [
+            Marker("url", url, text.place(m.start())) for m in loose if (url := urls.trimmed(m[0])) not in cited
+        ]
+    referred = {marker.content for marker in markers if marker.form == "footnote"}
+    referred |= {label.lower() for note in draft.footnotes.values() for label in _LABEL.findall(note.content)}
+    markers += [
+        Marker("footnote", label, note.place) for label, note in draft.footnotes.items() if label not in referred
+    ]
+    draft.claims = [claim for claim in claims if claim.markers or not is_hub(draft.slug or "")]
+    covering = {marker for claim in claims for marker in claim.markers}
+    draft.pins += sorted((m for m in markers if m not in covering), key=lambda marker: marker.place or (0, 0))
+    draft.wikilinks, draft.listings = reader.wikilinks, reader.listings
+    draft.title = draft.title or reader.first_heading
+
+
+def _report_reasoning(draft: Draft, text: Text, aside: Aside) -> None:
+    extent = f"to line {text.line_at(aside.end - 1)}" if aside.closed else "to the end, as it is never closed"
+    message = f"A model's <think> block runs from here {extent}. It makes no claims; delete it."
+    draft.faults.append(Fault("reasoning-leaked", message, text.place(aside.start)))
+
+
+def _ignored(text: Text, start: int, visible: Text, blocks: list[Block]) -> Iterator[tuple[int, str]]:
+    if marker := _MARKER_IN_FRONTMATTER.search(text.value, 0, start):
+        yield marker.start(), "A marker in the frontmatter is not checked. Move it to the text, or to `sources`."
+    if start and (second := _SECOND_FRONTMATTER.search(_CODE.sub(_spaces, visible.value))):
+        yield second.start(), "Only the first frontmatter is read, so what this one names is not pinned. Delete it."
+    for block in (inner for outer in blocks for inner in outer.walk() if inner.kind == "code" and inner.content):
+        if "^[" not in block.content and "[^" not in block.content:
+            continue
+        if block.unclosed:
+            yield (
+                block.offset(0),
+                "This code block never closes, so the markers in it are text. A closing fence stands alone.",
+            )
+        elif [block] == blocks and block.language in ("markdown", "md"):
+            yield block.offset(0), "The whole page is a code block, so its markers are text. Remove the fence."
+
+
+def _spaces(match: re.Match[str]) -> str:
+    return " " * len(match[0])
+
+
+def _define(draft: Draft, label: str, written: str, place: Place) -> None:
+    if len(written) > limits.FOOTNOTE_CHARS:
+        raise TooLarge(f"The footnote on line {place[0]}", limits.FOOTNOTE_CHARS, "characters")
+    if label in draft.footnotes:
+        message = f"The footnote [^{shorten(label)}] is defined twice. Give one another label."
+        draft.faults.append(Fault("citation-malformed", message, place))
+    else:
+        draft.footnotes[label] = Marker("footnote", written.partition("]:")[2], place)

@@ -1,0 +1,22 @@
+"""Which pages a `[[wikilink]]` may mean, and by which keys a page is reached."""
+
+import re
+
+from pincite._core.model.draft import Draft
+from pincite._core.model.names import link_key, link_keys
+
+
+def page_keys(draft: Draft) -> list[str]:
+    return link_keys(draft.slug, [draft.title or "", *draft.aliases]) if draft.slug else []
+
+
+def link_targets(link: str) -> list[str]:
+    """None for a link within the page."""
+    target = re.split(r"\\?\|", link, maxsplit=1)[0].strip()
+    page = target.partition("#")[0].strip()
+    in_folder = re.sub(r"^(?:wiki/)?(?:concepts/|pages/)?|\.md$", "", page)
+    return [link_key(name) for name in {target, page, in_folder}] if page else []
+
+
+def linked_keys(draft: Draft) -> list[str]:
+    return sorted({key for link, _ in draft.wikilinks for key in link_targets(link)})

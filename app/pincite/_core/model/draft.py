@@ -1,0 +1,133 @@
+"""A page, answer or edge after parsing and before the rules."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pincite._core.model.refs import Locator
+
+Kind = Literal["page", "answer", "edge"]
+Place = tuple[int, int]
+"""A 1-based line and column."""
+
+
+@dataclass(frozen=True, slots=True)
+class Pin:
+    """What a frontmatter entry says besides naming its source."""
+
+    name: str | None = None
+    """What footnotes may call it."""
+    digest: str | None = None
+    digest_place: Place | None = None
+    fields: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(eq=False, slots=True)
+class Marker:
+    """Support as it was written.
+
+    `marker` is the inside of `^[...]`, `footnote` a label, `number` the inside of an answer's `[1, 2]`, `name` exactly
+    one source's id, and `query` a vault query.
+    """
+
+    form: Literal["marker", "unclosed", "footnote", "number", "ref", "url", "name", "query", "claim", "edge"]
+    content: str
+    place: Place | None = None
+    quote: str | None = None
+    pin: Pin | None = None
+
+
+@dataclass(slots=True)
+class Claim:
+    text: str
+    markers: list[Marker] = field(default_factory=list)
+    place: Place | None = None
+    span: tuple[int, int] | None = None
+    """Where it stands in the page's Markdown or the answer's text."""
+    heading: str | None = None
+    paragraph: int = 0
+    lead_in: str | None = None
+    """The table header or uncited lead-in that it stands under."""
+    declared_unverified: bool = False
+    is_code: bool = False
+    quoted: bool = False
+    """It is in a block quote that is not a callout."""
+    introduces: tuple[int, ...] = ()
+    """The counts of the listing that it leads into."""
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """A list or table, and the sentence or heading above it."""
+
+    lead_in: str
+    place: Place
+    counts: tuple[int, ...]
+    """Its items, and then the other ways to count them."""
+    claim: Claim | None
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """What one locator of a marker should become."""
+
+    marker: Marker
+    old: Locator
+    new: Locator
+    sure: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """What a rule found, before the policy has set its severity."""
+
+    rule: str
+    message: str
+    place: Place | None = None
+    suggestion: str | None = None
+    lenient: bool = False
+    """A milder case of a rule that is otherwise an error."""
+    claim: int | None = None
+    """Its claim, where that is known before the rules run."""
+    move: Move | None = None
+    instead: tuple[Locator, bool] | None = None
+    """The same, from a rule that sees only the locator: what it should become, and whether surely."""
+
+
+@dataclass
+class Draft:
+    kind: Kind
+    slug: str | None
+    body: str
+    title: str | None = None
+    aliases: list[str] = field(default_factory=list)
+    claims: list[Claim] = field(default_factory=list)
+    pins: list[Marker] = field(default_factory=list)
+    """What frontmatter names, and markers that cover no claim."""
+    wikilinks: list[tuple[str, Place]] = field(default_factory=list)
+    listings: list[Listing] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    footnotes: dict[str, Marker] = field(default_factory=dict)
+    """Each definition by its label, in the page's order."""
+    broken_pins: set[str] = field(default_factory=set)
+    """The names of pins that are incomplete."""
+    hubs: tuple[list[str], Place] | None = None
+    structured: bool = False
+    """It came as JSON, so it has no lines, and a page's Markdown is made from it."""
+    question: str | None = None
+
+    @property
+    def readable(self) -> bool:
+        return not any(fault.rule == "page-unreadable" for fault in self.faults)
+
+    def written(self, marker: Marker) -> Marker:
+        """For a footnote's reference, its definition: that is where it says what it cites, and where it is mended."""
+        return self.footnotes.get(marker.content, marker) if marker.form == "footnote" else marker
+
+    def markers(self) -> dict[Marker, list[int | None]]:
+        """Each marker once, with the positions of the claims that it covers. A pin covers None."""
+        covered: dict[Marker, list[int | None]] = {pin: [None] for pin in self.pins}
+        for position, claim in enumerate(self.claims):
+            for marker in claim.markers:
+                covered.setdefault(marker, []).append(position)
+        return covered

@@ -1,0 +1,114 @@
+"""The base of every structured input, and the field types that inputs share."""
+
+import math
+import re
+from datetime import UTC, date, datetime
+from itertools import islice
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from pincite._core.model import limits
+from pincite._core.model.errors import InvalidInput, TooLarge
+from pincite._core.model.names import shorten
+
+_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
+_JSON_VALUE = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[\[{]|[\w.+-]++', re.DOTALL)
+_Model = TypeVar("_Model", bound=BaseModel)
+
+
+def _check_storable(value: object, depth: int = 0) -> None:
+    if depth > limits.NESTING:
+        raise ValueError(f"is nested more than {limits.NESTING} levels deep")
+    if isinstance(value, str):
+        if found := _UNSTORABLE.search(value):
+            raise ValueError("holds a NUL character" if found[0] == "\0" else "is not valid UTF-8 (a lone surrogate)")
+    elif isinstance(value, float) and not math.isfinite(value):
+        raise ValueError("holds NaN or Infinity, which JSON does not allow")
+    elif isinstance(value, dict | list):
+        for item in (*value, *value.values()) if isinstance(value, dict) else value:
+            _check_storable(item, depth + 1)
+
+
+def check_json_size(body: bytes) -> None:
+    """Before it is parsed: two bytes of JSON can be a list, which takes fifty times as much memory."""
+    if len(body) > limits.JSON_BYTES:
+        raise TooLarge("The request", limits.JSON_BYTES, "bytes")
+    may_be_many = sum(map(body.count, b"[{,")) > limits.JSON_VALUES
+    if may_be_many and any(islice(_JSON_VALUE.finditer(body), limits.JSON_VALUES, None)):
+        raise TooLarge("The request", limits.JSON_VALUES, "JSON values")
+
+
+class Input(BaseModel):
+    """Refuses unknown fields, and whatever PostgreSQL could not store."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _storable(cls, data: Any) -> Any:
+        if isinstance(data, dict):
+            for name, value in data.items():
+                try:
+                    _check_storable(name)
+                    _check_storable(value)
+                except ValueError as error:
+                    raise ValueError(f"{shorten(str(name))!r} {error}") from None
+        return data
+
+
+def _not_blank(value: str) -> str:
+    if not value.strip():
+        raise ValueError("must not be empty")
+    return value
+
+
+def _iso_date(value: str) -> str:
+    """Keeps the precision given: a paper is often dated by its year alone."""
+    value = value.strip()
+    try:
+        if re.fullmatch(r"[0-9]{4}(-(0[1-9]|1[0-2]))?", value):
+            return value
+        if len(value) <= len("2026-03-01"):
+            return date.fromisoformat(value).isoformat()
+        moment = datetime.fromisoformat(value)
+        return (moment.astimezone(UTC) if moment.tzinfo else moment).isoformat().replace("+00:00", "Z")
+    except (ValueError, OverflowError):
+        raise ValueError("must be an ISO 8601 date or time: 2026, 2026-03, 2026-03-01, 2026-03-01T09:30:00Z") from None
+
+
+def _moment(value: object) -> object:
+    """UTC unless it says otherwise. In a URL, the plus of an offset arrives as a space."""
+    if not isinstance(value, str):
+        return value
+    try:
+        moment = datetime.fromisoformat(re.sub(r"(:[0-9.]+) ([0-9]{2}(?::?[0-9]{2})?)$", r"\1+\2", value.strip()))
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        raise ValueError("must be an ISO 8601 time, such as 2026-03-01T09:30:00Z") from None
+
+
+Moment = Annotated[datetime, BeforeValidator(_moment)]
+Filled = Annotated[str, AfterValidator(_not_blank)]
+Label = Annotated[str, Field(max_length=limits.TITLE_CHARS)]
+Reason = Annotated[str, Field(max_length=limits.REASON_CHARS), AfterValidator(_not_blank)]
+IsoDate = Annotated[str, AfterValidator(_iso_date)]
+
+
+def describe(errors: Any) -> str:
+    """Pydantic's errors as one sentence each."""
+    lines = []
+    for error in errors[:20]:
+        place = ".".join(shorten(str(part)) for part in error["loc"])
+        message = "unknown field" if error["type"] == "extra_forbidden" else error["msg"].removeprefix("Value error, ")
+        lines.append(f"{place}: {message}" if place else message)
+    if len(errors) > len(lines):
+        lines.append(f"and {len(errors) - len(lines)} more")
+    return "; ".join(lines)
+
+
+def validated(model: type[_Model], data: object, what: str) -> _Model:
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        raise InvalidInput(f"{what} is not valid. {describe(error.errors())}") from None

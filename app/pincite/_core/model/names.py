@@ -1,0 +1,61 @@
+"""Wiki names, source ids, slugs, and the keys by which a wikilink finds a page."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+import regex
+
+from pincite._core.model import limits
+from pincite._core.model.errors import InvalidInput, TooLarge
+
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_WIKI_NAME = re.compile(r"\w[\w.-]{0,99}")
+_NOT_IN_SLUG = regex.compile(r"[^\p{L}\p{M}\p{N}\s-]+")
+
+
+def nfc(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def shorten(text: str, width: int = 80) -> str:
+    """For messages and labels, never for evidence."""
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def wiki_name(name: str) -> str:
+    name = nfc(name)
+    if not _WIKI_NAME.fullmatch(name):
+        raise InvalidInput(f"{shorten(name)!r} is not a wiki name. Use up to 100 letters, digits, '_', '-' and '.'.")
+    return name
+
+
+def path_name(name: str, noun: str) -> str:
+    """A source id or a slug, in the form in which it is stored and compared."""
+    if _UNPRINTABLE.search(name):
+        raise InvalidInput(f"The {noun} {shorten(name)!r} holds a control character or is not UTF-8.")
+    name = nfc(name)
+    if len(name.encode()) > limits.NAME_BYTES:
+        raise TooLarge(f"The {noun} {shorten(name)!r}", limits.NAME_BYTES, "bytes")
+    if any(segment.strip() in ("", ".", "..") for segment in name.split("/")):
+        raise InvalidInput(f"The {noun} {shorten(name)!r} has an empty, '.' or '..' segment.")
+    return name
+
+
+def slugify(title: str) -> str:
+    words = _NOT_IN_SLUG.sub("", nfc(title).lower()).replace("-", " ").split()
+    return "-".join(words)
+
+
+def link_key(target: str) -> str:
+    return (slugify(target) or nfc(target).strip())[:300]
+
+
+def link_keys(slug: str, titles: Iterable[str]) -> list[str]:
+    """Every key under which a wikilink reaches the page."""
+    return sorted({link_key(name) for name in (slug, slug.rpartition("/")[2], *titles)} - {""})
+
+
+def is_hub(slug: str) -> bool:
+    """Hubs and indexes list other pages, so they need no citations."""
+    return slug.startswith("hubs/") or slug.rpartition("/")[2].lower() in ("index", "moc")

@@ -1,0 +1,114 @@
+"""Text, its lines and spans into it. Offsets are code points; only LF, CRLF and CR end a line."""
+
+import re
+from array import array
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from pincite._core.model.errors import InvalidInput
+
+BOM = "\ufeff"
+LINE_END = re.compile(r"\r\n?|\n")
+_LF = re.compile("\n")
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """Code points from `start` up to but not including `end`, and the 1-based lines that they touch."""
+
+    start: int
+    end: int
+    start_line: int
+    end_line: int
+    page: int | None = None
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What extraction found besides the text. Offsets are into the text."""
+
+    extractor: str | None = None
+    pages: tuple[tuple[int, int], ...] = ()
+    labels: tuple[str, ...] = ()
+    """The number printed on each page, where the PDF declares it."""
+    headings: tuple[tuple[int, int, str], ...] = ()
+    """Offset, level and title."""
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any] | None) -> "Layout":
+        data = data or {}
+        pages, headings = (tuple(map(tuple, data.get(name, ()))) for name in ("pages", "headings"))
+        return cls(data.get("extractor"), pages, tuple(data.get("labels", ())), headings)
+
+
+def decode(data: bytes, what: str) -> str:
+    """UTF-8 text with any BOM kept, so that encoding it gives `data` again."""
+    try:
+        text = data.decode()
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InvalidInput(
+            f"{what} is not UTF-8 text: byte 0x{data[error.start]:02x} on line {line}. "
+            "It is binary or in another encoding; save it as UTF-8."
+        ) from None
+    if (position := text.find("\0")) >= 0:
+        line = text.count("\n", 0, position) + 1
+        raise InvalidInput(f"{what} holds a NUL byte on line {line}. It is binary or UTF-16; save it as UTF-8 text.")
+    if not text.removeprefix(BOM).strip():
+        raise InvalidInput(f"{what} is empty.")
+    return text
+
+
+def with_lf(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+class Text:
+    def __init__(self, value: str, layout: Layout | None = None) -> None:
+        self.value, self.layout = value, layout or Layout()
+
+    @cached_property
+    def _starts(self) -> "array[int]":
+        starts = array("l", [int(self.value.startswith(BOM))])
+        starts.extend(map(re.Match.end, (LINE_END if "\r" in self.value else _LF).finditer(self.value)))
+        return starts
+
+    @cached_property
+    def line_count(self) -> int:
+        """A trailing newline does not begin another line."""
+        return len(self._starts) - (self._starts[-1] == len(self.value))
+
+    def line_at(self, offset: int) -> int:
+        return max(1, min(bisect_right(self._starts, offset), self.line_count))
+
+    def line_start(self, line: int) -> int:
+        return self._starts[line - 1]
+
+    def line_end(self, line: int) -> int:
+        """Where the line's text ends, before its terminator."""
+        if line >= len(self._starts):
+            return len(self.value)
+        following = self._starts[line]
+        return following - (2 if self.value.endswith("\r\n", 0, following) else 1)
+
+    def place(self, offset: int) -> tuple[int, int]:
+        """The 1-based line and column."""
+        line = self.line_at(offset)
+        return line, offset - self.line_start(line) + 1
+
+    def span(self, start: int, end: int) -> Span:
+        return Span(start, end, self.line_at(start), self.line_at(max(start, end - 1)), self._page_at(start))
+
+    def lines(self, first: int, last: int) -> Span:
+        return Span(self.line_start(first), self.line_end(last), first, last, self._page_at(self.line_start(first)))
+
+    def _page_at(self, offset: int) -> int | None:
+        return bisect_right(self.layout.pages, offset, key=lambda page: page[0]) if self.layout.pages else None
+
+    def whole(self) -> Span:
+        return Span(0, len(self.value), 1, max(1, self.line_count))
+
+    def __getitem__(self, span: Span) -> str:
+        return self.value[span.start : span.end]

@@ -1,0 +1,48 @@
+"""What the rules make of a draft: its findings, and the citations that it would be stored with."""
+
+import hashlib
+import json
+from collections import Counter
+from dataclasses import dataclass, field
+
+from pincite._core.model.draft import Draft, Pin, Place
+from pincite._core.model.evidence import Binding
+from pincite._core.model.findings import Finding
+from pincite._core.model.refs import Locator
+
+
+@dataclass(frozen=True, slots=True)
+class Citation:
+    claim: int | None
+    marker: int
+    key: str
+    binding: Binding
+    via_claim: str | None = None
+    locator: Locator | None = None
+    pin: Pin | None = None
+    place: Place | None = None
+    edge_path: list[str] | None = None
+
+
+@dataclass
+class Verdict:
+    findings: list[Finding] = field(default_factory=list)
+    citations: list[Citation] = field(default_factory=list)
+    reasons: dict[int, str] = field(default_factory=dict)
+    """Claims that are unverified for a reason other than their own citations."""
+    notices: list[str] = field(default_factory=list)
+
+
+def claim_ids(wiki: str, name: str, draft: Draft, verdict: Verdict) -> list[str]:
+    """An id depends on the document, the claim's text and its markers, so it survives edits to anything else."""
+    keys: list[set[str]] = [set() for _ in draft.claims]
+    for citation in verdict.citations:
+        if citation.claim is not None:
+            keys[citation.claim].add(citation.locator.ref if citation.locator else citation.key)
+    seen: Counter[str] = Counter()
+    ids = []
+    for claim, own in zip(draft.claims, keys, strict=True):
+        identity = json.dumps([wiki, draft.kind, name, claim.text, sorted(own)])
+        seen[identity] += 1
+        ids.append("c_" + hashlib.sha256(f"{identity}{seen[identity]}".encode()).hexdigest()[:24])
+    return ids

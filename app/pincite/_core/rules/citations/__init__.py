@@ -1,0 +1,1 @@
+"""Rules about one citation: whether it can be read, resolves and still holds."""

@@ -1,0 +1,17 @@
+"""The `citation-malformed` rule."""
+
+from pincite._core.rules.rule import Examples, Rule
+
+RULE = Rule(
+    name="citation-malformed",
+    severity="error",
+    explanation=(
+        "The marker or ref cannot be read, a footnote is not defined or is defined twice, or the heading or "
+        "symbol named is not in the source."
+    ),
+    examples=Examples(
+        failing="Refunds take 30 days. ^[policy.md:START-END]",
+        passing="Refunds take 30 days. ^[policy.md:3]",
+    ),
+    quotes_source=False,
+)

@@ -1,0 +1,16 @@
+"""The `locator-unchecked` rule."""
+
+from pincite._core.rules.rule import Examples, Rule
+
+RULE = Rule(
+    name="locator-unchecked",
+    severity="warning",
+    explanation=(
+        "A citation names a place that pincite cannot look up: a URL, an outside document, a page of a scan, "
+        "a directory. Its claim is `unverified`."
+    ),
+    examples=Examples(
+        failing="Refunds take 30 days.[^1]\n\n[^1]: Supplier handbook p. 88",
+        passing='Refunds take 30 days.[^1]\n\n[^1]: policy.md § "Policy"',
+    ),
+)

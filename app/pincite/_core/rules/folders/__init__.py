@@ -1,0 +1,1 @@
+"""Rules about a wiki folder as a whole."""

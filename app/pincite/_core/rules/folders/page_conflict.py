@@ -1,0 +1,14 @@
+"""The `page-conflict` rule."""
+
+from pincite._core.rules.rule import Examples, Rule
+
+RULE = Rule(
+    name="page-conflict",
+    severity="error",
+    explanation="Import would overwrite a page that was edited or archived in the store since the last import.",
+    examples=Examples(
+        failing="import a folder, edit one page over REST, and import the folder again.",
+        passing="the same with `--overwrite`.",
+        form="situation",
+    ),
+)

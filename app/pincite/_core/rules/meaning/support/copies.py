@@ -1,0 +1,65 @@
+"""Most claims keep their span's own words and figures. That is quick to see, and they then need no rule."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from pincite._core.language.number_words import NUMBER_WORDS
+from pincite._core.language.quotes import cuts_a_word
+from pincite._core.model.draft import Claim
+
+_LONGEST = 100_000
+QUOTATION_MARK = re.compile('["“„«「『‘]')
+# Any other word before a figure may change what it means: a month, a currency, "under".
+_HARMLESS_BEFORE = frozenset(
+    ". a and are at by for from had has have hold holds in is of on take takes the to was were with within".split()  # noqa: SIM905
+)
+_GRAMMAR = frozenset(
+    "about after also been being between could during from have into more other over should such than that their "  # noqa: SIM905
+    "them then there these they this those under were what when where which while will with would".split()
+)
+
+
+def _spaced(text: str) -> list[str]:
+    text = f"{text.lower()} ".replace("\n", " ").replace("*", "").replace("`", "")
+    return text.replace(". ", " . ").replace(", ", " . ").replace("; ", " . ").replace(": ", " . ").split()
+
+
+@lru_cache(maxsize=64)
+def _read(span: str) -> tuple[str, frozenset[str]]:
+    words = _spaced(span)
+    return f" {' '.join(words)} . ", frozenset(words)
+
+
+def is_copied(claim: Claim, spans: Sequence[str]) -> bool:
+    if claim.quoted or sum(map(len, spans)) > _LONGEST:
+        return False
+    span = spans[0] if len(spans) == 1 else " . ".join(spans)
+    return _is_verbatim(claim.text, span) or (not QUOTATION_MARK.search(claim.text) and _is_close(claim.text, span))
+
+
+def _is_verbatim(text: str, span: str) -> bool:
+    start = span.find(text)
+    if start < 0 or (start and not span[start - 1].isspace()):
+        return False
+    end = start + len(text)
+    return end == len(span) or (text.endswith((".", "!", "?", "。")) and not cuts_a_word(span, end))
+
+
+def _is_close(text: str, span: str) -> bool:
+    """Two thirds of its longer words are there, and so is each figure, between the same words."""
+    words = [".", ".", *_spaced(text), "."]
+    wording, known = _read(span)
+    telling = {word for word in words if len(word) > 3} - _GRAMMAR
+    if not telling or 3 * len(telling & known) < 2 * len(telling):
+        return False
+    for at, word in enumerate(words):
+        if word in NUMBER_WORDS or (word != "." and not word.isalpha() and _may_count(word)):
+            first = at if words[at - 1] in _HARMLESS_BEFORE else at - 1 - (words[at - 1] == "than")
+            if f" {' '.join(words[first : at + 2])} " not in wording:
+                return False
+    return True
+
+
+def _may_count(word: str) -> bool:
+    return any(map(str.isdigit, word)) or not NUMBER_WORDS.isdisjoint(re.split(r"\W", word))

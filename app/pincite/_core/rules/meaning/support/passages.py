@@ -1,0 +1,210 @@
+"""A source as the support rules read it. Each thing is worked out when it is first asked for, and once."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from decimal import Decimal
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from pincite._core.language.languages import language_of
+from pincite._core.language.terms import words
+from pincite._core.language.vocabulary import words_in
+from pincite._core.markdown.frontmatter import source_body_start
+from pincite._core.model import urls
+from pincite._core.model.text import BOM, Span, Text, with_lf
+from pincite._core.rules.meaning.support.enumerations import listed_in
+
+if TYPE_CHECKING:
+    from pincite._core.language.figures import FigureSet
+    from pincite._core.language.labels import Labels
+    from pincite._core.rules.meaning.support.lines import LineFinder
+
+_CODE_FILE = re.compile(
+    r"\.(?:pyi?|rs|go|[cm]?[jt]sx?|java|kts?|c|h|cc|[ch]pp|cs|rb|php|swift|scala|lua|exs?|sh|ps1|sql|tf|proto|s?css"
+    r"|jsonl?|ya?ml|toml|ini|cfg|conf|xml|vue|svelte)$|(?:^|/)(?:Dockerfile|Makefile)$"
+)
+_HEADING = re.compile(r"(?<![^\r\n\ufeff])(?:(#{1,6}) ([^\r\n]++)|([^\r\n]{1,200}+)\r?\n(?:(=){3,}|-{3,})(?![^\r\n]))")
+_DEFINITION = re.compile(
+    r"(?<![^\r\n])([ \t]*+)(?:(?:export|default|pub|public|private|static|async) )*+"
+    r"(?:def|class|fn|func|function|impl|struct|enum|interface|trait) ([^\r\n]++)"
+)
+# A number that follows an unfinished line is the end of a wrapped sentence, and no list number.
+_NOT_EVIDENCE = re.compile(
+    rf"{urls.IN_TEXT.pattern}|\]\([^()\s]*+\)|\[\^[^\[\]\s]++\]|(?<=[.,;)a-z])\[[0-9]{{1,3}}\]"
+    r"|(?<![^\r\n])(?:(?<![a-z]\n)(?<![a-z]\r\n)|(?=[0-9]{1,2}[.)] [^\r\n]*+\r?\n[0-9]))[ \t>#*]*+[0-9]{1,2}[.)](?= \S)"
+)
+_SCALE = re.compile(
+    r"(?<![0-9])(?<![0-9] )(?P<share>%|\bpercent(?:age)?\b)|(?:\bin |\()[^\s\d]{0,3} ?"
+    r"(?:(?P<e3>thousands?|'?000s?|k)|(?P<e6>millions?|mn?)|(?P<e9>billions?|bn))\b",
+    re.IGNORECASE,
+)
+_ABBREVIATION = re.compile(r" \((?=[a-z-]{0,9}[A-Z][a-z-]{0,9}[A-Z])([A-Za-z][\w-]{1,11})\)")
+_NAME = re.compile(r"\b[A-Z][a-z]{2,30}\b")
+_ITEM = re.compile(r"(?<![^\r\n])([ \t]*+)(?:[-*+•]|[0-9]{1,2}[.)]|#{2,6}) ")
+_TABLE_RULE = re.compile(r"(?<![^\r\n])\| ?:?-++:? ?\|")
+_SENTENCE_END = re.compile(r"[.!?]\s|[。！？]|\n\s*\n")
+_SENTENCE_OR_LINE_END = re.compile(r"[.!?]\s|[。！？\r\n]")
+_REACH = 300
+
+
+class Passage:
+    """A span's text, a whole source's, or its context."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    @cached_property
+    def words(self) -> set[str]:
+        return words_in(self.text)
+
+    @cached_property
+    def wording(self) -> str:
+        """For finding a phrase through case and punctuation."""
+        return f" {' '.join(words(self.text))} "
+
+    @cached_property
+    def language(self) -> str | None:
+        return language_of(self.text)
+
+    @cached_property
+    def figures(self) -> "FigureSet":
+        from pincite._core.language.figures import FigureSet, offered
+
+        return FigureSet(offered(_NOT_EVIDENCE.sub(lambda match: " " * len(match[0]), self.text), self.language))
+
+    @cached_property
+    def yearless(self) -> set[object]:
+        """Its dates that give no year, and their months."""
+        dates = (figure for figure in self.figures.all if str(figure.value[0]).startswith("--"))
+        return {value for date in dates for value in (date.value, *date.implied)}
+
+    @cached_property
+    def scales(self) -> set[str]:
+        """What a column's heading may say of the bare numbers under it: "%", or a power of ten."""
+        return {name.lstrip("e").replace("share", "%") for m in _SCALE.finditer(self.text) if (name := m.lastgroup)}
+
+    @cached_property
+    def item_counts(self) -> set[int]:
+        indents = Counter(_ITEM.findall(self.text))
+        return {*indents.values(), indents.total(), self.text.count("\n|") - 1, *listed_in(self.text)} - {0, 1}
+
+    @cached_property
+    def years(self) -> set[Decimal]:
+        return {at for figure in self.figures.all for axis, at in figure.points if axis == "year"}
+
+    @cached_property
+    def labels(self) -> "Labels":
+        from pincite._core.language.labels import Labels
+
+        return Labels(self.text)
+
+
+class Reading:
+    def __init__(self, source: str, title: str | None, text: Text) -> None:
+        self.source, self.text, self._title = source, text, title or ""
+        self.is_code = bool(_CODE_FILE.search(source))
+        self.whole = Passage(text.value)
+        self._contexts: dict[int, Passage] = {}
+        self._passages: dict[Span, Passage] = {}
+
+    @cached_property
+    def first_line(self) -> int:
+        """Below the frontmatter."""
+        head = with_lf(self.text.value[:20_000].removeprefix(BOM))
+        return head.count("\n", 0, source_body_start(self.source, head)) + 1
+
+    @cached_property
+    def _outline(self) -> list[tuple[int, str]]:
+        """Where each heading starts, with its title and those of the headings over it. In code, each definition."""
+        text = self.text
+        if text.layout.extractor:
+            found = list(text.layout.headings)
+        elif self.is_code:
+            found = [(m.start(), len(m[1]), m[2]) for m in _DEFINITION.finditer(text.value)]
+        else:
+            start = text.line_start(self.first_line) if self.first_line <= text.line_count else len(text.value)
+            matches = _HEADING.finditer(text.value, start)
+            found = [(m.start(), len(m[1] or m[4] or "--"), m[2] or m[3]) for m in matches]
+        outline, over = [(0, "")], list[tuple[int, str]]()
+        for offset, level, title in found:
+            over = [*(entry for entry in over[-8:] if entry[0] < level), (level, title[:_REACH])]
+            outline.append((offset, "\n".join(title for _, title in over)))
+        return outline
+
+    def context(self, span: Span) -> Passage:
+        """What a reader of the span knows already: the source's id and title, the headings above, its sentence."""
+        position = bisect_right(self._outline, span.start, key=lambda entry: entry[0]) - 1
+        if position not in self._contexts:
+            name = re.sub(r"[/_]", " ", re.sub(r"\.[A-Za-z]\w{0,7}$", "", self.source))
+            self._contexts[position] = Passage(f"{name}\n{self._title}\n{self._outline[position][1]}")
+        rest = "\n".join(filter(None, (self._head_of_the_table(span), self._rest_of_the_sentence(span))))
+        return Passage(f"{self._contexts[position].text}\n\n{rest}") if rest else self._contexts[position]
+
+    def _head_of_the_table(self, span: Span) -> str:
+        """A row is read under its header, and under the caption that says "in millions"."""
+        text, value = self.text, self.text.value
+        if self.source.lower().endswith((".csv", ".tsv")):
+            return value[: min(text.line_end(1), 10 * _REACH)] if span.start_line > 1 else ""
+        start = text.line_start(span.start_line)
+        if not value.startswith("|", start):
+            return ""
+        position = bisect_right(self._table_rules, span.start_line + 1) - 1
+        if position < 0 or (header := self._table_rules[position] - 1) < 1:
+            return ""
+        start, end = text.line_start(header), text.line_end(header)
+        scales = (match[0] for match in _SCALE.finditer(value, max(0, start - _REACH), start) if not match["share"])
+        return "\n".join([*scales, value[start : min(end, start + 10 * _REACH)]])
+
+    @cached_property
+    def _table_rules(self) -> list[int]:
+        """The line below each table's header."""
+        return [self.text.line_at(match.start()) for match in _TABLE_RULE.finditer(self.text.value)]
+
+    def _rest_of_the_sentence(self, span: Span) -> str:
+        """A quote narrows a span to a few words, and the claim is about the sentence that they stand in."""
+        text, value = self.text, self.text.value
+        if span.start <= text.line_start(span.start_line) and span.end >= text.line_end(span.end_line):
+            return ""
+        ends = _SENTENCE_END if text.layout.pages else _SENTENCE_OR_LINE_END
+        first, last = max(0, span.start - _REACH), min(len(value), span.end + _REACH)
+        start = max((match.end() for match in ends.finditer(value, first, span.start)), default=first)
+        end = match.end() if (match := ends.search(value, max(span.start, span.end - 1), last)) else last
+        return (
+            value[start:end]
+            if span.end - span.start < _REACH
+            else f"{value[start : span.start]} {value[span.end : end]}"
+        )
+
+    @cached_property
+    def abbreviations(self) -> dict[str, set[str]]:
+        """The words that each stands for, where the source says: "heart failure (HF)"."""
+        found: dict[str, set[str]] = {}
+        for match in () if self.is_code else _ABBREVIATION.finditer(self.text.value):
+            before = self.text.value[max(0, match.start() - 200) : match.start()].split()
+            found.setdefault(match[1].removesuffix("s"), words_in(" ".join(before[-min(6, len(match[1])) :])))
+        return found
+
+    @cached_property
+    def subject(self) -> set[str]:
+        """The names that it keeps coming back to, which say what a title would."""
+        opening = self.text.value[:20_000]
+        names = Counter(_NAME.findall(opening))
+        often = max(2, len(opening) // 1_500)
+        return words_in(
+            " ".join(name for name, count in names.items() if count >= often and name.lower() not in opening)
+        )
+
+    def passage(self, span: Span) -> Passage:
+        if span not in self._passages:
+            self._passages[span] = Passage(self.text[span])
+        return self._passages[span]
+
+    def surroundings(self, span: Span, reach: int) -> str:
+        return self.text.value[max(0, span.start - reach) : min(span.end, span.start + reach) + reach]
+
+    @cached_property
+    def lines(self) -> "LineFinder":
+        from pincite._core.rules.meaning.support.lines import LineFinder
+
+        return LineFinder(self.text, self.first_line, self.is_code)

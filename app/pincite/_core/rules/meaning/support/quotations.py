@@ -1,0 +1,127 @@
+"""`quote-mismatch` for what a claim itself quotes: in a block quote, or between quotation marks."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+
+from pincite._core.language.terms import words
+from pincite._core.model.draft import Fault
+from pincite._core.model.names import shorten
+from pincite._core.model.text import Span
+from pincite._core.rules.meaning.support.cited import Cited, Group, Statement
+from pincite._core.rules.meaning.support.suggestions import Suggester, best_lines
+
+_QUOTED = re.compile(
+    r'`[^`]*+`|<[a-z][^<>]*+>|\]\([^()]*+\)|(?<![\w"=])"(?P<a>[^"\s][^"]*+)(?<!\s)"(?![A-Za-z0-9])|“(?P<b>[^“”]++)”'
+    r"|„(?P<c>[^„“”]++)[“”]|«(?P<d>[^«»]++)»|「(?P<e>[^「」]++)」|『(?P<f>[^『』]++)』|(?<!\w)‘(?P<g>(?:[^‘’]|’(?=\w))++)’"
+)
+_WRAPPED = re.compile(r"""[*_]*+["“„«「『‘']\s?(.+?)\s?["”“»」』’'][*_]*+[.,]?""", re.DOTALL)
+_ATTRIBUTION = re.compile(r"""(?<=[.!?"”»。」*_])\s?(?:—|―|–|--|(?<=\s)-\s)[^.!?—]{0,40}+.{0,100}$""")
+_SOURCE_NOTE = re.compile(r"""(?<=["”»」])\s?\([^()]{1,100}\)\.?$""")
+_GAP = re.compile(r"…|\. ?\. ?\.|\[[^\[\]]{0,40}\]")
+_WIKILINK = re.compile(r"\[\[(?:[^\[\]|]*+\|)?([^\[\]]*+)\]\]")
+_ESCAPE = re.compile(r"\\(?=[!-/:-@\[-`{-~])")
+_SHORTEST = 2
+_A_PHRASE = 4
+_MOST_PER_CLAIM = 10
+
+
+def _plain(text: str) -> str:
+    return _ESCAPE.sub("", _WIKILINK.sub(r"\1", text))
+
+
+def in_blocks(group: Group, suggester: Suggester) -> Iterator[tuple[Statement, Fault]]:
+    """A quoted paragraph is checked whole, so that sentences from two places cannot pass as one passage."""
+    for _, run in groupby(group.statements, key=lambda statement: statement.claim.paragraph):
+        statements = [statement for statement in run if statement.claim.quoted]
+        forms = _forms(_joined(statements)) if statements else []
+        if forms and not any(_place(cited, forms, cited.span) for cited in group.cited) and not _runs_on(group, forms):
+            fault = _block_fault(group, statements, forms, suggester)
+            yield from ((statement, fault) for statement in statements)
+
+
+def _joined(statements: list[Statement]) -> str:
+    parts, end = [], None
+    for statement in statements:
+        span = statement.claim.span or (0, 0)
+        parts += [" " * (end not in (None, span[0])), statement.claim.text]
+        end = span[1]
+    return _plain("".join(parts))
+
+
+def _forms(text: str) -> list[str]:
+    """With and without the line that says whose words they are, and the quotation marks around them."""
+    if text.startswith(("—", "―", "–", "--")):
+        return []
+    bare = _SOURCE_NOTE.sub("", text[:-200] + _ATTRIBUTION.sub("", text[-200:])).strip()
+    wrapped = _WRAPPED.fullmatch(bare)
+    quote = wrapped[1] if wrapped else bare
+    first = re.sub(r"^\W*\[?(\w)\]?", lambda match: match[1].swapcase(), quote, count=1)
+    return list(dict.fromkeys([quote, text, first]))
+
+
+def _place(cited: Cited, forms: list[str], within: Span | None) -> Span | None:
+    finder = cited.load().quotes
+    return next(filter(None, (finder.find(form, None if cited.whole else within) for form in forms)), None)
+
+
+def _runs_on(group: Group, forms: list[str]) -> bool:
+    """Over several ranges of one source."""
+    for cited in group.sources:
+        spans = [each.span for each in group.cited if each.source == cited.source]
+        if len(spans) > 1:
+            reach = cited.reading.text.span(min(span.start for span in spans), max(span.end for span in spans))
+            found = _place(cited, forms, reach)
+            if found and all(any(s.start <= at <= s.end for s in spans) for at in (found.start, found.end)):
+                return True
+    return False
+
+
+def _block_fault(group: Group, statements: list[Statement], forms: list[str], suggester: Suggester) -> Fault:
+    said = f'The quote "{shorten(forms[0])}"'
+    for cited in group.sources:
+        if found := _place(cited, forms, None):
+            fault = Fault("quote-mismatch", f"{said} is not in the cited span.", lenient=True)
+            lines = cited.reading.text.lines(found.start_line, found.end_line)
+            return suggester.pointing(fault, cited, lines, found.start, moving=group)
+    translated = all(statements[0].foreign_to(cited) for cited in group.cited)
+    mend = "A translation cannot be checked." if translated else "Quote its own words, or leave the `>` off."
+    message = f"{said} is not in {_names(group)}. {mend}"
+    fault = Fault("quote-mismatch", message, lenient=translated or statements[0].milder)
+    better = best_lines(group, {word for statement in statements for word in statement.words}, len(statements))
+    return suggester.pointing(fault, better.cited, better.fit.span) if better else fault
+
+
+def _names(group: Group) -> str:
+    return " or ".join(cited.source for cited in group.sources[:3])
+
+
+def in_prose(statement: Statement, group: Group, suggester: Suggester) -> Iterator[Fault]:
+    """Quotation marks also set off names and terms, so case and punctuation do not count, nor does a single word."""
+    quotes = (match[match.lastgroup] for match in _QUOTED.finditer(statement.claim.text) if match.lastgroup)
+    for quote in list(quotes)[:_MOST_PER_CLAIM]:
+        pieces = list(filter(None, map(words, _GAP.split(_plain(quote)))))
+        length = sum(map(len, pieces))
+        wanted = [f" {' '.join(piece)} " for piece in pieces]
+        if length < _SHORTEST or all(any(piece in c.passage.wording for c in group.cited) for piece in wanted):
+            continue
+        if any(piece in cited.context.wording for cited in group.cited for piece in wanted[: len(wanted) == 1]):
+            continue
+        if any(_place(cited, [quote], cited.span) for cited in group.cited):
+            continue
+        if all(map(statement.foreign_to, group.cited)):
+            continue
+        holder = next((c for c in group.sources if all(piece in c.reading.whole.wording for piece in wanted)), None)
+        if holder and length < _A_PHRASE:
+            continue
+        where = "the cited span" if holder else _names(group)
+        message = f'The words "{shorten(quote)}" are in quotation marks, but not in {where}.'
+        fault = Fault("quote-mismatch", message, lenient=True)
+        if holder and (found := _place(holder, [quote], None)):
+            lines = holder.reading.text.lines(found.start_line, found.end_line)
+            yield suggester.pointing(fault, holder, lines, found.start, moving=group)
+        elif better := best_lines(group, statement.words):
+            yield suggester.pointing(fault, better.cited, better.fit.span)
+        else:
+            yield replace(fault, message=f"{message} Quote its own words, or leave the marks off.")

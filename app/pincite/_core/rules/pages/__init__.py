@@ -1,0 +1,1 @@
+"""Rules about a draft as a whole."""

@@ -1,0 +1,15 @@
+"""The `reasoning-leaked` rule."""
+
+from pincite._core.rules.rule import Examples, Rule
+
+RULE = Rule(
+    name="reasoning-leaked",
+    severity="warning",
+    explanation=(
+        "A model's `<think>` block was left in the page. It is kept, but makes no claims and its markers are text."
+    ),
+    examples=Examples(
+        failing="<think>\nThe user wants a page on refunds.\n</think>\n\nRefunds take 30 days. ^[policy.md:3]",
+        passing="Refunds take 30 days. ^[policy.md:3]",
+    ),
+)

@@ -1,0 +1,1 @@
+"""Rules about the pins that a wiki's contract demands."""

@@ -1,0 +1,1 @@
+"""Follows citations through changes of their sources and edits of their pages."""

@@ -1,0 +1,122 @@
+"""`pincite.lock`: the history that a folder would otherwise lack."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any, Literal
+
+from pydantic import AwareDatetime, Field
+
+from pincite._core.inputs.sources import SourceDetails
+from pincite._core.model.draft import Draft
+from pincite._core.model.evidence import Earlier, Evidence, Unpinnable, retraction_sentence
+from pincite._core.model.fields import Input, Reason
+from pincite._core.model.verdict import Citation
+from pincite._core.staleness.carry import fingerprint
+from pincite._core.staleness.saved_context import Memories, Memory
+
+_APART = 10**6  # keeps the lock's marker numbers clear of a stored revision's
+
+
+class Retraction(Input):
+    source: str
+    reason: Reason
+    author: str
+    retracted_at: AwareDatetime
+    sha256: list[str]
+    reissued: bool = False
+    """A corrected text followed, so only the bytes listed are retracted."""
+
+    def sentence(self, source: str) -> str:
+        return retraction_sentence(source, self.source, self.retracted_at, self.reason)
+
+
+class Bound(Input):
+    """One locator of one marker, and what it cited."""
+
+    marker: int = Field(ge=0)
+    locator: str
+    claims: list[str | None]
+    """A fingerprint of each sentence that it covers. Null for a pin."""
+    cited: Memory
+    confirmed: bool = False
+    """`repin` moved it here, so it outranks a stale binding in the store."""
+
+
+class Described(SourceDetails):
+    """What the store knew of a source that its file does not say."""
+
+    metadata: dict[str, Any] = Field(default_factory=dict)
+
+
+class Lock(Input):
+    format: Literal[1] = 1
+    retractions: list[Retraction] = Field(default_factory=list)
+    unpinnable: dict[str, Unpinnable] = Field(default_factory=dict)
+    sources: dict[str, Described] = Field(default_factory=dict)
+    pages: dict[str, list[Bound]] = Field(default_factory=dict)
+
+    def as_bytes(self) -> bytes:
+        body = self.model_dump_json(indent=1, exclude_defaults=True).removeprefix("{").removesuffix("}")
+        return ('{\n "format": 1' + ("," + body if body else "\n") + "}\n").encode()
+
+
+class Recall:
+    """Turns a lock into what the rules know as a page's earlier citations."""
+
+    def __init__(self, lock: Lock, memories: Memories) -> None:
+        self._lock, self._memories = lock, memories
+        self._by_bytes = {digest: entry for entry in lock.retractions for digest in entry.sha256}
+        self._by_source = {entry.source: entry for entry in lock.retractions if not entry.reissued}
+
+    def retraction(self, source: str, sha256: str) -> str | None:
+        entry = self._by_source.get(source) or self._by_bytes.get(sha256)
+        return entry.sentence(source) if entry else None
+
+    def sources(self, slug: str) -> set[str]:
+        return {bound.cited.source for bound in self._lock.pages.get(slug, ())}
+
+    def earlier(self, slug: str, evidence: Evidence, more: Iterable[Bound] = ()) -> Sequence[Earlier]:
+        """The store's own citations come first, unless one has gone stale and `repin` has settled it since."""
+        merged = {(stored.key, stored.claim): stored for stored in evidence.earlier()}
+        for bound in (*self._lock.pages.get(slug, ()), *more):
+            now = evidence.version(bound.cited.source)
+            if now is None or evidence.is_archived(now.source):
+                continue
+            binding = self._memories.recall(bound.cited, now)
+            was = self._by_bytes.get(bound.cited.sha256) if bound.cited.sha256 != now.sha256 else None
+            if retraction := now.retraction or (was and was.sentence(now.source)):
+                binding = replace(binding, status="retracted", retraction=retraction)
+            for claim in bound.claims:
+                known = merged.get((bound.locator, claim))
+                if known is None or (bound.confirmed and binding.holds and not known.binding.holds):
+                    merged[bound.locator, claim] = Earlier(bound.marker + _APART, bound.locator, claim, binding)
+        return list(merged.values())
+
+
+def memory_of(citation: Citation, evidence: Evidence, memories: Memories) -> Memory | None:
+    """As of the current version while it holds, and else as it was cited. None if it never resolved."""
+    binding = citation.binding
+    if binding.span is None or (binding.memory and not binding.holds):
+        return binding.memory
+    number, span = binding.anchor if binding.anchor and binding.holds else (binding.version, binding.span)
+    version = evidence.version(binding.source, number)
+    return memories.of(binding, version, span) if version else None
+
+
+def bound_markers(
+    draft: Draft, citations: Iterable[Citation], evidence: Evidence, memories: Memories, pins: bool = False
+) -> list[Bound]:
+    bound: dict[object, Bound | None] = {}
+    for citation in citations:
+        # A pin that holds a digest is its own record, and is always held against the file as it is.
+        if citation.pin and citation.pin.digest and not (pins and citation.locator and citation.locator.lines):
+            continue
+        identity = citation.marker, citation.key, citation.binding.target
+        if identity not in bound:
+            memory = memory_of(citation, evidence, memories)
+            bound[identity] = (
+                Bound(marker=citation.marker, locator=citation.key, claims=[], cited=memory) if memory else None
+            )
+        if entry := bound[identity]:
+            entry.claims.append(None if citation.claim is None else fingerprint(draft.claims[citation.claim].text))
+    return list(filter(None, bound.values()))

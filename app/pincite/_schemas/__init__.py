@@ -1,0 +1,1 @@
+"""Requests and replies, shared by the store, the doors and the client."""

@@ -1,0 +1,336 @@
+"""What operations return. REST and `--format json` send these as they are."""
+
+import base64
+from collections.abc import Callable, Sequence
+from datetime import date, datetime
+from typing import Annotated, Any, Generic, Literal, TypeVar
+
+from pydantic import BaseModel, Field
+
+from pincite._core.model.errors import InvalidInput
+from pincite._core.model.findings import Finding, Status
+from pincite._core.model.policy import Policy
+from pincite._core.model.text import Span
+
+Notices = Annotated[list[str], Field(description="Whatever was guessed, skipped or changed along the way.")]
+_Item = TypeVar("_Item")
+
+
+class Anchor(BaseModel):
+    version: int
+    span: Span
+
+
+class Citation(BaseModel):
+    source_id: str
+    version: int
+    span: Span | None = Field(description="Null if the citation landed without resolving.")
+    quote: str | None = Field(description="The span's whole text. Null for a whole file.")
+    ref: str = Field(examples=["doc://policy.md?v=1#char=11,32"])
+    url: str
+    status: Status
+    current: Anchor | None = Field(description="Where the text stands now, if the source has a later version.")
+    edge_path: list[str] | None = None
+    via_claim: str | None = None
+    created_at: datetime
+
+
+class Offsets(BaseModel):
+    start: int
+    end: int
+
+
+class Claim(BaseModel):
+    claim_id: str
+    text: str
+    status: Status
+    reason: str | None = Field(description="The rule behind the status. Null when verified.")
+    line: int | None
+    citations: list[Citation]
+    span: Offsets | None = Field(default=None, description="Where it stands in the Markdown or the answer, if known.")
+    edge_path: list[str] | None = None
+    judge: str | None = Field(default=None, description="The model that was given it. Null if no judge ran.")
+    score: int | None = Field(default=None, description="0 unsupported, 1 partly, 2 supported. Null if not judged.")
+    overridden: str | None = Field(default=None, description="Why a reviewer accepted a finding on it.")
+
+
+class Document(BaseModel):
+    status: Status
+    claims: list[Claim]
+    findings: list[Finding] = Field(description="The warnings that it landed with.")
+    author: str
+    created_at: datetime
+    dry_run: bool = False
+    notices: Notices = []
+
+
+class Page(Document):
+    slug: str
+    revision: int
+    title: str | None
+    markdown: str
+    pins: list[Citation] = Field(description="What the frontmatter names, and markers that cover no claim.")
+
+
+class Retrieval(BaseModel):
+    ref: str
+    source_id: str
+    version: int | None = Field(description="Null if the wiki did not have it.")
+    score: float | None
+    retriever: str | None
+    retrieved_at: datetime | None
+
+
+class Answer(Document):
+    id: str
+    question: str | None
+    answer: str
+    metadata: dict[str, Any] | None
+    model: str | None = None
+    retrieved: list[Retrieval] = []
+    pins: list[Citation] = Field(default=[], description="In prose, what is cited by marks that cover no claim.")
+
+
+class Dropped(BaseModel):
+    text: str
+    findings: list[Finding]
+
+
+class Asked(BaseModel):
+    """A recorded answer, or a refusal, which has no `id`."""
+
+    refused: bool
+    reason: str | None = Field(default=None, examples=["insufficient-evidence"])
+    question: str
+    id: str | None = None
+    answer: str | None = None
+    status: Status | None = None
+    claims: list[Claim] = []
+    findings: list[Finding] = []
+    dropped: list[Dropped] = Field(default=[], description="What the model drafted and the gate would not take.")
+    model: str | None = None
+    retrieved: list[Retrieval] = []
+    created_at: datetime | None = None
+    dry_run: bool = False
+    notices: Notices = []
+
+
+class EdgeSummary(BaseModel):
+    id: str
+    subject: str
+    predicate: str
+    object: str
+    revision: int
+    status: Status
+    reason: str | None = Field(description="The rule behind the status. Null when verified.")
+    citations: list[Citation]
+
+
+class Edge(EdgeSummary, Document):
+    pass
+
+
+class Path(BaseModel):
+    nodes: list[str]
+    edge_path: list[str] = Field(description="Ready for a claim's `graph_edges`.")
+    edges: list[EdgeSummary]
+
+
+class Paths(BaseModel):
+    paths: list[Path] = Field(description="Shortest first.")
+    notices: Notices = []
+
+
+class ReviewSummary(BaseModel):
+    id: int | None = Field(description="Null for a dry run.")
+    slug: str
+    state: Literal["held", "approved", "rejected", "replaced"]
+    modes: list[str]
+    why: list[str] = Field(description="A sentence for each mode.")
+    base_revision: int = Field(description="The page's last revision when the draft was held. 0 for a new page.")
+    outdated: bool = Field(description="The page has moved on since, so the draft cannot be approved.")
+    author: str
+    created_at: datetime
+    reason: str | None
+    revision: int | None = Field(description="The revision that approval made.")
+    decided_by: str | None
+    decided_at: datetime | None
+
+
+class Review(ReviewSummary):
+    text: str = Field(description="The draft as it was sent: Markdown, or JSON if `structured`.")
+    structured: bool
+    base_markdown: str | None
+    findings: list[Finding] = Field(description="As of when it was held.")
+    dry_run: bool = False
+    notices: Notices = []
+
+
+class DocumentSummary(BaseModel):
+    revision: int
+    author: str
+    created_at: datetime
+
+
+class PageSummary(DocumentSummary):
+    slug: str
+    title: str | None
+
+
+class AnswerSummary(DocumentSummary):
+    id: str
+    question: str | None
+
+
+class StoredSource(BaseModel):
+    id: str
+    version: int
+    sha256: str
+    changed: bool = Field(description="False if bytes and metadata equal the current version's.")
+    retracted: bool
+    reanchored: int = Field(default=0, description="Citations of current revisions that hold in the new version.")
+    stale: int = Field(default=0, description="Citations of current revisions that do not.")
+    notices: Notices = []
+
+
+class StoredSources(BaseModel):
+    sources: list[StoredSource]
+    dry_run: bool = False
+
+
+class SourceSummary(BaseModel):
+    id: str
+    version: int
+    sha256: str
+    title: str | None
+    media_type: str
+    created_at: datetime
+    retracted_at: datetime | None
+
+
+class Notice(BaseModel):
+    """What a journal has published about a source."""
+
+    nature: Literal["retraction", "reinstatement", "correction", "expression-of-concern"]
+    issued_on: date | None
+    reason: str | None
+    notice_doi: str | None
+    record_id: str
+
+
+class Source(SourceSummary):
+    current_version: int
+    status: Literal["live", "old", "superseded", "archived", "retracted"]
+    supersedes: list[str]
+    superseded_by: list[str]
+    retraction_reason: str | None
+    git_blob_id: str
+    url: str | None
+    doi: str | None
+    captured_at: str | None
+    published_at: str | None
+    metadata: dict[str, Any]
+    author: str
+    line_count: int
+    extractor: str | None = Field(description="What made the text of a PDF or HTML, with its version.")
+    pages: list[tuple[int, int]] = Field(description="Where each page of a PDF starts and ends.")
+    headings: list[tuple[int, int, str]] = Field(description="The offset, level and title of each extracted heading.")
+    span: Span = Field(description="The part of the version that `text` is.")
+    ref: str = Field(description="Cites exactly this text.")
+    text: str
+    journal_notices: list[Notice] = []
+
+
+class WikiSummary(BaseModel):
+    name: str
+    contract: str
+    reason: str | None
+    policy: Policy
+    language: str
+    created_at: datetime
+
+
+class Counts(BaseModel):
+    sources: int
+    pages: int
+    answers: int
+    edges: int = 0
+    claims: int = Field(description="In the current revisions of live pages.")
+
+
+class Wiki(WikiSummary):
+    counts: Counts
+    embedder: str | None = Field(description="The model that made the wiki's vectors.")
+    pending_embeddings: int = Field(description="Entries that wait for a vector. 0 when the embedder is `none`.")
+    failed_embeddings: int = Field(description="Entries that the model refused. `pincite reindex` tries them again.")
+    notices: Notices = []
+
+
+class Affected(BaseModel):
+    source: str
+    reason: str
+    author: str
+    created_at: datetime
+    sources: list[str] = Field(description="Every id that holds these bytes, in any version.")
+    pages: list[str] = Field(description="Slugs of live pages that cite them.")
+    answers: list[str]
+    edges: list[str]
+    dry_run: bool = False
+    notices: Notices = []
+
+
+class Scores(BaseModel):
+    bm25: float | None
+    dense: float | None
+
+
+class Hit(BaseModel):
+    kind: Literal["claim", "passage"]
+    text: str
+    score: float
+    scores: Scores = Field(description="BM25 and cosine. Null where that half did not run, or it has no vector yet.")
+    status: Status
+    citations: list[Citation]
+    title: str | None
+    page: str | None = None
+    claim_id: str | None = None
+    heading: str | None = None
+    paragraph: str | None = Field(default=None, description="A claim among its neighbours. `[…]` is one left out.")
+    date: str | None = Field(default=None, description="When its newest source was published or captured.")
+    superseded_by: list[str] = []
+
+
+class Results(BaseModel):
+    hits: list[Hit]
+    mode: Literal["hybrid", "bm25", "dense"] = Field(description="The mode that ran. `notices` says why if it differs.")
+    sufficient: bool = Field(default=False, description="Whether the evidence is enough for `ask` to answer.")
+    notices: Notices = []
+
+
+class Listing(BaseModel, Generic[_Item]):
+    items: list[_Item]
+    next_cursor: str | None = Field(description="Pass as `cursor` for the next items. Null at the end.")
+
+
+def after(cursor: str | None) -> str:
+    """The key after which a list goes on."""
+    try:
+        key = base64.b64decode(cursor or "", altchars=b"-_", validate=True).decode()
+    except ValueError:
+        key = "\0"
+    if "\0" in key:
+        raise InvalidInput("The cursor is not one that pincite gave out. Pass `next_cursor` unchanged.")
+    return key
+
+
+def after_number(cursor: str | None) -> int:
+    key = after(cursor) or "0"
+    if not (key.isascii() and key.isdecimal() and len(key) < 19):
+        raise InvalidInput("The cursor is not one of this list. Pass `next_cursor` unchanged.")
+    return int(key)
+
+
+def listing(items: Sequence[_Item], limit: int, key: Callable[[_Item], str]) -> Listing[_Item]:
+    """`items` was fetched with one more than `limit`, to learn whether more follow."""
+    cursor = base64.urlsafe_b64encode(key(items[limit - 1]).encode()).decode() if len(items) > limit else None
+    return Listing(items=list(items[:limit]), next_cursor=cursor)

@@ -1,0 +1,186 @@
+"""Answers a question from the wiki: retrieve, decide, draft or quote, and record what passes the gate."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Annotated
+
+from pydantic import ConfigDict, Field
+
+from pincite._core.inputs.answers import AnswerClaim, AnswerInput, AnswerSpan, Retrieved
+from pincite._core.model import limits
+from pincite._core.model.fields import Filled, Input
+from pincite._core.model.findings import Finding, Refused
+from pincite._core.rules.registry import all_rules
+from pincite._models.chat import Chat, ModelFailed
+from pincite._schemas import replies
+from pincite._store import wikis
+from pincite._store.ask import quoting
+from pincite._store.ask.drafting import Drafter
+from pincite._store.database.connections import as_json
+from pincite._store.documents import answers
+from pincite._store.search import query, sufficiency
+from pincite._store.store import Store
+
+INSUFFICIENT = "insufficient-evidence"
+
+_RETRIEVED = 8
+
+
+class AskInput(Input):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"question": "How long do refunds take?"}]})
+
+    question: Annotated[Filled, Field(max_length=limits.QUERY_CHARS)]
+    filters: query.Filters = Field(default_factory=query.Filters)
+
+
+def ask(
+    store: Store, wiki: str, asked: AskInput, author: str, dry_run: bool = False, retry: answers.Retry | None = None
+) -> replies.Asked:
+    if not dry_run and (earlier := answers.recorded(store, wiki, retry)):
+        return replies.Asked(refused=False, **dict(earlier))
+    return _Asking(store, wiki, asked, author, dry_run, retry).run()
+
+
+class _Asking:
+    def __init__(
+        self, store: Store, wiki: str, asked: AskInput, author: str, dry_run: bool, retry: answers.Retry | None
+    ) -> None:
+        self._store, self._wiki, self._author, self._dry_run, self._retry = store, wiki, author, dry_run, retry
+        self._question = asked.question
+        search = query.SearchInput(query=asked.question, limit=_RETRIEVED, filters=asked.filters)
+        self._found = found = query.find(store, wiki, search)
+        self._notices, now = found.results.notices, datetime.now(UTC)
+        self._retrieved = [
+            Retrieved(ref=cited.ref, score=hit.score, retriever=f"pincite {found.results.mode}", retrieved_at=now)
+            for hit in found.results.hits
+            for cited in hit.citations
+        ][: limits.RETRIEVED]
+        self._dropped: list[replies.Dropped] = []
+
+    def run(self) -> replies.Asked:
+        found, chat = self._found, self._store.llm
+        if found.shortfall:
+            return self._refuse(found.shortfall)
+        strengths = [match.strength for match in found.question.matches(found.cosines).values()]
+        ranked = list(zip(found.results.hits, strengths, strict=True))
+        answer = None
+        if chat:
+            # A model can use what takes up only a part of the question.
+            given = [hit for hit, strength in ranked if strength >= min(max(strengths), sufficiency.ENOUGH / 2)]
+            answer = self._record(self._drafted(chat, given), chat.name)
+            if not answer:
+                self._notices.append("The answer is in the evidence's own sentences, as no drafted claim landed.")
+        if not answer:
+            enough = [
+                (hit, strength) for hit, strength in ranked if strength >= min(max(strengths), sufficiency.ENOUGH)
+            ]
+            answer = self._record(self._passing(quoting.quoted(self._store, self._wiki, found, enough), None), None)
+        if not answer:
+            return self._refuse("The gate took none of the evidence that was found. `dropped` says why.")
+        kept = {claim.text for claim in answer.claims}
+        dropped = list({own.text: own for own in self._dropped if own.text not in kept}.values())
+        answer.notices[:0] = self._notices
+        return replies.Asked(refused=False, dropped=dropped, **dict(answer))
+
+    def _drafted(self, chat: Chat, evidence: Sequence[replies.Hit]) -> list[AnswerClaim]:
+        drafter, claims = Drafter(chat, self._question, evidence), list[AnswerClaim]()
+        try:
+            for is_repair in (False, True):
+                draft = drafter.repair(self._dropped) if is_repair else drafter.draft()
+                if draft:
+                    self._dropped += draft[1]
+                    fresh = {claim.text: claim for claim in draft[0] if all(claim.text != c.text for c in claims)}
+                    claims += self._passing(list(fresh.values()), chat.name)
+                    if not self._dropped:
+                        break
+                elif is_repair:
+                    self._notices.append(f"The reply of {chat.name} could not be read as claims.")
+        except ModelFailed as why:
+            self._notices.append(f"The model did not finish, because {why}.")
+        return claims
+
+    def _passing(self, claims: list[AnswerClaim], model: str | None) -> list[AnswerClaim]:
+        return self._without(claims, self._failures(claims, model)) if claims else []
+
+    def _failures(self, claims: list[AnswerClaim], model: str | None) -> dict[int, list[Finding]]:
+        """By position, from a dry run. A refusal hides the other claims' statuses, so they are then tried again."""
+        try:
+            tried = answers.record(self._store, self._wiki, self._answer(claims, model), self._author, dry_run=True)
+        except Refused as refusal:
+            failures = _at_fault(refusal, len(claims))
+            rest = [position for position in range(len(claims)) if position not in failures]
+            later = self._failures([claims[position] for position in rest], model) if rest else {}
+            return failures | {rest[position]: findings for position, findings in later.items()}
+        failures = {}
+        for position, claim in enumerate(tried.claims):
+            findings = [finding for finding in tried.findings if finding.claim == position]
+            # Under `external-urls` no claim is ever verified.
+            if claim.status != "verified" and claim.reason != "unpinned":
+                message = f"The claim would land as {claim.status}."
+                failures[position] = findings or [Finding(claim.reason or claim.status, "error", message)]
+            elif model and any(all_rules()[finding.rule].reads_meaning for finding in findings):
+                # An app's answer lands with such warnings. But nobody has read a model's draft.
+                failures[position] = findings
+        return failures
+
+    def _without(self, claims: list[AnswerClaim], failures: dict[int, list[Finding]]) -> list[AnswerClaim]:
+        for position, findings in sorted(failures.items()):
+            # Their places are in a draft that nobody sees.
+            placeless = [replace(finding, claim=None, line=None, column=None) for finding in findings]
+            self._dropped.append(replies.Dropped(text=claims[position].text, findings=placeless))
+        return [claim for position, claim in enumerate(claims) if position not in failures]
+
+    def _record(self, claims: list[AnswerClaim], model: str | None) -> replies.Answer | None:
+        """A source may be retracted or changed at any moment, so this too can lose claims."""
+        while claims:
+            try:
+                answer = self._answer(claims, model)
+                return answers.record(self._store, self._wiki, answer, self._author, self._dry_run, self._retry)
+            except Refused as refusal:
+                claims = self._without(claims, _at_fault(refusal, len(claims)))
+        return None
+
+    def _answer(self, claims: list[AnswerClaim], model: str | None) -> AnswerInput:
+        text, placed = "", []
+        for claim in claims:
+            # Quoted sentences did not stand together, and must not read as if they had.
+            text += "" if not text else " " if model and text.endswith(".") else "\n\n"
+            placed.append(claim.model_copy(update={"span": AnswerSpan(start=len(text), end=len(text + claim.text))}))
+            text += claim.text
+        return AnswerInput(question=self._question, answer=text, claims=placed, retrieved=self._retrieved, model=model)
+
+    def _refuse(self, why: str) -> replies.Asked:
+        finding = Finding(INSUFFICIENT, "error", why)
+        if not self._dry_run:
+            with self._store.database.write(self._author) as tx:
+                tx.run(
+                    "gate.add_refusal",
+                    wiki=wikis.enter(tx, self._wiki).id,
+                    kind="answer",
+                    name=None,
+                    body="",
+                    question=self._question,
+                    refs=[retrieved.ref for retrieved in self._retrieved],
+                    findings=as_json([finding.as_json()]),
+                    author=self._author,
+                )
+        return replies.Asked(
+            refused=True,
+            reason=INSUFFICIENT,
+            question=self._question,
+            findings=[finding],
+            dropped=self._dropped,
+            dry_run=self._dry_run,
+            notices=self._notices,
+        )
+
+
+def _at_fault(refusal: Refused, count: int) -> dict[int, list[Finding]]:
+    """Errors that name no claim are laid on the last, until those that are left pass."""
+    errors = [finding for finding in refusal.findings if finding.severity == "error"]
+    failures: dict[int, list[Finding]] = {}
+    for finding in errors:
+        if finding.claim is not None:
+            failures.setdefault(finding.claim, []).append(finding)
+    return failures or {count - 1: errors}

@@ -1,0 +1,296 @@
+"""Connections and transactions. Statements live in `.sql` files beside their code, each under a `-- name:` line."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+from urllib.parse import quote, urlencode
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+from psycopg.rows import namedtuple_row
+from pydantic_core import to_json
+from sqlalchemy import Connection, CursorResult, Engine, Row, exc
+
+from pincite._core.model.errors import Conflict, SetupError
+from pincite._store.database import rows, schema
+from pincite._store.database.embedded import OWNER, Embedded
+from pincite._store.database.endpoint import Endpoint
+from pincite._store.database.replica import Replica, Unusable
+from pincite._store.settings import Settings
+
+Record = Row[Any]
+_Result = TypeVar("_Result")
+_Row = TypeVar("_Row")
+_Value = TypeVar("_Value")
+
+# Local to the transaction, so that they also hold behind a pooler. Statements are look-ups by key that take longer to
+# plan than to run, so each is planned once: for any wiki, since the statistics take a new one to be empty, and with
+# indexes, since a table that is small now will not stay so. What is acknowledged must be on disk, both to outlive
+# a crash and to be in the log that a replica is held to.
+_BEGIN = """
+SELECT set_config('role', %s, true), set_config('search_path', %s, true), set_config('pincite.author', %s, true),
+       set_config('jit', 'off', true), set_config('timezone', 'UTC', true),
+       set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_seqscan', 'off', true),
+       CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'local', true) END
+"""
+_CONFLICTS = (
+    "contract_is_fixed",
+    "source_is_not_retracted",
+    "upload_retracts_nothing_else",
+    "supersession_has_no_cycle",
+)
+
+
+@cache
+def _queries() -> dict[str, str]:
+    named: dict[str, str] = {}
+    for path in Path(__file__).parents[1].rglob("*.sql"):
+        parts = re.split(r"^-- name: (\w+)\n", path.read_text(encoding="utf-8"), flags=re.MULTILINE)
+        for name, text in zip(parts[1::2], parts[2::2], strict=True):
+            for included in re.findall(r"^ *-- include: (\w+)$", text, flags=re.MULTILINE):
+                text = text.replace(f"-- include: {included}\n", named[f"{path.stem}.{included}"])
+            named[f"{path.stem}.{name}"] = text
+    return named
+
+
+def as_json(value: object) -> str:
+    """Many rows travel as one JSON parameter, so that a write's statements do not grow with its size."""
+    return to_json(value).decode()
+
+
+def _driver(connection: Connection) -> psycopg.Connection[Any]:
+    return cast(psycopg.Connection[Any], connection.connection.driver_connection)
+
+
+class Transaction:
+    def __init__(self, connection: Connection, author: str) -> None:
+        self._connection, self.author = connection, author
+
+    def run(self, query: str, /, **parameters: object) -> CursorResult[Any]:
+        return self._connection.exec_driver_sql(_queries()[query], parameters)
+
+    def run_spliced(self, query: str, spliced: dict[str, str], /, **parameters: object) -> CursorResult[Any]:
+        """For what cannot be a parameter, such as a type. Never for a user's text."""
+        return self._connection.exec_driver_sql(_queries()[query].format(**spliced), parameters)
+
+    def one_in_binary(self, query: str, /, **parameters: object) -> Any:
+        """Large `bytea` then comes as it is, and not as hex."""
+        driver = _driver(self._connection)
+        try:
+            return (
+                driver.cursor(binary=True, row_factory=namedtuple_row).execute(_queries()[query], parameters).fetchone()
+            )
+        except psycopg.Error as error:
+            raise exc.DBAPIError(query, None, error) from error
+
+    def fetch_all(self, shape: type[_Row], query: str, /, **parameters: object) -> list[_Row]:
+        """Return every row as a `shape`: a dataclass or pydantic model whose fields are named after columns."""
+        return rows.read(shape, self.run(query, **parameters))
+
+    def fetch_first(self, shape: type[_Row], query: str, /, **parameters: object) -> _Row | None:
+        """Return the first row, or None if there is none."""
+        return next(iter(self.fetch_all(shape, query, **parameters)), None)
+
+    def fetch_one(self, shape: type[_Row], query: str, /, **parameters: object) -> _Row:
+        """Return the row of a statement that always gives exactly one."""
+        [row] = self.fetch_all(shape, query, **parameters)
+        return row
+
+    def fetch_column(self, kind: type[_Value], query: str, /, **parameters: object) -> list[_Value]:
+        """Return the first column of every row."""
+        return list(self.run(query, **parameters).scalars())
+
+    def fetch_value(self, kind: type[_Value], query: str, /, **parameters: object) -> _Value:
+        """Return the first column of a statement that always gives exactly one row."""
+        [value] = self.fetch_column(kind, query, **parameters)
+        return value
+
+    def finds(self, query: str, /, **parameters: object) -> bool:
+        """Run the statement, and return whether it gave a row."""
+        return self.run(query, **parameters).first() is not None
+
+    def all(self, query: str, /, **parameters: object) -> Sequence[Record]:
+        return self.run(query, **parameters).all()
+
+    def first(self, query: str, /, **parameters: object) -> Record | None:
+        return self.run(query, **parameters).first()
+
+    def one(self, query: str, /, **parameters: object) -> Record:
+        return self.run(query, **parameters).one()
+
+
+def libpq_url(url: str, variable: str = "PINCITE_DATABASE_URL") -> str:
+    """Also takes SQLAlchemy's spelling, `postgresql+psycopg://`."""
+    url = re.sub(r"^postgres(?:ql)?\+\w+://", "postgresql://", url)
+    try:
+        conninfo_to_dict(url)
+    except psycopg.Error:
+        # libpq's own message may repeat the password.
+        raise SetupError(f"{variable} must look like postgresql://USER:PASSWORD@HOST:5432/DATABASE.") from None
+    return url
+
+
+@contextmanager
+def _translated() -> Iterator[None]:
+    try:
+        yield
+    except exc.TimeoutError:
+        raise SetupError("The database is busy: no connection came free. Try again.") from None
+    except exc.DBAPIError as error:
+        cause = error.orig
+        if isinstance(cause, psycopg.Error) and cause.diag.constraint_name in _CONFLICTS:
+            raise Conflict(cause.diag.message_primary) from None
+        if isinstance(cause, psycopg.OperationalError | psycopg.InternalError):
+            raise SetupError(f"The database is not available: {cause}") from None
+        if isinstance(cause, psycopg.errors.InsufficientPrivilege):
+            raise SetupError(
+                f"The database user lacks a right: {cause}. Grant it pincite's application role."
+            ) from None
+        raise
+
+
+@contextmanager
+def _owner_engine(url: str) -> Iterator[Engine]:
+    with closing(Endpoint(url)) as endpoint, _translated():
+        yield endpoint.engine
+
+
+def inspect(url: str) -> schema.State:
+    with _owner_engine(url) as engine, engine.connect() as connection:
+        return schema.inspect(connection)
+
+
+def upgrade(url: str) -> schema.State:
+    with _owner_engine(url) as engine:
+        return schema.upgrade(engine)
+
+
+def locate(settings: Settings, as_owner: bool = False) -> str:
+    """The database's URL. The embedded server is started and upgraded if need be; another is never touched."""
+    if settings.database_url:
+        return libpq_url(settings.database_url)
+    server = Embedded(settings)
+    with server.started():
+        state = inspect(server.url(OWNER))
+        if state.problem and not state.is_newer:
+            server.prepare_roles()
+            upgrade(server.url(OWNER))
+    return server.url(OWNER) if as_owner else server.url()
+
+
+class Database:
+    def __init__(self, url: str, replica_url: str | None = None) -> None:
+        self.url, self._primary = url, Endpoint(url)
+        self.engine = self._primary.engine
+        self.replica = Replica(libpq_url(replica_url, "PINCITE_REPLICA_URL"), self.engine) if replica_url else None
+        try:
+            with _translated(), self.engine.connect() as connection:
+                state = schema.inspect(connection)
+                if state.problem:
+                    raise SetupError(state.problem)
+                self._roles = {row.purpose: row for row in connection.exec_driver_sql("SELECT * FROM pincite.roles")}
+        except SetupError:
+            self.close()
+            raise
+        self._search_path = state.search_path
+        auditor = {"user": self._roles["auditor"].name, "password": self._roles["auditor"].password}
+        self._primary.spare_login = auditor
+        if self.replica:
+            self.replica.endpoint.spare_login = auditor
+
+    def close(self) -> None:
+        self._primary.close()
+        if self.replica:
+            self.replica.endpoint.close()
+
+    def problem(self) -> str | None:
+        """Why this code cannot use the schema, which may have been upgraded since it connected."""
+        with _translated(), self.engine.connect() as connection:
+            state = schema.inspect(connection)
+            connection.commit()
+        return state.problem
+
+    @property
+    def auditor_url(self) -> str:
+        auditor = self._roles["auditor"]
+        options = {name: str(value) for name, value in conninfo_to_dict(self.url).items()}
+        user = options.pop("user", "")
+        options.pop("password", None)
+        login = f"{quote(auditor.name, safe='')}:{auditor.password}"
+        database = quote(options.pop("dbname", user), safe="")
+        return f"postgresql://{login}@/{database}?{urlencode(options, quote_via=quote)}".rstrip("?")
+
+    @contextmanager
+    def write(self, author: str, keep: bool = True) -> Iterator[Transaction]:
+        """Commits if the block ends without an error, unless `keep` is false."""
+        with _translated(), self.engine.connect() as connection:
+            yield self._begin(connection, author)
+            if keep:
+                connection.commit()
+
+    @contextmanager
+    def read(self) -> Iterator[Transaction]:
+        """Every statement sees the same moment."""
+        with _translated(), self._reading(self.engine) as tx:
+            yield tx
+
+    def read_anywhere(self, work: Callable[[Transaction], _Result]) -> _Result:
+        """On the replica if it is current, else on the primary. `work` is run again if the replica fails under it."""
+
+        def on(replica: Replica) -> _Result:
+            with self._reading(replica.endpoint.engine, replica) as tx:
+                return work(tx)
+
+        if replica := self.replica:
+            with suppress(Unusable):
+                return replica.attempt(lambda: on(replica))
+        with self.read() as tx:
+            return work(tx)
+
+    def audit(self, work: Callable[[psycopg.Connection[Any]], _Result]) -> _Result:
+        """The same, logged in as the auditor, so that no query can step back into a role that may write."""
+
+        def on(replica: Replica) -> _Result:
+            with self._as_auditor(replica.endpoint) as connection:
+                replica.admit(connection)
+                return work(connection)
+
+        if replica := self.replica:
+            with suppress(Unusable):
+                return replica.attempt(lambda: on(replica))
+        try:
+            with self._as_auditor(self._primary) as connection:
+                return work(connection)
+        except psycopg.Error as error:
+            raise SetupError(f"The database is not available to the auditor: {error}") from None
+
+    @contextmanager
+    def _as_auditor(self, endpoint: Endpoint) -> Iterator[psycopg.Connection[Any]]:
+        name = self._roles["auditor"].name
+        try:
+            connection = endpoint.connect(**endpoint.spare_login)
+        except psycopg.OperationalError as error:
+            mend = f"If the server runs, allow {name} in its pg_hba.conf, and in a pooler's auth_file or auth_query."
+            raise psycopg.OperationalError(f"{error}\n{mend}") from None
+        with closing(connection):
+            connection.read_only = True
+            if connection.execute("SELECT session_user").fetchone() != (name,):
+                raise psycopg.OperationalError(f"a pooler logs {name} in as another user. Take `user=` from its entry.")
+            # Left in its transaction, so that a pooler drops the session, with any lock or setting that a query left.
+            yield connection
+
+    @contextmanager
+    def _reading(self, engine: Engine, replica: Replica | None = None) -> Iterator[Transaction]:
+        with engine.connect() as connection:
+            connection.execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)
+            if replica:
+                replica.admit(_driver(connection))
+            yield self._begin(connection, "")
+            connection.commit()  # a rollback would make psycopg forget its prepared statements
+
+    def _begin(self, connection: Connection, author: str) -> Transaction:
+        connection.exec_driver_sql(_BEGIN, (self._roles["app"].name, self._search_path, author))
+        return Transaction(connection, author)

@@ -1,0 +1,1 @@
+"""Imports a wiki from a folder, and exports it to one."""

@@ -1,0 +1,1 @@
+"""The one way in for pages, answers and edges. Start at `gate.py`."""

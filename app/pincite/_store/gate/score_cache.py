@@ -1,0 +1,27 @@
+"""A judge's scores, kept as rows so that no pair is judged twice."""
+
+from collections.abc import Iterable
+
+from pincite._core.model.judging import Pair, Scored
+from pincite._models.judge import Progress
+from pincite._store.database.connections import as_json
+from pincite._store.store import Store
+
+
+def scores(
+    store: Store, wiki_id: int, pairs: Iterable[Pair], keep: bool = True, progress: Progress | None = None
+) -> Scored:
+    """Call it with no transaction open, since the model may take minutes. Without a judge, nothing is scored."""
+    judge, wanted = store.judge, list(pairs)
+    if judge is None or not wanted:
+        return Scored()
+    key = {"wiki": wiki_id, "judge": judge.identity}
+    with store.database.read() as tx:
+        rows = tx.all("verdicts.known", **key, digests=[bytes.fromhex(pair.digest) for pair in wanted])
+
+    def add(new: dict[str, int]) -> None:
+        if keep:
+            with store.database.write("judge") as tx:
+                tx.run("verdicts.add", **key, scores=as_json(new))
+
+    return judge.score_new(wanted, {row.digest: row.score for row in rows}, add, progress)

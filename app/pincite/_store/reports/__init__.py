@@ -1,0 +1,1 @@
+"""What is read about a whole wiki: audits, the overview, evaluation and verification."""

@@ -1,0 +1,125 @@
+"""Checks the keyword index against the entries.
+
+The index goes by term and the entries by id. So each entry gets a sum over its terms, and each posting takes its share
+away again. Where something is left, the two differ.
+"""
+
+import hashlib
+from array import array
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import chain, islice, pairwise
+from typing import Any
+
+import numpy as np
+
+from pincite._core.language.terms import terms
+from pincite._store.database.connections import Record, Transaction
+from pincite._store.reports.verification.checked import Checked, Fault
+from pincite._store.search import index
+from pincite._store.search.blocks import Integers, Postings, unpack
+from pincite._store.wikis import Wiki
+
+ENTRIES_AT_ONCE = 1_000_000
+"""16 bytes each. The postings are read once for each such share of the entries."""
+
+_ROWS_AT_ONCE = 200
+_WHOLE = ""  # the term under which a segment lists all its entries
+
+
+def faults(tx: Transaction, wiki: Wiki, checked: Checked) -> Iterator[Fault]:
+    state = tx.one("keywords.state", wiki=wiki.id)
+    dead = np.sort(np.frombuffer(state.dead or b"", ">i8").astype(np.int64))
+    entries = _rows(tx, "verification.entries", wiki.id)
+    first, size, length = 0, 0, 0
+    while True:
+        ids, sums = array("q"), array("q")
+        for row in islice(entries, ENTRIES_AT_ONCE):
+            whole = index.searchable(row.title, row.heading, row.text)
+            counts = Counter(terms(whole, wiki.language))
+            if row.digest != hashlib.sha256(whole.encode()).digest()[:16]:
+                yield _place(tx, wiki, row.entry_id), "It names the vector of another text."
+            ids.append(row.entry_id)
+            sums.append(_sum(counts, row.length))
+            size, length = size + 1, length + row.length
+        last = ids[-1] if len(ids) == ENTRIES_AT_ONCE else 2**63 - 1
+        ledger = _Ledger(np.array(ids), np.array(sums), dead, first, last)
+        for row in _rows(tx, "verification.fresh_entries", wiki.id):
+            ledger.take(np.array([row.entry_id]), _sum(dict(zip(row.terms, row.frequencies, strict=False)), row.length))
+        for segment in state.segments or ():
+            if not _take_segment(tx, wiki.id, int(segment), ledger) and not first:
+                yield f"search index, segment {segment}", "It is damaged."
+        for entry in ledger.ids[ledger.sums != 0].tolist():
+            yield _place(tx, wiki, entry), "The keyword index does not have its words as they are."
+        for entry in sorted(ledger.strays):
+            yield f"search index, entry {entry}", "The keyword index has words of it, and it does not exist."
+        if len(ids) < ENTRIES_AT_ONCE:
+            break
+        first = last + 1
+    checked.entries += size
+    totals = tx.one_in_binary("keywords.read", wiki=wiki.id, terms=[])
+    if (totals.entries, totals.length) != (size, length):
+        yield "search index", f"It counts {totals.entries} entries of {totals.length} words, not {size} of {length}."
+
+
+def _rows(tx: Transaction, query: str, wiki: int) -> Iterator[Record]:
+    after = 0
+    while rows := tx.all(query, wiki=wiki, after=after, limit=_ROWS_AT_ONCE):
+        yield from rows
+        after = rows[-1].entry_id
+
+
+def _place(tx: Transaction, wiki: Wiki, entry: int) -> str:
+    return f"{tx.one('verification.entry', wiki=wiki.id, entry=entry).owner}, entry {entry}"
+
+
+def _share(term: str, frequency: Any, length: Any) -> Any:
+    """Of numbers or of arrays, which wrap round at 64 bits."""
+    return (hash(term) | 1) * (frequency * 1_000_003 + length)
+
+
+def _sum(counts: Mapping[str, int], length: int) -> int:
+    total = sum(_share(term, frequency, length) for term, frequency in chain(counts.items(), [(_WHOLE, 1)]))
+    return int((total + 2**63) % 2**64 - 2**63)
+
+
+class _Ledger:
+    """The sums of the entries with ids from `first` to `last`."""
+
+    def __init__(self, ids: Integers, sums: Integers, dead: Integers, first: int, last: int) -> None:
+        self.ids, self.sums, self._dead, self._first, self._last = ids, sums, dead, first, last
+        self.strays: set[int] = set()
+
+    def take(self, entries: Integers, shares: Any) -> None:
+        mine = (entries >= self._first) & (entries <= self._last) & ~_among(entries, self._dead)
+        known = mine & _among(entries, self.ids)
+        self.strays.update(entries[mine & ~known].tolist())
+        shares = np.broadcast_to(shares, entries.shape)
+        np.subtract.at(self.sums, np.searchsorted(self.ids, entries[known]), shares[known])
+
+
+def _among(entries: Integers, ordered: Integers) -> Any:
+    if not len(ordered):
+        return np.zeros(len(entries), bool)
+    return ordered.take(np.searchsorted(ordered, entries), mode="clip") == entries
+
+
+def _take_segment(tx: Transaction, wiki: int, segment: int, ledger: _Ledger) -> bool:
+    """False if it cannot be read, or a look-up would miss a term."""
+    start, previous = "", list[str]()
+    while runs := tx.all("keywords.runs", wiki=wiki, segment=segment, start=start, limit=_ROWS_AT_ONCE):
+        for run in runs:
+            if run.terms[:1] != [run.first_term] or any(a >= b for a, b in pairwise(previous + run.terms)):
+                return False
+            try:
+                blocks = [unpack(run.blocks[a:b]) for a, b in pairwise(run.offsets)]
+                shares = [
+                    _share(term, block.frequencies.astype(np.int64), block.lengths.astype(np.int64))
+                    for term, block in zip(run.terms, blocks, strict=True)
+                ]
+            except (ValueError, IndexError, OverflowError):
+                return False
+            ledger.take(Postings.joined(blocks).entries, np.concatenate(shares))
+            previous = run.terms[-1:]
+        start = runs[-1].first_term + "\1"
+    return True

@@ -1,0 +1,1 @@
+"""Retracting, reinstating and erasing sources, and finding what rests on one."""

@@ -1,0 +1,71 @@
+"""Which of a wiki's sources a notice is about."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from pincite._core.model.errors import WrongUsage
+from pincite._core.model.names import nfc, shorten
+from pincite._core.retraction.journal_notices import Notice, doi_key, doi_of_url, title_key
+from pincite._store.database.connections import Transaction
+
+Match = tuple[str, Notice]
+
+
+class Papers:
+    """The DOIs and titles of every version of every source, archived ones too: answers may have cited them."""
+
+    def __init__(self, tx: Transaction, wiki: int) -> None:
+        self._by_doi: dict[str, set[str]] = defaultdict(set)
+        self._by_record: dict[str, set[str]] = defaultdict(set)
+        self._by_title: dict[str, set[str]] = defaultdict(set)
+        self.dois: dict[str, set[str]] = defaultdict(set)
+        """Of each source's versions since its last reissue."""
+        self.replaced_dois: dict[str, set[str]] = defaultdict(set)
+        for row in tx.run("notices.keys", wiki=wiki):
+            for doi in filter(None, (doi_key(row.doi), doi_key(row.metadata_doi), doi_of_url(row.url))):
+                self._by_doi[doi].add(row.source_id)
+                (self.replaced_dois if row.replaced else self.dois)[row.source_id].add(doi)
+            if title := title_key(row.title or ""):
+                self._by_title[title].add(row.source_id)
+        # A match that a person confirmed holds for the paper's later notices too.
+        for row in tx.run("notices.matched", wiki=wiki):
+            (self._by_doi[row.doi] if row.doi else self._by_record[row.record_id]).add(row.source_id)
+
+    @property
+    def has_dois(self) -> bool:
+        return bool(self._by_doi)
+
+    def may_match(self, record_id: str, doi: str | None, title: str) -> bool:
+        return doi in self._by_doi or record_id in self._by_record or title_key(title) in self._by_title
+
+    def match(self, notices: Sequence[Notice], confirmed: Sequence[str]) -> tuple[list[Match], list[Match]]:
+        """The certain matches, and those by title alone that nobody has confirmed."""
+        certain: list[Match] = []
+        by_title: list[Match] = []
+        for notice in notices:
+            sure = self._by_doi.get(notice.doi or "", set()) | self._by_record.get(notice.record_id, set())
+            certain += [(source, notice) for source in sure]
+            by_title += [(source, notice) for source in self._by_title.get(title_key(notice.title), set()) - sure]
+        known = {confirmation(match): _paper(match) for match in certain + by_title}
+        if unknown := [given for given in confirmed if nfc(given) not in known]:
+            raise WrongUsage(
+                f"{shorten(unknown[0])!r} is not a match by title. "
+                "Run with --dry-run and without --confirm to list them, each as RECORD:SOURCE."
+            )
+        papers = {known[nfc(given)] for given in confirmed}
+        certain += [match for match in by_title if _paper(match) in papers]
+        return _in_order(certain), _in_order([match for match in by_title if _paper(match) not in papers])
+
+
+def confirmation(match: Match) -> str:
+    return f"{match[1].record_id}:{match[0]}"
+
+
+def _paper(match: Match) -> tuple[str, str]:
+    return match[0], match[1].doi or match[1].record_id
+
+
+def _in_order(matches: list[Match]) -> list[Match]:
+    """Once each, though a file may repeat a row."""
+    ordered = sorted(matches, key=lambda match: (match[0], match[1].day, match[1].record_id, match[1].nature))
+    return list({(source, notice.record_id, notice.nature): (source, notice) for source, notice in ordered}.values())

@@ -1,0 +1,1 @@
+"""Reads revisions and citations with their statuses, which sql/status.sql derives."""

@@ -1,0 +1,161 @@
+"""Reading pages, answers and edges, and a page's history."""
+
+import re
+from collections import Counter
+from functools import partial
+from typing import Any
+
+from markupsafe import Markup
+from starlette.responses import Response
+
+from pincite._core.model.errors import InvalidInput, NotFound
+from pincite._core.model.fields import Moment
+from pincite._core.model.names import path_name, slugify
+from pincite._schemas import replies
+from pincite._store import wikis
+from pincite._store.documents import browsing, edges, pages
+from pincite._store.status import revisions
+from pincite._web import diffs, evidence, placing
+from pincite._web.guard import WIKI, Routes
+from pincite._web.prose import Prose, heading_id
+from pincite._web.templating import environment
+from pincite._web.visit import PER_PAGE, Browsing, Fields, Number, Visit
+
+routes = Routes()
+_BACKLINKS_SHOWN = 10
+
+
+class Reading(Fields):
+    revision: Number | None = None
+    as_of: Moment | None = None
+    cite: Number | None = None
+    alone: bool = False
+    """Only the open citation, for the script that puts it beside the text."""
+    saved: str | None = None
+
+
+class Comparing(Fields):
+    revision: Number
+    against: Number | None = None
+
+
+@routes.get(WIKI + "/pages", "reader")
+def list_pages(visit: Visit) -> Response:
+    asked = visit.query(Browsing)
+    listing = browsing.by_name(visit.store, visit.wiki, "page", asked.q.strip(), asked.cursor, PER_PAGE)
+    return visit.show("pages", listing=listing, q=asked.q)
+
+
+@routes.get(WIKI + "/edges", "reader")
+def list_edges(visit: Visit) -> Response:
+    asked = visit.query(Browsing)
+    listing = browsing.by_name(visit.store, visit.wiki, "edge", asked.q.strip(), asked.cursor, PER_PAGE)
+    return visit.show("edges", listing=listing, q=asked.q)
+
+
+@routes.get(WIKI + "/answers", "reader")
+def list_answers(visit: Visit) -> Response:
+    listing = browsing.newest_answers(visit.store, visit.wiki, visit.query(Browsing).cursor, PER_PAGE)
+    return visit.show("answers", listing=listing)
+
+
+def _wikilink(visit: Visit, slugs: dict[str, str], link: str) -> str:
+    target, *label = re.split(r"\\?\|", link, maxsplit=1)
+    page, _, heading = (part.strip() for part in target.partition("#"))
+    words = label[0].strip() if label and label[0].strip() else target.strip()
+    if link in slugs or not page:
+        address = (visit.to("pages", slugs[link]) if page else "") + f"#{heading_id(heading)}" * bool(heading)
+        return Markup('<a href="{}">{}</a>').format(address, words)
+    address = visit.to("pages", slugify(page) or "untitled")
+    return Markup('<a class="missing" href="{}" title="There is no such page">{}</a>').format(address, words)
+
+
+def _beside(visit: Visit, claims: list[replies.Claim], pins: list[replies.Citation]) -> dict[str, Any]:
+    asked, notes = visit.query(Reading), evidence.Notes(claims, pins)
+    if asked.cite and asked.cite > len(notes.all):
+        raise NotFound(f"There is no citation {asked.cite} here.")
+    return {
+        "asked": asked,
+        "notes": notes,
+        "opened": evidence.open_note(visit, notes.all[asked.cite - 1]) if asked.cite else None,
+        "tally": Counter(claim.status for claim in claims),
+        "cite": partial(visit.here, saved=None, alone=None),
+    }
+
+
+def _prose(
+    visit: Visit,
+    body: str,
+    claims: list[replies.Claim],
+    beside: dict[str, Any],
+    title: str | None,
+    numbered: bool | None,
+) -> dict[str, Any]:
+    """`numbered` is None for a page."""
+    try:
+        placed = placing.place(body, claims, is_page=numbered is None, numbered=bool(numbered))
+    except InvalidInput:
+        return {"prose": Markup("<pre>{}</pre>").format(body), "unplaced": range(len(claims)), "footnotes": []}
+    macro = vars(environment.get_template("marks.html").module)["marks"]
+    link = partial(_wikilink, visit, browsing.linked(visit.store, visit.wiki, placed.wikilinks))
+    prose = Prose(placed, claims, lambda at: macro(claims[at], beside["notes"].of_claim[at], beside["cite"]), link)
+    return {"prose": prose.html(title), "unplaced": sorted(prose.unplaced), "footnotes": placed.footnotes}
+
+
+@routes.get(WIKI + "/pages/{name:path}", "reader")
+def show_page(visit: Visit) -> Response:
+    store, wiki, asked = visit.store, visit.wiki, visit.query(Reading)
+    head = browsing.head(store, wiki, "page", visit.name)
+    if head is None:
+        return visit.show("no_page", 404)
+    number = asked.revision or (None if asked.as_of else head.current_revision)
+    page = pages.get(store, wiki, visit.name, number, asked.as_of)
+    beside = _beside(visit, page.claims, page.pins)
+    if asked.alone and asked.cite:
+        return visit.show("citation", **beside)
+    prose = _prose(visit, page.markdown, page.claims, beside, page.title, None)
+    backlinks = browsing.backlinks(store, wiki, page.slug, None, _BACKLINKS_SHOWN)
+    return visit.show("page", document=page, head=head, backlinks=backlinks, **beside, **prose)
+
+
+@routes.get(WIKI + "/answers/{name}", "reader")
+def show_answer(visit: Visit) -> Response:
+    asked, name = visit.query(Reading), path_name(visit.name, "answer id")
+    with visit.store.database.read() as tx:
+        revision = revisions.read(tx, visit.store, wikis.find(tx, visit.wiki), "answer", name, as_of=asked.as_of)
+    answer = revision.as_answer()
+    beside = _beside(visit, answer.claims, answer.pins)
+    if asked.alone and asked.cite:
+        return visit.show("citation", **beside)
+    prose = _prose(visit, answer.answer, answer.claims, beside, None, bool(revision.fields["numbered"]))
+    return visit.show("answer", document=answer, **beside, **prose)
+
+
+@routes.get(WIKI + "/edges/{name:path}", "reader")
+def show_edge(visit: Visit) -> Response:
+    asked = visit.query(Reading)
+    edge = edges.get(visit.store, visit.wiki, visit.name, asked.revision, asked.as_of)
+    beside = _beside(visit, edge.claims, [])
+    if asked.alone and asked.cite:
+        return visit.show("citation", **beside)
+    return visit.show("edge", document=edge, unplaced=[], footnotes=[], **beside)
+
+
+@routes.get(WIKI + "/backlinks/{name:path}", "reader")
+def list_backlinks(visit: Visit) -> Response:
+    listing = browsing.backlinks(visit.store, visit.wiki, visit.name, visit.query(Browsing).cursor, PER_PAGE)
+    return visit.show("backlinks", listing=listing)
+
+
+@routes.get(WIKI + "/history/{name:path}", "reader")
+def list_revisions(visit: Visit) -> Response:
+    listing = browsing.revisions(visit.store, visit.wiki, visit.name, visit.query(Browsing).cursor, PER_PAGE)
+    return visit.show("history", listing=listing)
+
+
+@routes.get(WIKI + "/diff/{name:path}", "reader")
+def compare_revisions(visit: Visit) -> Response:
+    asked = visit.query(Comparing)
+    page, against = pages.get(visit.store, visit.wiki, visit.name, asked.revision), asked.against or asked.revision - 1
+    old = pages.get(visit.store, visit.wiki, visit.name, against).markdown if against else ""
+    return visit.show("diff", page=page, against=against, rows=diffs.by_lines(old, page.markdown))

@@ -1,0 +1,162 @@
+"""The editor. Whatever stops a save, the reply is the editor again, with the draft in it."""
+
+from dataclasses import dataclass, field
+
+from starlette.responses import Response
+
+from pincite._core.model import limits
+from pincite._core.model.errors import NotFound, PinciteError, PreconditionFailed, PreconditionRequired
+from pincite._core.model.findings import Finding, Fix, Refused
+from pincite._core.model.names import path_name
+from pincite._core.model.text import BOM, with_lf
+from pincite._schemas import replies
+from pincite._store.documents import browsing, pages, pins, reviews
+from pincite._store.gate.holds import Held
+from pincite._web import diffs, failures
+from pincite._web.guard import FORM_BYTES, WIKI, Routes
+from pincite._web.visit import Fields, Number, Visit
+
+routes = Routes()
+# A browser sends each line end as two bytes.
+_DRAFT_BYTES = 2 * limits.PAGE_BYTES + FORM_BYTES
+
+
+class Opening(Fields):
+    slug: str = ""
+    draft: Number | None = None
+    """A held draft to start from."""
+
+
+class Base(Fields):
+    base: Number | None = None
+
+
+@dataclass
+class Editor:
+    slug: str
+    markdown: str
+    """With LF line ends and no BOM, as the browser holds it."""
+    base: int | None
+    """The revision that the draft replaces. None for a new page."""
+    indirect: int = 0
+    """Claims whose support came through an edge or a claim, which Markdown cannot say."""
+    checked: bool = False
+    findings: list[Finding] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    pins: Fix | None = None
+    """The frontmatter with the pins that it lacks."""
+    held: bool = False
+    refused: bool = False
+    problem: str | None = None
+    theirs: replies.Page | None = None
+    """What somebody else saved meanwhile."""
+    changes: list[diffs.Row] | None = None
+
+
+def _as_typed(text: str) -> str:
+    return with_lf(text.removeprefix(BOM))
+
+
+def _posted(visit: Visit) -> Editor:
+    slug, base = visit.typed("slug"), visit.posted(Base).base
+    # A page that exists may have a space at an end of its slug, and without it that is another page.
+    return Editor(slug if base else slug.strip(), _as_typed(visit.typed("markdown")), base)
+
+
+def _taken(slug: str) -> str:
+    return f"There is a page {slug!r} already. Choose another slug, or edit that page."
+
+
+def _check(visit: Visit, editor: Editor) -> None:
+    """On the text as it is typed, so that each fix's offsets are the browser's."""
+    editor.checked = True
+    if not editor.markdown.strip():
+        return
+    body = editor.markdown.encode(errors="replace")
+    try:
+        head = editor.slug and not editor.base and browsing.head(visit.store, visit.wiki, "page", editor.slug)
+        if head and not head.archived_at:
+            editor.problem = _taken(editor.slug)
+        landed = pages.put(visit.store, visit.wiki, editor.slug or "untitled", body, None, visit.author, dry_run=True)
+        page = landed.revision.as_page()
+        editor.findings, editor.notices = page.findings, page.notices
+    except Refused as refusal:
+        editor.findings = refusal.findings
+    except Held as held:
+        review = held.review
+        editor.findings, editor.notices, editor.held = review.findings, review.why + review.notices, True
+    except PinciteError as error:
+        editor.problem = failures.described(error)[2]
+    editor.pins = pins.offer(visit.store, visit.wiki, editor.markdown, editor.findings)
+
+
+def show_landed(visit: Visit, page: replies.Page, from_editor: bool) -> Response:
+    if page.notices:
+        # These are not recorded with the revision, so its own screen cannot show them.
+        return visit.show("saved", page=page, from_editor=from_editor)
+    return visit.go("pages", page.slug, saved="draft" if from_editor else 1)
+
+
+@routes.get(WIKI + "/new", "editor")
+def begin_page(visit: Visit) -> Response:
+    asked = visit.query(Opening)
+    editor = Editor(asked.slug, "", None)
+    if asked.draft:
+        held = reviews.get(visit.store, visit.wiki, asked.draft)
+        editor = Editor(held.slug, _as_typed(held.text), held.base_revision or None)
+    return visit.show("editor", editor=editor)
+
+
+@routes.get(WIKI + "/edit/{name:path}", "editor")
+def edit_page(visit: Visit) -> Response:
+    try:
+        page = pages.get(visit.store, visit.wiki, visit.name)
+    except NotFound:
+        return visit.go("new", slug=visit.name)
+    editor = Editor(page.slug, _as_typed(page.markdown), page.revision)
+    editor.indirect = sum(any(cited.edge_path or cited.via_claim for cited in claim.citations) for claim in page.claims)
+    return visit.show("editor", editor=editor)
+
+
+@routes.post(WIKI + "/check", "editor", _DRAFT_BYTES)
+def check_draft(visit: Visit) -> Response:
+    editor = _posted(visit)
+    _check(visit, editor)
+    return visit.show("checked" if "alone" in visit.form else "editor", editor=editor)
+
+
+@routes.post(WIKI + "/save", "editor", _DRAFT_BYTES)
+def save_page(visit: Visit) -> Response:
+    store, wiki, editor = visit.store, visit.wiki, _posted(visit)
+    try:
+        editor.slug = path_name(editor.slug, "slug")
+        before = pages.get(store, wiki, editor.slug, editor.base).markdown if editor.base else ""
+        body = diffs.with_line_ends(editor.markdown, before).encode(errors="replace")
+        try:
+            landed = pages.put(
+                store, wiki, editor.slug, body, pages.etag(editor.base) if editor.base else None, visit.author, False
+            )
+        except (PreconditionFailed, PreconditionRequired):
+            return _conflict(visit, editor, before)
+    except Held as held:
+        return visit.go("review", held.review.id, saved="draft")
+    except Refused:
+        _check(visit, editor)
+        editor.refused = True
+        return visit.show("editor", 422, editor=editor)
+    except PinciteError as error:
+        status, _, editor.problem = failures.described(error)
+        return visit.show("editor", status, editor=editor)
+    return show_landed(visit, landed.revision.as_page(), from_editor=True)
+
+
+def _conflict(visit: Visit, editor: Editor, before: str) -> Response:
+    head = browsing.head(visit.store, visit.wiki, "page", editor.slug)
+    if editor.base is None:
+        editor.problem = _taken(editor.slug)
+    elif head is None or head.archived_at:
+        editor.base, editor.problem = None, "The page was archived while you were editing. Save again to bring it back."
+    else:
+        editor.theirs = pages.get(visit.store, visit.wiki, editor.slug, head.current_revision)
+        editor.base, editor.changes = head.current_revision, diffs.by_lines(before, editor.theirs.markdown)
+    return visit.show("editor", 409, editor=editor)

@@ -1,0 +1,271 @@
+"""Erasure destroys every copy of a source's words, and nothing else. Dropping a wiki destroys all of one."""
+
+import json
+import re
+import subprocess
+from urllib.parse import quote
+
+import psycopg
+import pytest
+from psycopg import errors
+
+from pincite._core.retraction.erasure import Wording
+from pincite._models import judge
+from pincite._models.embedder import LazyEmbedder
+from pincite._models.embedder_settings import EmbedderSettings
+from pincite._store.database import install
+from pincite._store.gate import gate
+from pincite._store.reports.verification import verify
+from pincite._store.search import vectors
+from pincite._store.settings import Settings
+from tests.support.documents import pdf
+from tests.support.stores import _own_wiki  # noqa: F401
+from tests.support.wikis import POLICY, claim, read_folder, rules_of, write_folder
+
+# Each word with "zq" in it stands in the source alone. No writer below uses one, except inside a declared quote.
+SECRET = "# Zqheading\n\nThe zqpatient paid 30 dollars at the zqclinic.\nA zqsecond line is here.\n"
+ID = "case/é 1.md"
+REF = f"doc://{quote(ID)}"
+QUOTED = {"ref": REF, "quote": "zqpatient paid 30 dollars"}
+
+
+def erase(wiki, source, expect=201, **params):
+    return wiki.post("/erasures", {"source": source, "reason": "Court order 7."}, expect, **params)
+
+
+def tables_with_secrets(store):
+    """In a dump of the whole database, as text or as the hex of a bytea."""
+    program = install.client(Settings.from_environment().programs, "pg_dump", int(install.MAJOR_VERSION))
+    dump = subprocess.run([program, store.database.url], capture_output=True, check=True, text=True).stdout
+    needles = ["zq", "Zq", *(word.encode().hex() for word in (*re.findall(r"[Zz]q\w+", SECRET), "zqolder"))]
+    # Its first and last lines hold a random key.
+    parts = re.sub(r"(?m)^\\(un)?restrict .*", "", dump).split("\nCOPY pincite.")
+    return {part.split(" ", 1)[0] for part in parts if any(needle in part for needle in needles)}
+
+
+def spread(wiki, cli, tmp_path):
+    """Gets the source's words into every place that can hold them."""
+    page = f"A visitor paid 30 dollars. ^[{REF}#L3]\n"
+    files = {f"sources/{ID}": SECRET.replace("paid", "zqolder paid"), "pages/locked.md": page, "pages/held.md": page}
+    root = write_folder(tmp_path / "in", files)
+    assert cli("repin", root).status == 0
+    write_folder(root, {f"sources/{ID}": SECRET, "log.md": SECRET, "pages/held.md": page + "\nMore. ^[gone.md]\n"})
+    cli("import", root, "--wiki", wiki.name, "--hold")
+    wiki.source("policy.md", POLICY)
+    wiki.source("twin.md", "The twin began as another text.")
+    notes = [{"id": f"n/{n}", "text": f"Note {n}."} for n in range(130)]
+    twin = {
+        "id": "twin.md",
+        "text": SECRET,
+        "title": "zqtitle",
+        "url": "https://a.example/zq",
+        "metadata": {"a": "zqm"},
+    }
+    wiki.post("/sources", {"sources": [*notes, twin]})
+    wiki.page("p", f"A visitor paid 30 dollars. ^[{REF}#L3]\n\nRefunds take 30 days. ^[policy.md:3]\n")
+    wiki.page("json", {"title": "J", "claims": [claim("A visitor paid 30 dollars.", QUOTED)]})
+    wiki.post(
+        "/edges", {"subject": "Visitor", "predicate": "paid", "object": "dollars", "support": {"chunks": [QUOTED]}}
+    )
+    wiki.answer(claim("A visitor paid 30 dollars.", QUOTED | {"ref": "doc://twin.md"}))
+    wrong = {"title": "W", "claims": [claim("A visitor paid 45 dollars.", QUOTED), claim("More.", "doc://gone.md")]}
+    wiki.page("wrong", wrong, 422)
+    wiki.answer(claim("A visitor paid 45 dollars.", graph_edges=["Visitor-paid-dollars"]), claim("No."), expect=422)
+    wiki.call("PUT", "", 200, json={"policy": {"hold": ["all"]}})
+    wiki.page("wrong", wrong, 202)
+    wiki.call("PUT", "", 200, json={"policy": {}})
+    sum(vectors.drain(wiki.store, wiki.name))
+    wiki.source(ID, SECRET.replace("30", "35"))
+    wiki.page("p", f"A visitor paid 30 dollars. ^[{REF}#L3]\n\nRefunds take 30 days. ^[policy.md:3]\n\n## End\n")
+    wiki.source(ID, pdf("The zqpatient again."))
+
+
+def test_no_word_is_left_in_a_dump(own_wiki, offline_cli, endpoint, judge_endpoint, monkeypatch, tmp_path):
+    wiki, store = own_wiki, own_wiki.store
+    monkeypatch.setenv("PINCITE_DATABASE_URL", store.database.url)
+    store.embedder = LazyEmbedder(EmbedderSettings("words", endpoint.url, "secret"))
+    store.judge = judge.load(Settings.from_environment().judge)
+    spread(wiki, offline_cli, tmp_path)
+    copies = {"versions", "spans", "citations", "revisions", "refusals", "holds", "companions"}
+    assert tables_with_secrets(store) == copies | {"entries", "postings", "fresh_entries"}
+    with wiki.sql() as (connection, _):
+        for place in (
+            "citations WHERE memory",
+            "citations WHERE locator",
+            "holds WHERE locked",
+            "revisions WHERE body",
+        ):
+            assert connection.execute(f"SELECT FROM {place}::text LIKE '%zq%'").rowcount, place
+        doomed = {row[0] for row in connection.execute("SELECT digest FROM entries WHERE text LIKE '%zq%'")}
+    before = wiki.row_counts()
+    assert before["verdicts"]
+
+    planned = erase(wiki, ID, 200, dry_run=True)
+    assert wiki.row_counts() == before
+    assert copies < tables_with_secrets(store)
+    done = erase(wiki, ID)
+
+    assert tables_with_secrets(store) == set()
+    assert planned | {"dry_run": False, "created_at": done["created_at"]} == done
+    assert (done["sources"], done["versions"], done["repeats"]) == ([ID, "twin.md"], 4, [])
+    assert (done["pages"], done["edges"]) == (["json", "locked", "p"], ["Visitor-paid-dollars"])
+    after = wiki.row_counts()
+    with wiki.sql() as (connection, _):
+        kept = {row[0] for row in connection.execute("SELECT digest FROM vectors")}
+        assert kept <= {row[0] for row in connection.execute("SELECT digest FROM entries")} - doomed
+    assert len(kept) > 130
+    assert after["verdicts"] == 0
+    for table in ("versions", "spans", "citations", "revisions", "claims", "refusals", "holds"):
+        assert after[table] == before[table]
+    assert verify(store).problems == []
+    assert wiki.statuses("p") == ["retracted", "verified"]
+    assert wiki.search("refunds", mode="bm25")
+    assert wiki.get("/sources/twin.md", v=1)["text"] == "The twin began as another text."
+    assert "gone.md" in json.dumps(wiki.audit("refusals", "findings"))
+
+    # The folder, with its lock, still has it all.
+    offline_cli("import", tmp_path / "in", "--wiki", wiki.name, "--hold", "--overwrite")
+    assert tables_with_secrets(store) == {"companions"}
+    assert verify(store).problems == []
+
+
+def test_what_repeats_its_words_is_listed_and_left(wiki, cli):
+    wiki.source("s.md", SECRET + "\n来访者在诊所支付了三十美元的费用。\n\nShort and secret.\n")
+    wiki.source("other.md", "Elsewhere: the ZQPATIENT paid 30\ndollars, at the end.")
+    wiki.source("policy.md", POLICY)
+    wiki.page("was", "The zqpatient paid 30 dollars at the zqclinic. ^[s.md:3]")
+    wiki.page("was", "A visitor paid 30 dollars. ^[s.md:3]")
+    wiki.page("uncited", "Refunds take 30 days. ^[policy.md:3]\n\n据说在诊所支付了三十美元。\n")
+    answer = wiki.answer(claim("It is *short* and secret.", "doc://s.md"))
+    wiki.page("refused", "A zqsecond line is here. ^[gone.md]", 422)
+    wiki.call("PUT", "", 200, json={"policy": {"hold": ["all"]}})
+    held = wiki.page("held", "A zqsecond line is here. ^[s.md:4]", 202)
+
+    shown = cli("erase", wiki.name, "s.md", "--reason", "Court order 7.", "--dry-run")
+    assert "Would erase s.md" in shown.out
+    assert "page was (revision 1)" in shown.out
+    repeats = cli("erase", wiki.name, "s.md", "--reason", "Court order 7.", as_json=True).json["repeats"]
+    assert [tuple(repeat.values()) for repeat in repeats] == [
+        ("answer", answer["id"], [1]),
+        ("draft", str(held["id"]), []),
+        ("page", "uncited", [1]),
+        ("page", "was", [1]),
+        ("refusal", str(wiki.audit("refusals")[0]["refusal_id"]), []),
+        ("source", "other.md", [1]),
+    ]
+    assert "zqpatient" in wiki.get("/pages/was", revision=1)["markdown"]
+    assert erase(wiki, "s.md", 200)["repeats"] == repeats
+    assert [row["repeats"] for row in wiki.audit("erasures")] == [repeats]
+
+
+def test_a_few_shared_words_are_no_repeat():
+    wording = Wording([SECRET, "", "It is made in\nThe U.S. and sold abroad."])
+    assert not wording.is_in("Born in the U.S.")
+    assert not wording.is_in("Someone paid 30 dollars at the door.")
+    assert not wording.is_in("")
+
+
+def test_the_tombstone(wiki, store, cli, tmp_path):
+    digest = wiki.source("s.md", SECRET)["sha256"]
+    wiki.page("p", "A visitor paid 30 dollars. ^[s.md:3]")
+    span = wiki.get("/pages/p")["claims"][0]["citations"][0]["span"]
+    erase(wiki, "s.md")
+
+    for params in ({}, {"v": 1}, {"raw": True}, {"lines": "3"}):
+        assert "was erased" in wiki.get("/sources/s.md", 410, **params)["detail"]
+    [citation] = wiki.get("/pages/p")["claims"][0]["citations"]
+    assert (citation["span"], citation["quote"], citation["status"]) == (span, "[erased]", "retracted")
+    [row] = wiki.audit("sources")
+    assert (row["sha256"], row["text"], row["erased_at"]) == (digest, "", row["retracted_at"])
+    assert wiki.audit("events", "subject", "event = 'source-erased'") == [{"subject": "s.md"}]
+    assert wiki.refused("Words. ^[s.md:3]") == ["source-retracted"]
+    assert "cannot be undone" in wiki.reinstate("s.md", 409)["detail"]
+
+    for name in ("s.md", "copy.md"):
+        stored = wiki.source(name, SECRET, title="zqtitle")
+        assert (stored["version"], stored["retracted"]) == (1, True)
+        assert "are not stored" in stored["notices"][0]
+    wiki.source("s.md", SECRET, 409, reissue=True)
+    assert wiki.audit("sources", "DISTINCT text, title") == [{"text": "", "title": None}]
+    exported = cli("export", wiki.name, tmp_path, as_json=True)
+    assert (exported.status, exported.json["erased"]) == (0, ["copy.md", "s.md"])
+    assert b"zq" not in b"".join(read_folder(tmp_path).values())
+    assert rules_of(cli("lint", "--wiki", wiki.name, as_json=True).json["findings"]) == ["source-retracted"]
+
+    wiki.source("s.md", "# Case\n\nA visitor paid 30 dollars.\n", reissue=True)
+    assert cli("repin", "--wiki", wiki.name, as_json=True).json is not None
+    assert wiki.statuses("p") == ["retracted"]
+    wiki.reinstate("s.md", 409)
+    wiki.page("q", "A visitor paid 30 dollars. ^[s.md:3]")
+    assert wiki.statuses("q") == ["verified"]
+    assert verify(store, wiki.name).problems == []
+    erase(wiki, "nothing.md", 404)
+
+
+def test_a_batch_that_is_being_embedded_leaves_no_vector(wiki, store, endpoint, monkeypatch):
+    wiki.source("s.md", SECRET)
+    embedder = store.embedder.get()
+    embed = embedder.passages
+    monkeypatch.setattr(embedder, "passages", lambda texts: erase(wiki, "s.md") and embed(texts))
+    assert vectors.embed_batch(store, wiki.name) == 1
+    assert wiki.row_counts()["vectors"] == 0
+
+
+def test_a_refusal_that_is_logged_just_after_keeps_no_excerpt(wiki, monkeypatch):
+    wiki.source("s.md", SECRET)
+    log = gate._log_refusal
+    monkeypatch.setattr(gate, "_log_refusal", lambda *arguments: erase(wiki, "s.md") and log(*arguments))
+    page = {"title": "W", "claims": [claim("Paid.", {"ref": "doc://s.md", "quote": "zqpatient owed"})]}
+    assert "zq" in json.dumps(wiki.page("p", page, 422))
+    [refusal] = wiki.audit("refusals", "text, findings")
+    assert "zq" not in json.dumps(refusal)
+
+
+def test_history_stays_shut_around_an_erasure(wiki):
+    wiki.source("s.md", SECRET)
+    with wiki.sql() as (connection, wiki_id):
+        connection.execute("SET pincite.destroying = on")
+        for statement in ("UPDATE versions SET text = ''", "DELETE FROM spans", "INSERT INTO erasures VALUES (1, 1)"):
+            with pytest.raises(errors.InsufficientPrivilege), connection.transaction():
+                connection.execute(statement)
+    with wiki.sql(as_owner=True) as (connection, wiki_id):
+        erased = connection.execute("SELECT retraction_id FROM erase_source(%s, 's.md', 'x', 'me')", [wiki_id])
+        undo = f"INSERT INTO reinstatements VALUES ({wiki_id}, {erased.fetchone()[0]}, 'x', 'me')"
+        for statement in ("UPDATE versions SET text = 'x'", "DELETE FROM erasures", undo):
+            with pytest.raises(psycopg.IntegrityError), connection.transaction():
+                connection.execute(statement)
+        connection.rollback()
+
+
+def test_dropping_a_wiki_leaves_an_event_and_the_other_wikis(make_wiki, store, cli, endpoint, monkeypatch):
+    monkeypatch.setattr(vectors, "INDEXED_FROM", 1)
+    doomed, other = make_wiki(), make_wiki()
+    for wiki in (doomed, other):
+        wiki.source("policy.md", POLICY)
+        wiki.source("s.md", SECRET)
+        wiki.page("p", "Refunds take 30 days. ^[policy.md:3]")
+        erase(wiki, "s.md")
+        sum(vectors.drain(store, wiki.name))
+    token = cli("token", "create", "--role", "reviewer", "--wiki", doomed.name).out.strip()
+    as_reviewer = {"headers": {"Authorization": f"Bearer {token}"}}
+    doomed.call("DELETE", "", 403, params={"confirm": doomed.name}, **as_reviewer)
+    doomed.call("POST", "/erasures", 403, json={"source": "policy.md", "reason": "x"}, **as_reviewer)
+    before, others = doomed.row_counts(), other.row_counts()
+    doomed.call("DELETE", "", 422)
+    doomed.call("DELETE", "", 422, params={"confirm": other.name})
+    assert doomed.call("DELETE", "", 200, params={"confirm": doomed.name, "dry_run": True})["counts"]["pages"] == 1
+    assert cli("drop", doomed.name).status == 2
+    assert doomed.row_counts() == before
+
+    with doomed.sql() as (connection, wiki_id):
+        assert "1 page" in cli("drop", doomed.name, "--confirm", doomed.name).out
+        for table in before:
+            assert not connection.execute(f"SELECT FROM {table} WHERE wiki_id = {wiki_id}").rowcount, table
+        indexes = connection.execute("SELECT indexname FROM pg_indexes WHERE tablename = 'vectors'").fetchall()
+    assert (f"vectors_of_{wiki_id}",) not in indexes
+    assert (f"vectors_of_{wiki_id + 1}",) in indexes
+    doomed.get("", 404)
+    doomed.call("GET", "", 401, **as_reviewer)
+    assert doomed.audit("events", "event") == [{"event": "wiki-dropped"}]
+    assert other.row_counts() == others
+    assert doomed.create().get("")["counts"]["sources"] == 0
