@@ -13,7 +13,8 @@ from pincite._core.model.evidence import Binding, Earlier, LiveClaim, Unpinnable
 from pincite._core.staleness.carry import fingerprint
 from pincite._store.database.connections import Record, Transaction, as_json
 from pincite._store.search import keywords
-from pincite._store.status.citations import binding_of, version_of
+from pincite._store.status.citations import binding_of
+from pincite._store.status.versions import version_of
 from pincite._store.wikis import Wiki
 
 _DOCUMENTS_AT_ONCE = 30

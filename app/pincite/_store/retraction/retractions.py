@@ -12,7 +12,7 @@ from pincite._schemas import replies
 from pincite._store import wikis
 from pincite._store.database.connections import Record, Transaction
 from pincite._store.sources import sources
-from pincite._store.status.citations import retraction_of
+from pincite._store.status.versions import retraction_of
 from pincite._store.store import Store
 
 WATCH = "Retraction Watch, run by "

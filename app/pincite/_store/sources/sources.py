@@ -20,15 +20,8 @@ from pincite._schemas import replies
 from pincite._store import wikis
 from pincite._store.database.connections import Record, Transaction, as_json
 from pincite._store.search import index
-from pincite._store.status.citations import (
-    anchor_columns,
-    ref_of,
-    retraction_of,
-    span_columns,
-    span_of,
-    text_of,
-    version_of,
-)
+from pincite._store.status.citations import anchor_columns, ref_of, span_columns, span_of
+from pincite._store.status.versions import retraction_of, text_of, version_of
 from pincite._store.store import Store
 from pincite._store.wikis import Wiki
 

@@ -1,20 +1,18 @@
-"""Between rows of `citation_status` or `spans` and the objects that stand for them."""
+"""Typed rows of `citation_status` and `spans`, and the replies and bindings that they stand for."""
 
+from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 from urllib.parse import quote
 
-from pincite._core.model.evidence import Binding, Version, retraction_sentence
+from pincite._core.model.evidence import Binding
+from pincite._core.model.findings import Status
 from pincite._core.model.refs import Locator, format_lines
-from pincite._core.model.text import Layout, Span, Text
+from pincite._core.model.text import Span
 from pincite._core.staleness.saved_context import Memory
 from pincite._schemas import replies
 from pincite._store.database.connections import Record
-
-
-def span_of(row: Record) -> Span | None:
-    return (
-        None if row.span_start is None else Span(row.span_start, row.span_end, row.start_line, row.end_line, row.page)
-    )
+from pincite._store.status.versions import RetractionColumns, retraction_of
 
 
 def span_columns(span: Span | None) -> dict[str, Any]:
@@ -28,44 +26,84 @@ def anchor_columns(version: int, span: Span) -> dict[str, Any]:
     return {"to_version": version} | {f"to_{name.removeprefix('span_')}": v for name, v in span_columns(span).items()}
 
 
-def retraction_of(row: Record) -> str | None:
-    if row.retracted_at is None:
+def ref_of(source: str, version: int, span: Span | None, whole: bool) -> str:
+    return Locator(source, version, chars=(span.start, span.end) if span and not whole else None).ref
+
+
+@dataclass
+class SpanColumns:
+    """A span. All are null for a citation that landed without resolving."""
+
+    span_start: int | None
+    span_end: int
+    start_line: int
+    end_line: int
+    page: int | None
+
+
+def span_of(row: SpanColumns | Record) -> Span | None:
+    if row.span_start is None:
         return None
-    return retraction_sentence(row.source_id, row.retracted_source, row.retracted_at, row.retraction_reason)
+    return Span(row.span_start, row.span_end, row.start_line, row.end_line, row.page)
 
 
-def _anchor_of(row: Record) -> tuple[int, Span] | None:
-    if row.to_version is None or row.status not in ("verified", "unverified"):
+@dataclass
+class _CitationColumns(SpanColumns):
+    source_id: str
+    version: int
+    whole: bool
+    quote: str | None
+    status: Status
+    locator: str
+    edge_path: list[str] | None
+    via_claim: str | None
+    to_version: int | None
+    """With the other `to_` columns, where the text stands in the current version. Null if there is no anchor."""
+    to_start: int
+    to_end: int
+    to_start_line: int
+    to_end_line: int
+    to_page: int | None
+
+
+def _anchor_of(row: _CitationColumns | Record) -> tuple[int, Span] | None:
+    if row.to_version is None or row.status in ("stale", "retracted"):
         return None
     return row.to_version, Span(row.to_start, row.to_end, row.to_start_line, row.to_end_line, row.to_page)
 
 
-def binding_of(row: Record) -> Binding:
+@dataclass
+class CitationRow(_CitationColumns):
+    """A citation as a reply shows it."""
+
+    created_at: datetime
+
+
+@dataclass
+class BindingRow(_CitationColumns, RetractionColumns):
+    """A citation as the rules read it."""
+
+    reason: str | None
+    memory: dict[str, Any] | None
+
+
+def binding_of(row: BindingRow | Record) -> Binding:
     memory = Memory.model_validate(row.memory) if row.memory else None
     where = row.source_id, row.version, span_of(row), row.whole
     return Binding(*where, row.quote, row.reason, row.status, retraction_of(row), _anchor_of(row), memory)
 
 
-def text_of(row: Record) -> Text:
-    return Text(row.text, Layout.from_json(row.layout))
+def _url_of(source: str, version: int, part: Span | None, sources_url: str) -> str:
+    if Locator(source).is_url:
+        return source
+    url = f"{sources_url}/{quote(source)}?v={version}"
+    if part:
+        url += f"&lines={format_lines(part.start_line, part.end_line)}&mark={part.start},{part.end}"
+    return url
 
 
-def version_of(row: Record) -> Version:
-    what = row.sha256, row.git_blob_ids, row.media_type, row.title
-    return Version(row.source_id, row.version, text_of(row), *what, retraction_of(row), row.url, row.captured_at)
-
-
-def ref_of(source: str, version: int, span: Span | None, whole: bool) -> str:
-    return Locator(source, version, chars=(span.start, span.end) if span and not whole else None).ref
-
-
-def citation_of(row: Record, sources_url: str) -> replies.Citation:
-    span = span_of(row)
-    url = f"{sources_url}/{quote(row.source_id)}?v={row.version}"
-    if span and not row.whole:
-        url += f"&lines={format_lines(span.start_line, span.end_line)}&mark={span.start},{span.end}"
-    anchor = _anchor_of(row)
-    current = replies.Anchor(version=anchor[0], span=anchor[1]) if anchor else None
+def citation_of(row: CitationRow | Record, sources_url: str) -> replies.Citation:
+    span, anchor = span_of(row), _anchor_of(row)
     ref = ref_of(row.source_id, row.version, span, row.whole)
     if span is None and (asked := row.locator.partition(" ")[0].partition("#")[2]):
         # Without what was asked for, the ref would cite the whole file, and verify.
@@ -76,9 +114,9 @@ def citation_of(row: Record, sources_url: str) -> replies.Citation:
         span=span,
         quote=row.quote,
         ref=ref,
-        url=row.source_id if Locator(row.source_id).is_url else url,
+        url=_url_of(row.source_id, row.version, None if row.whole else span, sources_url),
         status=row.status,
-        current=current,
+        current=replies.Anchor(version=anchor[0], span=anchor[1]) if anchor else None,
         edge_path=row.edge_path,
         via_claim=row.via_claim,
         created_at=row.created_at,

@@ -15,7 +15,7 @@ from pincite._core.search.passages import passages
 from pincite._store.database import scans
 from pincite._store.database.connections import Record, Transaction
 from pincite._store.reports.verification.checked import Checked, Fault
-from pincite._store.status.citations import text_of
+from pincite._store.status.versions import text_of
 from pincite._store.wikis import Wiki
 
 _TEXT = re.compile(r"[^\s\ufeff]")
