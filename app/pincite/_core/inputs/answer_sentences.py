@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from itertools import islice
 
 from pincite._core.language.filler_phrases import asserted, implied
-from pincite._core.language.sentences import split_sentences
+from pincite._core.language.sentences import MARK, split_sentences
 from pincite._core.language.source_marks import masked_with, start_of_list, without_pointers
 from pincite._core.language.statements import statements
 from pincite._core.markdown.blocks import Block, parse_blocks
-from pincite._core.markdown.inline import MARK, scan
+from pincite._core.markdown.inline import scan
 from pincite._core.model import limits
 from pincite._core.model.draft import Place
 from pincite._core.model.errors import TooLarge

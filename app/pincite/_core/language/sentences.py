@@ -2,7 +2,8 @@
 
 import re
 
-from pincite._core.markdown.inline import MARK
+MARK = "\0"
+"""Stands for each character of a citation marker in masked text. No page holds this character."""
 
 _CLOSERS = r"""["'”’»)\]*_」』）]*+"""
 _MARKERS = rf"(?:[\s,;]*+{MARK}++)*+"

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import accumulate, takewhile
 
-from pincite._core.language.sentences import split_sentences
+from pincite._core.language.sentences import MARK, split_sentences
 from pincite._core.markdown.blocks import Block
-from pincite._core.markdown.inline import MARK, Found, Inline, scan
+from pincite._core.markdown.inline import Found, Inline, scan
 from pincite._core.model import limits
 from pincite._core.model.draft import Claim, Listing, Marker, Place
 from pincite._core.model.errors import TooLarge

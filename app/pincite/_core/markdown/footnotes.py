@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from pincite._core.contracts import Contract
+from pincite._core.markdown.contract import PageContract
 from pincite._core.markdown.markers import Exists, stored_name
 from pincite._core.model import urls
 from pincite._core.model.names import nfc, shorten
@@ -99,7 +99,9 @@ class _Target:
 class FootnoteReader:
     """Reads one page's footnotes, in the order of their definitions, since one may go on from the last."""
 
-    def __init__(self, exists: Exists, pinned: Iterable[str], captures: Mapping[str, str], contract: Contract) -> None:
+    def __init__(
+        self, exists: Exists, pinned: Iterable[str], captures: Mapping[str, str], contract: PageContract
+    ) -> None:
         """`captures` gives the source that holds each pinned URL."""
         self._exists, self._captures, self._contract = exists, captures, contract
         self._named = contract.cites_only_pins

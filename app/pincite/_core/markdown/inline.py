@@ -6,8 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Literal
 
-MARK = "\0"
-"""Stands for a marker in the masked text. No page holds this character."""
+from pincite._core.language.sentences import MARK
 
 _MAY_START = re.compile(r"[\\`^\[!【［]")  # far quicker to look for than a whole token
 _TOKEN = re.compile(

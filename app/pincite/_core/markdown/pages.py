@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from pincite._core.contracts import Contract
 from pincite._core.markdown.blocks import Block, parse_blocks
 from pincite._core.markdown.claims import ClaimReader
+from pincite._core.markdown.contract import PageContract
 from pincite._core.markdown.frontmatter import Frontmatter, Unreadable, body_start
 from pincite._core.markdown.non_prose import Aside, blank_out, find_asides
 from pincite._core.model import limits, urls
@@ -25,7 +25,7 @@ def unreadable_page(slug: str, message: str, body: str = "") -> Draft:
     return Draft("page", slug, body, faults=[Fault("page-unreadable", message, (1, 1))])
 
 
-def parse_page(slug: str, data: bytes, contract: Contract) -> Draft:
+def parse_page(slug: str, data: bytes, contract: PageContract) -> Draft:
     """Never raises: what cannot be read becomes a `page-unreadable` fault."""
     try:
         if len(data) > limits.PAGE_BYTES:
@@ -50,7 +50,7 @@ def parse_page(slug: str, data: bytes, contract: Contract) -> Draft:
     return draft
 
 
-def read_frontmatter(draft: Draft, text: Text, contract: Contract) -> None:
+def read_frontmatter(draft: Draft, text: Text, contract: PageContract) -> None:
     frontmatter = Frontmatter(text.value)
     draft.title = next((shorten(title, limits.TITLE_CHARS) for title in frontmatter.texts("title")), None)
     draft.aliases = frontmatter.texts("aliases") + frontmatter.texts("alias")
@@ -65,7 +65,7 @@ def read_frontmatter(draft: Draft, text: Text, contract: Contract) -> None:
         raise TooLarge("The frontmatter", limits.PINS, "pins")
 
 
-def _read_prose(draft: Draft, text: Text, contract: Contract) -> None:
+def _read_prose(draft: Draft, text: Text, contract: PageContract) -> None:
     start = body_start(text.value)
     asides = find_asides(text.value, start)
     for aside in asides:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from markdown_it import MarkdownIt
 
-from pincite._core.markdown.inline import MARK, scan
+from pincite._core.language.sentences import MARK
+from pincite._core.markdown.inline import scan
 from pincite._core.markdown.non_prose import blank_out, find_asides
 from pincite._core.model.names import nfc, shorten
 from pincite._core.model.text import Text
