@@ -1,4 +1,4 @@
-# See docs/deployment.md. It needs two passwords of your own, in the environment or in .env.
+# See docs/how-to/run-a-server.md. It needs two passwords of your own, in the environment or in .env.
 name: pincite
 
 x-pincite: &pincite

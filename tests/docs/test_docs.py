@@ -20,11 +20,11 @@ def doc(name):
 
 
 def test_the_rule_reference_is_current():
-    written = doc("docs/rules.md").partition(GENERATED)[0]
+    written = doc("docs/reference/rules.md").partition(GENERATED)[0]
     expected = "\n".join([written + GENERATED, *(rule.as_markdown() for rule in all_rules().values())])
     if os.environ.get("UPDATE_DOCS"):
-        (ROOT / "docs/rules.md").write_text(expected, encoding="utf-8")
-    assert doc("docs/rules.md") == expected
+        (ROOT / "docs/reference/rules.md").write_text(expected, encoding="utf-8")
+    assert doc("docs/reference/rules.md") == expected
 
 
 def test_every_command_is_documented():
@@ -33,21 +33,21 @@ def test_every_command_is_documented():
         return [name for key, child in children.items() for name in names(child, f"{path} {key}")] or [path]
 
     assert [
-        name for name in names(typer.main.get_command(app), "pincite") if f"`{name}" not in doc("docs/cli.md")
+        name for name in names(typer.main.get_command(app), "pincite") if f"`{name}" not in doc("docs/reference/cli.md")
     ] == []
 
 
 def test_every_route_and_audit_view_is_documented(client, wiki):
     for path, methods in client.get("/openapi.json").json()["paths"].items():
         for method in methods:
-            assert f"`{method.upper()} {path.replace('/v1/wikis/{wiki}', 'W')}`" in doc("docs/rest.md")
+            assert f"`{method.upper()} {path.replace('/v1/wikis/{wiki}', 'W')}`" in doc("docs/reference/rest.md")
     with wiki.sql() as (connection, _):
         for (view,) in connection.execute("SELECT viewname FROM pg_views WHERE schemaname = 'audit'"):
-            assert f"`audit.{view}`" in doc("docs/audit.md")
+            assert f"`audit.{view}`" in doc("docs/reference/audit-views.md")
 
 
 def test_links_lead_somewhere():
-    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+    for page in (ROOT / "README.md", *(ROOT / "docs").rglob("*.md")):
         prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", doc(page))
         for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
             assert (page.parent / target).exists(), (page.name, target)

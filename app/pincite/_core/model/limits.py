@@ -1,4 +1,4 @@
-"""Every size limit, in one place. docs/limits.md states them for users."""
+"""Every size limit, in one place. docs/reference/limits.md states them for users."""
 
 MIB = 1024 * 1024
 

@@ -1,4 +1,7 @@
-"""Whether the evidence is enough to answer a question. docs/ask.md has the rule in words, and bench/ask.py tests it."""
+"""Whether the evidence is enough to answer a question.
+
+docs/reference/ask.md has the rule in words, and bench/ask.py tests it.
+"""
 
 import math
 from collections.abc import Mapping, Sequence
