@@ -57,7 +57,7 @@ def eval_(
 
 def _of_folder(root: Path, sample: "Sample | None", thresholds: dict[str, float] | None) -> "Report":
     from pincite._core.evaluation.report import report, support
-    from pincite._folder.evaluation import VerdictFile, tally_folder
+    from pincite._folder.evaluation import ScoreCache, tally_folder
     from pincite._folder.folder import Folder
     from pincite._folder.thresholds import thresholds_of_folder
 
@@ -68,7 +68,7 @@ def _of_folder(root: Path, sample: "Sample | None", thresholds: dict[str, float]
         from pincite._models.judge import load
 
         judge = load(settings)
-        verdicts = VerdictFile(root, judge.identity)
+        verdicts = ScoreCache(root, judge.identity)
         scored = judge.score_new([drawn.pair for drawn in sample.drawn], verdicts.known, verdicts.keep, progress)
         judged = support(sample, judge.name, scored)
         tally.notices += [verdicts.notice] if verdicts.notice else []

@@ -15,8 +15,8 @@ from pincite._folder import files
 from pincite._folder.folder import Folder
 from pincite._folder.lint import FolderEvidence
 
-VERDICTS = ".pincite-verdicts.json"
-_Verdicts = TypeAdapter(dict[str, dict[str, Literal[0, 1, 2]]])
+SCORES_FILE = ".pincite-verdicts.json"
+_Scores = TypeAdapter(dict[str, dict[str, Literal[0, 1, 2]]])
 
 
 def tally_folder(folder: Folder, sample: Sample | None) -> Tally:
@@ -38,19 +38,19 @@ def _verified_claims(verdict: Verdict) -> int:
     return len(cited - unproved - faulty - verdict.reasons.keys() - {None})
 
 
-class VerdictFile:
+class ScoreCache:
     """Scores by judge and digest. It is only a cache, so trouble with it is worth a notice and no more."""
 
     def __init__(self, root: Path, judge: str) -> None:
-        self._path = root / VERDICTS
+        self._path = root / SCORES_FILE
         self.notice: str | None = None
         self._all: dict[str, dict[str, int]] = {}
         try:
             if self._path.exists():
                 data = files.read(self._path, limits.LOCK_BYTES, root)
-                self._all = {name: dict(own) for name, own in _Verdicts.validate_json(data).items()}
+                self._all = {name: dict(own) for name, own in _Scores.validate_json(data).items()}
         except (InvalidInput, ValidationError):
-            self.notice = f"{VERDICTS} could not be read, so its claims were judged again."
+            self.notice = f"{SCORES_FILE} could not be read, so its claims were judged again."
         self.known = self._all.setdefault(judge, {})
 
     def keep(self, scores: dict[str, int]) -> None:
@@ -58,4 +58,4 @@ class VerdictFile:
         try:
             files.write(self._path, json.dumps(self._all, indent=0, sort_keys=True).encode())
         except OSError as error:
-            self.notice = f"{VERDICTS} could not be written ({error.strerror}), so the next run will judge afresh."
+            self.notice = f"{SCORES_FILE} could not be written ({error.strerror}), so the next run will judge afresh."

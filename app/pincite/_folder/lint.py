@@ -20,7 +20,7 @@ from pincite._core.staleness.lock import Bound, Recall
 from pincite._core.staleness.saved_context import Memories
 from pincite._extract.uploads import Reader
 from pincite._folder.folder import Folder
-from pincite._folder.parallel import on_every_core
+from pincite._folder.parallel import map_in_processes
 from pincite._folder.sources import FolderSources
 
 _OPEN_SOURCES = 256
@@ -154,7 +154,7 @@ def _check_alone(folder: Folder, evidence: FolderEvidence, number: int) -> tuple
 def lint(folder: Folder) -> Linted:
     evidence = FolderEvidence(folder)
     findings = evidence.findings
-    checked = on_every_core(partial(_check_alone, folder, evidence), len(folder.page_paths))
+    checked = map_in_processes(partial(_check_alone, folder, evidence), len(folder.page_paths))
     folder.pages = [outline for outline, _ in checked]
     for outline, own in checked:
         links = check_wikilinks(outline.draft, evidence, folder.config.policy)

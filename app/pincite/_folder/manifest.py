@@ -11,7 +11,7 @@ from pincite._core import contracts
 from pincite._core.language.figures import Figure, FigureSet, figures, numerals
 from pincite._core.locating.headings import Headings
 from pincite._core.markdown.frontmatter import body_start
-from pincite._core.markdown.non_prose import blank_out, find_asides
+from pincite._core.markdown.non_prose import blank_out, find_non_prose
 from pincite._core.model import limits
 from pincite._core.model.errors import InvalidInput, NotFound, WrongUsage
 from pincite._core.model.fields import Filled, validated
@@ -147,7 +147,7 @@ def _faults(entry: _Entry, page: Page | None) -> Iterator[tuple[str, str]]:
         yield "figure-moved", f'which has no section "{shorten(entry.section)}"'
     else:
         # A footnote's page and line numbers are not the section's figures, and nor is a model's leaked reasoning.
-        hidden = [(aside.start, aside.end) for aside in find_asides(text.value, body_start(text.value))]
+        hidden = [(region.start, region.end) for region in find_non_prose(text.value, body_start(text.value))]
         section = blank_out(text.value, hidden)[span.start : span.end]
         if not (
             all(map(_Figures(section).__contains__, wanted))

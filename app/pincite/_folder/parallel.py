@@ -16,7 +16,7 @@ def _run(number: int) -> Any:
     return _job(number)
 
 
-def on_every_core(job: Callable[[int], _Result], count: int) -> list[_Result]:
+def map_in_processes(job: Callable[[int], _Result], count: int) -> list[_Result]:
     """`job` for each number below `count`, in order. Forked, so that it shares what has been read already."""
     global _job
     can_fork = sys.platform == "linux" and threading.active_count() == 1

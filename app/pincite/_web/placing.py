@@ -9,7 +9,7 @@ from pincite._core.inputs.answer_sentences import sentences
 from pincite._core.markdown.blocks import parse_blocks
 from pincite._core.markdown.frontmatter import body_start
 from pincite._core.markdown.inline import scan
-from pincite._core.markdown.non_prose import blank_out, find_asides
+from pincite._core.markdown.non_prose import blank_out, find_non_prose
 from pincite._core.model.text import BOM, Text, with_lf
 from pincite._core.rules.meaning.answer_uncovered.coverage import most_like
 from pincite._schemas import replies
@@ -38,9 +38,9 @@ def place(body: str, claims: list[replies.Claim], is_page: bool, numbered: bool)
     placed, text = Placed(), Text(with_lf(body.removeprefix(BOM)))
     if is_page:
         start = body_start(text.value)
-        asides = find_asides(text.value, start)
-        placed.footnotes = [text.value[aside.start : aside.end] for aside in asides if aside.label]
-        text = Text(blank_out(text.value, [(0, start), *((aside.start, aside.end) for aside in asides)]))
+        regions = find_non_prose(text.value, start)
+        placed.footnotes = [text.value[region.start : region.end] for region in regions if region.label]
+        text = Text(blank_out(text.value, [(0, start), *((region.start, region.end) for region in regions)]))
     value = text.value
     edits: list[tuple[int, int, int, str]] = []
     markers: dict[int, int] = {}

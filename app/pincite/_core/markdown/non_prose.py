@@ -23,7 +23,7 @@ _FILLER = "\x1f"  # white space to Python, but not to Markdown
 
 
 @dataclass(frozen=True)
-class Aside:
+class Region:
     start: int
     end: int
     reasoning: bool
@@ -32,10 +32,10 @@ class Aside:
     """Set for a footnote's definition."""
 
 
-def find_asides(text: str, start: int) -> list[Aside]:
-    asides: list[Aside] = []
+def find_non_prose(text: str, start: int) -> list[Region]:
+    regions: list[Region] = []
     if "<" not in text and "[^" not in text:
-        return asides
+        return regions
     never_closed: set[str] = set()
     position = start
     while match := _TOKEN.search(text, position):
@@ -46,24 +46,24 @@ def find_asides(text: str, start: int) -> list[Aside]:
         elif match["footnote"]:
             ending = _END_OF_FOOTNOTE.search(text, position)
             position = ending.start() if ending else len(text)
-            asides.append(Aside(match.start("footnote"), position, reasoning=False, label=match["label"]))
+            regions.append(Region(match.start("footnote"), position, reasoning=False, label=match["label"]))
         elif match["ticks"]:
             position = _after_code_span(text, position, match["ticks"])
         elif match["orphan"]:
             # Some models are prompted with the opening tag, and write only the closing one.
-            if not any(aside.reasoning for aside in asides):
-                asides = [Aside(start, position, reasoning=True)]
+            if not any(region.reasoning for region in regions):
+                regions = [Region(start, position, reasoning=True)]
         elif match["tag"] or match["comment"]:
             closer = f"</{match['tag'].lower()}>" if match["tag"] else "-->"
             closing = None if closer in never_closed else re.compile(closer, re.IGNORECASE).search(text, position)
             if closing:
                 position = closing.end()
-                asides.append(Aside(match.start(), position, reasoning=bool(match["tag"])))
+                regions.append(Region(match.start(), position, reasoning=bool(match["tag"])))
             elif match["tag"]:
-                return [*asides, Aside(match.start(), len(text), reasoning=True, closed=False)]
+                return [*regions, Region(match.start(), len(text), reasoning=True, closed=False)]
             else:
                 never_closed.add(closer)
-    return asides
+    return regions
 
 
 def _after_code_span(text: str, position: int, ticks: str) -> int:

@@ -7,7 +7,7 @@ from pincite._core.markdown.blocks import Block, parse_blocks
 from pincite._core.markdown.claims import ClaimReader
 from pincite._core.markdown.contract import PageContract
 from pincite._core.markdown.frontmatter import Frontmatter, Unreadable, body_start
-from pincite._core.markdown.non_prose import Aside, blank_out, find_asides
+from pincite._core.markdown.non_prose import Region, blank_out, find_non_prose
 from pincite._core.model import limits, urls
 from pincite._core.model.draft import Draft, Fault, Marker, Place
 from pincite._core.model.errors import InvalidInput, TooLarge
@@ -39,7 +39,7 @@ def parse_page(slug: str, data: bytes, contract: PageContract) -> Draft:
     text = Text(with_lf(body.removeprefix(BOM)))
     if leading := _LEADING_REASONING.match(text.value):
         # A model's reasoning can come even before the frontmatter.
-        _report_reasoning(draft, text, Aside(leading.start(1), leading.end(), reasoning=True))
+        _report_reasoning(draft, text, Region(leading.start(1), leading.end(), reasoning=True))
         text = Text(re.sub(".", " ", leading[0]) + text.value[leading.end() :])
     for read in (read_frontmatter, _read_prose):
         try:
@@ -67,13 +67,13 @@ def read_frontmatter(draft: Draft, text: Text, contract: PageContract) -> None:
 
 def _read_prose(draft: Draft, text: Text, contract: PageContract) -> None:
     start = body_start(text.value)
-    asides = find_asides(text.value, start)
-    for aside in asides:
-        if aside.reasoning:
-            _report_reasoning(draft, text, aside)
-        elif aside.label:
-            _define(draft, aside.label.lower(), text.value[aside.start : aside.end], text.place(aside.start))
-    visible = Text(blank_out(text.value, [(0, start), *((aside.start, aside.end) for aside in asides)]))
+    regions = find_non_prose(text.value, start)
+    for region in regions:
+        if region.reasoning:
+            _report_reasoning(draft, text, region)
+        elif region.label:
+            _define(draft, region.label.lower(), text.value[region.start : region.end], text.place(region.start))
+    visible = Text(blank_out(text.value, [(0, start), *((region.start, region.end) for region in regions)]))
     reader = ClaimReader(visible, visible if text.value == draft.body else Text(draft.body))
     blocks = parse_blocks(visible)
     draft.faults += [Fault("text-ignored", why, text.place(at)) for at, why in _ignored(text, start, visible, blocks)]
@@ -105,10 +105,10 @@ def _read_prose(draft: Draft, text: Text, contract: PageContract) -> None:
     draft.title = draft.title or reader.first_heading
 
 
-def _report_reasoning(draft: Draft, text: Text, aside: Aside) -> None:
-    extent = f"to line {text.line_at(aside.end - 1)}" if aside.closed else "to the end, as it is never closed"
+def _report_reasoning(draft: Draft, text: Text, region: Region) -> None:
+    extent = f"to line {text.line_at(region.end - 1)}" if region.closed else "to the end, as it is never closed"
     message = f"A model's <think> block runs from here {extent}. It makes no claims; delete it."
-    draft.faults.append(Fault("reasoning-leaked", message, text.place(aside.start)))
+    draft.faults.append(Fault("reasoning-leaked", message, text.place(region.start)))
 
 
 def _ignored(text: Text, start: int, visible: Text, blocks: list[Block]) -> Iterator[tuple[int, str]]:

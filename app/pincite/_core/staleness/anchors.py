@@ -25,7 +25,7 @@ _LONGEST_INDEXED_LINE = 10_000
 _Context = tuple[list[str], list[str]]
 
 
-class Side:
+class IndexedText:
     """One version, with its lines ending in LF."""
 
     def __init__(self, original: Text) -> None:
@@ -113,13 +113,13 @@ def _convert(offset: int, source: Text, target: Text) -> int:
 class Change:
     """From one version of a source to a later one."""
 
-    def __init__(self, old: Side, new: Side, same_file: bool = False, by_file: bool = False) -> None:
+    def __init__(self, old: IndexedText, new: IndexedText, same_file: bool = False, by_file: bool = False) -> None:
         self._old, self._new, self._same_file, self._by_file = old, new, same_file, by_file
         self._same_text = old.text.value == new.text.value
 
     @classmethod
     def between(cls, old: Version, new: Version, contract: Contract, policy: Policy) -> "Change":
-        before, after = Side(old.text), Side(new.text)
+        before, after = IndexedText(old.text), IndexedText(new.text)
         # A scan or a binary file has no text to compare.
         if contract.pins_bytes or not old.text.value:
             same_file = not set(old.blob_ids).isdisjoint(new.blob_ids)

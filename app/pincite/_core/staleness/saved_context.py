@@ -11,7 +11,7 @@ from pincite._core.model.evidence import Binding, Version
 from pincite._core.model.fields import Input
 from pincite._core.model.policy import Policy
 from pincite._core.model.text import BOM, Span, Text, with_lf
-from pincite._core.staleness.anchors import Change, Side
+from pincite._core.staleness.anchors import Change, IndexedText
 
 _CONTEXT = 300
 
@@ -44,7 +44,7 @@ class Memories:
 
     def __init__(self, contract: Contract, policy: Policy) -> None:
         self._contract, self._policy = contract, policy
-        self._side = lru_cache(64)(Side)
+        self._indexed = lru_cache(64)(IndexedText)
         self._substance = lru_cache(64)(self._hash_substance)
 
     def _hash_substance(self, source: str, text: Text) -> str:
@@ -70,7 +70,7 @@ class Memories:
             )
             memory.before = text.value[max(0, span.start - _CONTEXT) : span.start].removeprefix(BOM)
             memory.after = text.value[span.end : span.end + _CONTEXT]
-            memory.lookalikes = self._side(text).lookalikes(span)
+            memory.lookalikes = self._indexed(text).lookalikes(span)
         return memory
 
     def find(self, memory: Memory, now: Version) -> Span | None:
@@ -85,7 +85,7 @@ class Memories:
                 return replace(span, end_line=min(span.start_line + more, max(1, now.text.line_count)))
         excerpt = Text(memory.before + memory.quote + memory.after)
         span = excerpt.span(len(memory.before), len(memory.before) + len(memory.quote))
-        return Change(Side(excerpt), self._side(now.text)).anchor(span, False, memory.lookalikes)
+        return Change(IndexedText(excerpt), self._indexed(now.text)).anchor(span, False, memory.lookalikes)
 
     def _same_file(self, memory: Memory, now: Version) -> bool:
         if self._contract.pins_bytes or not now.text.value:

@@ -11,7 +11,7 @@ from pincite._core.contracts import Contract
 from pincite._core.locating.locators import Locating, needs
 from pincite._core.markdown.frontmatter import body_start
 from pincite._core.markdown.inline import scan
-from pincite._core.markdown.non_prose import find_asides
+from pincite._core.markdown.non_prose import find_non_prose
 from pincite._core.model.draft import Draft, Marker
 from pincite._core.model.errors import InvalidInput
 from pincite._core.model.names import shorten
@@ -58,12 +58,12 @@ class Footnotes:
     def take(self, name: str, markdown: str, draft: Draft, cites: Cites) -> tuple[list[str], list[str]]:
         """The relabelled lines, blank for frontmatter and definitions. Then the same with one label a meaning."""
         text, start = Text(markdown), body_start(markdown)
-        definitions = {aside.label.lower(): aside for aside in find_asides(markdown, start) if aside.label}
+        definitions = {region.label.lower(): region for region in find_non_prose(markdown, start) if region.label}
         places = {
             text.line_start(m.place[0]) + m.place[1] - 1 for m in draft.markers() if m.form == "footnote" and m.place
         }
-        for aside in definitions.values():
-            places |= {aside.start + found.start for found in scan(markdown[aside.start : aside.end]).markers}
+        for region in definitions.values():
+            places |= {region.start + found.start for found in scan(markdown[region.start : region.end]).markers}
         references = [found for place in sorted(places) if (found := _REFERENCE.match(markdown, place))]
         for found in references:
             if found[1].lower() not in definitions:
@@ -79,8 +79,8 @@ class Footnotes:
         compared = _relabelled(markdown, references, {label: self._labels[meanings[label]] for label in labels}, True)
 
         run = None
-        for label, aside in definitions.items():
-            first, last = text.line_at(aside.start) - 1, text.line_at(aside.end - 1)
+        for label, region in definitions.items():
+            first, last = text.line_at(region.start) - 1, text.line_at(region.end - 1)
             if label not in shared:
                 if run is None or not _GOES_ON.search(draft.footnotes[label].content):
                     self._runs.append(run := [])

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 
 from pincite._core.language.sentences import MARK
 from pincite._core.markdown.inline import scan
-from pincite._core.markdown.non_prose import blank_out, find_asides
+from pincite._core.markdown.non_prose import blank_out, find_non_prose
 from pincite._core.model.names import nfc, shorten
 from pincite._core.model.text import Text
 
@@ -166,10 +166,10 @@ def _pieces(lines: list[str], claims: set[int]) -> list[_Piece]:
 def _blocks(lines: list[str], claims: set[int]) -> Iterator[_Piece]:
     """Each top-level block, with the blank lines below it. A list that claims nothing comes item by item."""
     text = "\n".join(lines)
-    asides, line_at = [(aside.start, aside.end) for aside in find_asides(text, 0)], Text(text).line_at
-    tokens = _PARSER.parse(blank_out(text, asides))
+    regions, line_at = [(region.start, region.end) for region in find_non_prose(text, 0)], Text(text).line_at
+    tokens = _PARSER.parse(blank_out(text, regions))
     # Text that goes on after a comment of several lines cannot be parted from it.
-    comment_ends = {line_at(end - 1) - 1 for start, end in asides if "\n" in text[start:end]}
+    comment_ends = {line_at(end - 1) - 1 for start, end in regions if "\n" in text[start:end]}
     found: list[_Piece] = []
     by_item = False
     for position, token in enumerate(tokens):

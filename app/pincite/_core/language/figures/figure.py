@@ -43,7 +43,7 @@ class Figure:
     allows: tuple[Range, ...] = ()
     """What else bears it out: what rounds to it, or what "about" or "over" lets in."""
     exact: bool = True
-    side: int = 0
+    direction: int = 0
     """1 for "over", and -1 for "under"."""
     is_limit: bool = False
     """ "At most 5" gives the limit itself, where "under 5" only says on which side a figure lies."""
@@ -78,11 +78,11 @@ class Figure:
         if measure := self.measure:
             yield measure
 
-    def sorts(self) -> list[object]:
+    def categories(self) -> list[object]:
         """What it counts, the narrowest first."""
         plural = self.noun.endswith("s") and len(self.noun) > 3 and not self.points
-        sorts = [self.noun if plural else None, self.unit and self.unit[0], self.currency, self.value[1] and "%"]
-        return [sort for sort in (*sorts, self.points and "date") if sort]
+        categories = [self.noun if plural else None, self.unit and self.unit[0], self.currency, self.value[1] and "%"]
+        return [category for category in (*categories, self.points and "date") if category]
 
     def agrees_with(self, other: "Figure") -> bool:
         """Whether `other` bears this out. A figure with no currency, or no unit, agrees with any."""
@@ -90,13 +90,19 @@ class Figure:
             return False
         if (self.unit and self.unit[0] and other.currency) or (self.currency and other.unit):
             return False
-        if self.side * other.side < 0 and self.value == other.value:
+        if self.direction * other.direction < 0 and self.value == other.value:
             return False
-        if self.side and other.exact and self.value == other.value and not (self.is_limit or self.is_round):
+        if self.direction and other.exact and self.value == other.value and not (self.is_limit or self.is_round):
             return False  # 117 is not more than 117, though 100 may have been rounded
-        if self.side and self.side == other.side and self.unit == other.unit and self.number and other.number:
+        if (
+            self.direction
+            and self.direction == other.direction
+            and self.unit == other.unit
+            and self.number
+            and other.number
+        ):
             # Both are bounds, so this one was copied from that, and at most rounded.
-            past = (other.number - self.number) * self.side
+            past = (other.number - self.number) * self.direction
             return self.axis == other.axis and (not past or (0 < past < step_of(self.number) and not self.is_limit))
         if self.unit and other.unit and self.unit != other.unit:
             return self.measure == other.measure or self._lets_in([other.measure] if other.measure else [])
@@ -114,10 +120,12 @@ class Figure:
 
     def _bounds(self, other: "Figure") -> bool:
         """A round bound holds for any figure of the same thing that is past it: 450 staff are over 100 staff."""
-        alike = self.axis == other.axis and self.sorts()[:1] == other.sorts()[:1] != []
-        if not (self.side and self.is_round and alike) or self.is_limit:
+        alike = self.axis == other.axis and self.categories()[:1] == other.categories()[:1] != []
+        if not (self.direction and self.is_round and alike) or self.is_limit:
             return False
-        return self.number is not None and other.number is not None and (other.number - self.number) * self.side > 0
+        return (
+            self.number is not None and other.number is not None and (other.number - self.number) * self.direction > 0
+        )
 
 
 class FigureSet:
@@ -127,18 +135,18 @@ class FigureSet:
         self.all = list(found)
         self._by_value: dict[object, dict[object, Figure]] = defaultdict(dict)
         for figure in self.all:
-            sort = figure.kind, figure.currency, figure.unit, figure.side
+            category = figure.kind, figure.currency, figure.unit, figure.direction
             for key in (figure.value, *figure.readings, *figure.implied, figure.measure):
                 if key:
-                    self._by_value[key].setdefault(sort, figure)
+                    self._by_value[key].setdefault(category, figure)
 
     @cached_property
     def _axes(self) -> dict[object, list[tuple[Decimal, int]]]:
         axes: dict[object, dict[object, tuple[Decimal, int]]] = defaultdict(dict)
         for position, figure in enumerate(self.all):
             for axis, at in figure.places():
-                for key in (axis, (axis, *figure.sorts()[:1])):
-                    axes[key].setdefault((at, figure.currency, figure.unit, figure.side), (at, position))
+                for key in (axis, (axis, *figure.categories()[:1])):
+                    axes[key].setdefault((at, figure.currency, figure.unit, figure.direction), (at, position))
         return {key: sorted(places.values()) for key, places in axes.items()}
 
     def _candidates(self, figure: Figure) -> Iterator[Figure]:
@@ -148,9 +156,9 @@ class FigureSet:
             places = self._axes.get(axis, [])
             first = bisect_left(places, (least, 0))
             yield from (self.all[position] for _, position in places[first : first + _NEIGHBOURS])
-        if figure.side:
-            places = self._axes.get((figure.axis, *figure.sorts()[:1]), [])
-            ends = reversed(places) if figure.side > 0 else iter(places)
+        if figure.direction:
+            places = self._axes.get((figure.axis, *figure.categories()[:1]), [])
+            ends = reversed(places) if figure.direction > 0 else iter(places)
             yield from (self.all[position] for _, position in islice(ends, _NEIGHBOURS))
 
     def find(self, figure: Figure) -> Figure | None:
@@ -168,22 +176,25 @@ class FigureSet:
         return self._everywhere.get(figure.value, [])[: 2 * _NEIGHBOURS]
 
     @cached_property
-    def _by_sort(self) -> dict[object, Figure]:
-        return {sort: figure for figure in reversed(self.all) for sort in figure.sorts()}
+    def _by_category(self) -> dict[object, Figure]:
+        return {category: figure for figure in reversed(self.all) for category in figure.categories()}
 
     def like(self, figure: Figure) -> Figure | None:
         """The first that counts the same thing, whatever its value."""
-        return next(filter(None, map(self._by_sort.get, figure.sorts())), None)
+        return next(filter(None, map(self._by_category.get, figure.categories())), None)
 
     def gives_to_another(self, figure: Figure) -> bool:
         """Whether its number is here only as something else's: "10 seats", of "5 seats and 10 projects"."""
-        found, sorts = self.find(figure), figure.sorts()
-        if not (found and sorts and sorts[0] in self._by_sort) or figure.points:
+        found, categories = self.find(figure), figure.categories()
+        if not (found and categories and categories[0] in self._by_category) or figure.points:
             return False
         same = [other for other in self.repeats(found) if figure.agrees_with(other)]
         same += filter(figure.agrees_with, self._candidates(figure))
         # A number that counts nothing may be this one. But a bound is met by chance too easily for that.
-        return all((other.sorts() or figure.side) and set(sorts).isdisjoint(other.sorts()) for other in same)
+        return all(
+            (other.categories() or figure.direction) and set(categories).isdisjoint(other.categories())
+            for other in same
+        )
 
     def __contains__(self, figure: Figure) -> bool:
         return self.find(figure) is not None

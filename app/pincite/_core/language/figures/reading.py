@@ -165,50 +165,52 @@ def _qualify(figure: Figure, prose: str) -> None:
     word, in_time = match.lastgroup, bool(figure.points)
     if word in ("after", "before") and (not in_time or (is_year(figure) and match[0].endswith("the "))):
         return
-    side = 0 if word == "about" else 1 if word in ("over", "after") else -1
-    side *= -1 if match.groupdict().get("negated") else 1
+    direction = 0 if word == "about" else 1 if word in ("over", "after") else -1
+    direction *= -1 if match.groupdict().get("negated") else 1
     if figure.kind == "date":
-        figure.allows = tuple(_around_a_date(figure, side))
+        figure.allows = tuple(_around_a_date(figure, direction))
     elif (number := figure.number) is not None and figure.exact:
         round_to = step_of(number)
-        figure.is_limit = bool(side and _LIMIT.search(match[0]))
+        figure.is_limit = bool(direction and _LIMIT.search(match[0]))
         is_rule = figure.is_limit and abs(number) < _ROUNDED
-        least, most = (number, number) if is_rule else _around(number, round_to, side)
+        least, most = (number, number) if is_rule else _around(number, round_to, direction)
         figure.allows = ((figure.axis, least, most),)
         if figure.unit:
             figure.allows += ((figure.unit[0], least * figure.unit[1], most * figure.unit[1]),)
-        if in_time and (word in ("after", "before") or not side):
-            years = (5 if round_to < 10 else 5 * round_to) if side else min(round_to, Decimal(5)) + 1
-            figure.allows = (("year", number - years * (side <= 0), number + years * (side >= 0)),)
+        if in_time and (word in ("after", "before") or not direction):
+            years = (5 if round_to < 10 else 5 * round_to) if direction else min(round_to, Decimal(5)) + 1
+            figure.allows = (("year", number - years * (direction <= 0), number + years * (direction >= 0)),)
     # "Over 5 years" and "after 2010" may only say when, so they contradict nothing.
-    figure.side = 0 if in_time or (match[0].lower().startswith("over") and figure.unit) else side
+    figure.direction = 0 if in_time or (match[0].lower().startswith("over") and figure.unit) else direction
     start, end = min(match.start(), figure.start), max(match.end(), figure.end)
     figure.written, figure.start, figure.exact = prose[start:end], start, False
 
 
-def _around(number: Decimal, round_to: Decimal, side: int) -> tuple[Decimal, Decimal]:
+def _around(number: Decimal, round_to: Decimal, direction: int) -> tuple[Decimal, Decimal]:
     """A bound is as near as it is precise: "over 120" may be written of 160, but "over 113" is not."""
     size = abs(number)
-    if side:
+    if direction:
         reach = max(min(round_to * 5, size), min(round_to * 10, size / 6), Decimal(3) if round_to >= 1 else _ZERO)
-        return (number, number + reach) if side > 0 else (number - min(reach, max(size * _HALF, Decimal(3))), number)
+        return (
+            (number, number + reach) if direction > 0 else (number - min(reach, max(size * _HALF, Decimal(3))), number)
+        )
     slack = max(
         min(size / 20, round_to * 5), min(round_to * _HALF, size * Decimal("0.15")), _HALF if size >= 1 else _ZERO
     )
     return number - slack, number + slack
 
 
-def _around_a_date(figure: Figure, side: int) -> Iterator[Range]:
+def _around_a_date(figure: Figure, direction: int) -> Iterator[Range]:
     year, _, day = parts_of(figure)
-    reach, own = ((124 if day else 372) if side else 16), (0 if day else 16)
+    reach, own = ((124 if day else 372) if direction else 16), (0 if day else 16)
     for axis, at in figure.points:
-        least, most = at - (reach if side <= 0 else own), at + (reach if side >= 0 else own)
+        least, most = at - (reach if direction <= 0 else own), at + (reach if direction >= 0 else own)
         if axis == "day" or (axis == "day of any year" and not year):
             yield axis, least, most
         elif axis == "day of any year":
             yield "day of a year", least, most
-        elif axis == "year" and side and not day:
-            yield axis, at + min(side, 3 * side), at + max(side, 3 * side)
+        elif axis == "year" and direction and not day:
+            yield axis, at + min(direction, 3 * direction), at + max(direction, 3 * direction)
 
 
 def _join(first: Figure, second: Figure, prose: str) -> None:

@@ -167,7 +167,13 @@ def _needs_no_source(stated: Stated, statement: Statement, group: Group) -> bool
         if _dates_it_otherwise(stated, group):
             return False
         return any(figure in cited.reading.whole.figures for cited in group.sources)
-    if figure.side or not (figure.exact or figure.unit) or figure.value[1] or figure.currency or _rival(stated, group):
+    if (
+        figure.direction
+        or not (figure.exact or figure.unit)
+        or figure.value[1]
+        or figure.currency
+        or _rival(stated, group)
+    ):
         return False
     spans = [cited.passage for cited in group.cited if not cited.whole]
     if figure.unit or figure.noun == "seasons":
@@ -352,7 +358,7 @@ def _found(
     found = _find(stated, reading.whole, reading.is_code)
     for other in reading.whole.figures.repeats(found) if found and stated.figure else ():
         assert stated.figure
-        alike = other.kind in ("date", "code") or not set(stated.figure.sorts()).isdisjoint(other.sorts())
+        alike = other.kind in ("date", "code") or not set(stated.figure.categories()).isdisjoint(other.categories())
         line = text.line_at(other.start)
         near = text.value[max(text.line_start(line), other.start - 200) : min(text.line_end(line), other.end + 200)]
         scores[other.start] = 2 * alike + weight((statement.words & words_in(near)) - words_in(other.written))
