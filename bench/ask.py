@@ -19,11 +19,12 @@ import beir
 from harness import rows, scratch_store
 
 from pincite._core.inputs.sources import SourceInput
+from pincite._schemas.search import SearchInput
 from pincite._store import wikis
 from pincite._store.ask import asking
 from pincite._store.retraction import retractions
 from pincite._store.search import upkeep, vectors
-from pincite._store.search.query import SearchInput, search
+from pincite._store.search.query import search
 from pincite._store.settings import Settings
 from pincite._store.sources import sources
 from pincite._store.store import Store

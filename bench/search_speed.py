@@ -22,11 +22,12 @@ from rank_bm25 import BM25Okapi
 
 from pincite._core.inputs.sources import SourceInput
 from pincite._core.language.terms import terms
+from pincite._schemas.search import SearchInput
 from pincite._store import wikis
 from pincite._store.database.connections import locate
 from pincite._store.documents import pages
 from pincite._store.search import upkeep, vectors
-from pincite._store.search.query import SearchInput, search
+from pincite._store.search.query import search
 from pincite._store.settings import Settings
 from pincite._store.sources import sources
 from pincite._store.store import Store

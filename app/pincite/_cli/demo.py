@@ -33,6 +33,7 @@ def demo() -> str:
     """Show the main job on a bundled example: refuse, write, search, answer, retract, audit."""
     from pincite._core.inputs.answers import AnswerClaim, AnswerInput
     from pincite._core.inputs.structured import Support
+    from pincite._schemas.search import SearchInput
     from pincite._store import wikis
     from pincite._store.database import resources
     from pincite._store.documents import answers, pages
@@ -74,7 +75,7 @@ def demo() -> str:
         _step("3. An app searches, and records each answer with the claim that it rests on.")
         for question in _QUESTIONS:
             say(f"? {question}")
-            results = search.search(store, wiki, search.SearchInput(query=question, limit=1, kinds=["claim"]))
+            results = search.search(store, wiki, SearchInput(query=question, limit=1, kinds=["claim"]))
             show_hits(results)
             hit = results.hits[0]
             support = AnswerClaim(text=hit.text, support=Support(claims=[hit.claim_id or ""]))
@@ -86,7 +87,7 @@ def demo() -> str:
         _step(f"4. {_RETRACTED} is retracted, and search stops serving it at once.")
         given = retractions.RetractionInput(source=_RETRACTED, reason=_REASON)
         show_affected("Retracted", retractions.retract(store, wiki, given, author())[0])
-        hits = search.search(store, wiki, search.SearchInput(query=_QUESTIONS[1])).hits
+        hits = search.search(store, wiki, SearchInput(query=_QUESTIONS[1])).hits
         leaked = sum(citation.source_id == _RETRACTED for hit in hits for citation in hit.citations)
         say(f"\n? {_QUESTIONS[1]}\n{count(len(hits), 'hit')} from other documents, {leaked} from {_RETRACTED}.")
 

@@ -27,6 +27,7 @@ def search(
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Search the verified claims and the passages of live sources."""
+    from pincite._schemas.search import SearchInput
     from pincite._store.search import query as searching
 
     lists = {name: ",".join(given).split(",") for name, given in (("kinds", kind), ("include", include)) if given}
@@ -38,7 +39,7 @@ def search(
     }
     try:
         given = {"filters": filters | {"metadata": json.loads(metadata or "null")}, **lists}
-        asked = validated(searching.SearchInput, {"query": query, "limit": limit, "mode": mode, **given}, "The search")
+        asked = validated(SearchInput, {"query": query, "limit": limit, "mode": mode, **given}, "The search")
     except (ValueError, RecursionError):
         raise WrongUsage("""--metadata must be a JSON object, such as '{"team": "legal"}'.""") from None
     except InvalidInput as error:

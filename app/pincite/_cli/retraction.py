@@ -13,7 +13,7 @@ from pincite._core.model.errors import WrongUsage
 from pincite._core.model.fields import validated
 
 if TYPE_CHECKING:
-    from pincite._store.retraction.retraction_watch import Matched, Report
+    from pincite._schemas.retraction_watch import Matched, Report
 
 _SOURCE = typer.Argument(metavar="SOURCE", help="The source's id.")
 _REASON = typer.Option(help="Why. It is recorded, and shown in the audit views.")

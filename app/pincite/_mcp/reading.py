@@ -19,6 +19,7 @@ from pincite._mcp import wording
 from pincite._mcp.tool import InWiki, Result, Tool
 from pincite._schemas import replies
 from pincite._schemas.cells import as_plain
+from pincite._schemas.search import SearchInput
 from pincite._store import wikis
 from pincite._store.access.tokens import Caller
 from pincite._store.documents import browsing, pages
@@ -43,7 +44,7 @@ def list_wikis(store: Store, caller: Caller, given: Listing) -> Result:
     return Result(wording.joined(text, notices=more), listed)
 
 
-class Searching(query.SearchInput, InWiki):
+class Searching(SearchInput, InWiki):
     pass
 
 

@@ -4,6 +4,7 @@ from fastapi import Response
 
 from pincite._rest.guard import WIKI, DryRunQuery, PagingQuery, TheCaller, TheStore, needs, router
 from pincite._schemas import replies
+from pincite._schemas.search import SearchInput
 from pincite._store import wikis
 from pincite._store.retraction import retractions
 from pincite._store.search import query as search
@@ -32,7 +33,7 @@ def get_wiki(wiki: str, store: TheStore) -> replies.Wiki:
 
 
 @routes.post(WIKI + "/search", openapi_extra=needs("reader"))
-def search_wiki(wiki: str, body: search.SearchInput, store: TheStore) -> replies.Results:
+def search_wiki(wiki: str, body: SearchInput, store: TheStore) -> replies.Results:
     """Verified claims and passages of live sources. Never anything retracted."""
     return search.search(store, wiki, body)
 

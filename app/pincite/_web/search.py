@@ -10,6 +10,7 @@ from starlette.responses import Response
 from pincite._core.language.terms import terms
 from pincite._core.model.fields import validated
 from pincite._schemas import replies
+from pincite._schemas.search import SearchInput
 from pincite._store import wikis
 from pincite._store.ask import asking
 from pincite._store.search import query
@@ -51,7 +52,7 @@ def search(visit: Visit) -> Response:
     if asked.q.strip():
         given = {"query": asked.q, "limit": asked.limit, "include": include}
         given |= {"kinds": [asked.kind]} if asked.kind else {}
-        results = query.search(visit.store, visit.wiki, validated(query.SearchInput, given, "The search"))
+        results = query.search(visit.store, visit.wiki, validated(SearchInput, given, "The search"))
     return visit.show("search", asked=asked, include=include, results=results, highlighted=_highlighter(visit, asked.q))
 
 
@@ -65,7 +66,7 @@ def ask(visit: Visit) -> Response:
     asked = visit.posted(asking.AskInput)
     reply = asking.ask(visit.store, visit.wiki, asked, visit.author)
     if reply.refused:
-        nearest = query.search(visit.store, visit.wiki, query.SearchInput(query=asked.question, limit=3))
+        nearest = query.search(visit.store, visit.wiki, SearchInput(query=asked.question, limit=3))
         highlighted = _highlighter(visit, asked.question)
         return visit.show("ask", question=asked.question, reply=reply, nearest=nearest, highlighted=highlighted)
     if reply.dropped or reply.notices:

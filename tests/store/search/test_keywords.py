@@ -56,7 +56,7 @@ def test_writers_of_the_same_words_and_a_merge_do_not_wait_for_each_other(wiki, 
     monkeypatch.setattr(keywords, "SEGMENT_ENTRIES", 2)
     for name in ("a", "b"):
         wiki.source(name, "Common words.")
-    entry = {"kind": "passage", "title": None, "heading": None, "text": "Common words."}
+    entry = index.Entry("passage", title=None, heading=None, text="Common words.")
     with (
         wiki.sql() as (_, wiki_id),
         store.database.write("one", keep=False) as one,
@@ -68,7 +68,7 @@ def test_writers_of_the_same_words_and_a_merge_do_not_wait_for_each_other(wiki, 
             two._connection.exec_driver_sql("SET LOCAL lock_timeout = '5s'")
             index.remove(two, wiki_id, sources=["a"])
             keywords.add(two, wiki_id, [(-1, Counter(["other"]))])
-            index.add(two, wiki_id, "english", [dict(entry)])
+            index.add(two, wiki_id, "english", [entry])
     assert [hit["citations"][0]["source_id"] for hit in wiki.search("common")] == ["b"]
 
 

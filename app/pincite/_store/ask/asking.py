@@ -14,6 +14,7 @@ from pincite._core.model.findings import Finding, Refused
 from pincite._core.rules.registry import all_rules
 from pincite._models.chat import Chat, ModelFailed
 from pincite._schemas import replies
+from pincite._schemas.search import Filters, SearchInput
 from pincite._store import wikis
 from pincite._store.ask import quoting
 from pincite._store.ask.drafting import Drafter
@@ -31,7 +32,7 @@ class AskInput(Input):
     model_config = ConfigDict(json_schema_extra={"examples": [{"question": "How long do refunds take?"}]})
 
     question: Annotated[Filled, Field(max_length=limits.QUERY_CHARS)]
-    filters: query.Filters = Field(default_factory=query.Filters)
+    filters: Filters = Field(default_factory=Filters)
 
 
 def ask(
@@ -48,7 +49,7 @@ class _Asking:
     ) -> None:
         self._store, self._wiki, self._author, self._dry_run, self._retry = store, wiki, author, dry_run, retry
         self._question = asked.question
-        search = query.SearchInput(query=asked.question, limit=_RETRIEVED, filters=asked.filters)
+        search = SearchInput(query=asked.question, limit=_RETRIEVED, filters=asked.filters)
         self._found = found = query.find(store, wiki, search)
         self._notices, now = found.results.notices, datetime.now(UTC)
         self._retrieved = [

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -181,6 +182,13 @@ def locate(settings: Settings, as_owner: bool = False) -> str:
     return server.url(OWNER) if as_owner else server.url()
 
 
+@dataclass(slots=True)
+class _Role:
+    purpose: str
+    name: str
+    password: str | None = field(repr=False)
+
+
 class Database:
     def __init__(self, url: str, replica_url: str | None = None) -> None:
         self.url, self._primary = url, Endpoint(url)
@@ -191,7 +199,8 @@ class Database:
                 state = schema.inspect(connection)
                 if state.problem:
                     raise SetupError(state.problem)
-                self._roles = {row.purpose: row for row in connection.exec_driver_sql("SELECT * FROM pincite.roles")}
+                roles = rows.read(_Role, connection.exec_driver_sql("SELECT * FROM pincite.roles"))
+                self._roles = {role.purpose: role for role in roles}
         except SetupError:
             self.close()
             raise

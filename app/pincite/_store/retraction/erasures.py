@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import chain
 from typing import Literal
 
@@ -71,11 +72,21 @@ def _report(tx: Transaction, record: Record, dry_run: bool, notices: list[str]) 
     return Erasure(**dict(affected), **destroyed._asdict(), repeats=[Repeat(**row._asdict()) for row in rows])
 
 
+@dataclass(slots=True)
+class _StoredText:
+    kind: Literal["page", "answer", "edge", "source"]
+    name: str
+    revision: int
+    text: str
+
+
 def _repeats(tx: Transaction, wiki: int, wording: Wording) -> Iterator[Repeat]:
     found = defaultdict(list)
-    for row in chain(scans.revisions(tx, wiki, "erasures.revisions"), scans.versions(tx, wiki, "erasures.versions")):
-        if wording.is_in(row.text):
-            found[row.kind, row.name].append(row.revision)
+    revisions = scans.revisions(tx, _StoredText, "erasures.revisions", wiki)
+    versions = scans.versions(tx, _StoredText, "erasures.versions", wiki)
+    for stored in chain(revisions, versions):
+        if wording.is_in(stored.text):
+            found[stored.kind, stored.name].append(stored.revision)
     yield from (Repeat(kind=kind, id=name, revisions=numbers) for (kind, name), numbers in found.items())
     for kind in ("refusal", "draft", "file"):
         after = None

@@ -2,13 +2,35 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from pincite._core.model.errors import WrongUsage
 from pincite._core.model.names import nfc, shorten
 from pincite._core.retraction.journal_notices import Notice, doi_key, doi_of_url, title_key
 from pincite._store.database.connections import Transaction
 
-Match = tuple[str, Notice]
+
+class Match(NamedTuple):
+    source: str
+    notice: Notice
+
+
+@dataclass(slots=True)
+class _VersionKeys:
+    source_id: str
+    doi: str | None
+    metadata_doi: str | None
+    url: str | None
+    title: str | None
+    replaced: bool
+
+
+@dataclass(slots=True)
+class _EarlierMatch:
+    source_id: str
+    doi: str | None
+    record_id: str
 
 
 class Papers:
@@ -21,15 +43,19 @@ class Papers:
         self.dois: dict[str, set[str]] = defaultdict(set)
         """Of each source's versions since its last reissue."""
         self.replaced_dois: dict[str, set[str]] = defaultdict(set)
-        for row in tx.run("notices.keys", wiki=wiki):
+        for row in tx.fetch_all(_VersionKeys, "notices.keys", wiki=wiki):
+            dois = self.replaced_dois if row.replaced else self.dois
             for doi in filter(None, (doi_key(row.doi), doi_key(row.metadata_doi), doi_of_url(row.url))):
                 self._by_doi[doi].add(row.source_id)
-                (self.replaced_dois if row.replaced else self.dois)[row.source_id].add(doi)
+                dois[row.source_id].add(doi)
             if title := title_key(row.title or ""):
                 self._by_title[title].add(row.source_id)
         # A match that a person confirmed holds for the paper's later notices too.
-        for row in tx.run("notices.matched", wiki=wiki):
-            (self._by_doi[row.doi] if row.doi else self._by_record[row.record_id]).add(row.source_id)
+        for earlier in tx.fetch_all(_EarlierMatch, "notices.matched", wiki=wiki):
+            if earlier.doi:
+                self._by_doi[earlier.doi].add(earlier.source_id)
+            else:
+                self._by_record[earlier.record_id].add(earlier.source_id)
 
     @property
     def has_dois(self) -> bool:
@@ -39,13 +65,13 @@ class Papers:
         return doi in self._by_doi or record_id in self._by_record or title_key(title) in self._by_title
 
     def match(self, notices: Sequence[Notice], confirmed: Sequence[str]) -> tuple[list[Match], list[Match]]:
-        """The certain matches, and those by title alone that nobody has confirmed."""
+        """Return the certain matches, and those by title alone that nobody has confirmed."""
         certain: list[Match] = []
         by_title: list[Match] = []
         for notice in notices:
             sure = self._by_doi.get(notice.doi or "", set()) | self._by_record.get(notice.record_id, set())
-            certain += [(source, notice) for source in sure]
-            by_title += [(source, notice) for source in self._by_title.get(title_key(notice.title), set()) - sure]
+            certain += [Match(source, notice) for source in sure]
+            by_title += [Match(source, notice) for source in self._by_title.get(title_key(notice.title), set()) - sure]
         known = {confirmation(match): _paper(match) for match in certain + by_title}
         if unknown := [given for given in confirmed if nfc(given) not in known]:
             raise WrongUsage(
@@ -58,14 +84,15 @@ class Papers:
 
 
 def confirmation(match: Match) -> str:
-    return f"{match[1].record_id}:{match[0]}"
+    """Return what a person passes to `--confirm` to accept a match by title."""
+    return f"{match.notice.record_id}:{match.source}"
 
 
 def _paper(match: Match) -> tuple[str, str]:
-    return match[0], match[1].doi or match[1].record_id
+    return match.source, match.notice.doi or match.notice.record_id
 
 
 def _in_order(matches: list[Match]) -> list[Match]:
-    """Once each, though a file may repeat a row."""
-    ordered = sorted(matches, key=lambda match: (match[0], match[1].day, match[1].record_id, match[1].nature))
-    return list({(source, notice.record_id, notice.nature): (source, notice) for source, notice in ordered}.values())
+    """Sort the matches by source and date, and keep each once, though a file may repeat a row."""
+    ordered = sorted(matches, key=lambda m: (m.source, m.notice.day, m.notice.record_id, m.notice.nature))
+    return list({(match.source, match.notice.record_id, match.notice.nature): match for match in ordered}.values())

@@ -3,36 +3,55 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Literal
 
 from pincite._core.inputs.sources import Upload
 from pincite._core.language.terms import terms
 from pincite._core.model.draft import Draft
 from pincite._core.search.passages import passages
-from pincite._store.database.connections import Record, Transaction, as_json
+from pincite._store.database.connections import Transaction, as_json
 from pincite._store.search import keywords
 from pincite._store.status.citations import span_columns
-
-Entry = dict[str, Any]
 
 _ENTRIES_PER_STATEMENT = 10_000
 
 
+@dataclass
+class Entry:
+    """What a search can find: a page's claim, or a source's passage. The other kind's columns are null."""
+
+    kind: Literal["claim", "passage"]
+    title: str | None
+    heading: str | None
+    text: str
+    document_id: int | None = None
+    claim_id: str | None = None
+    source_id: str | None = None
+    version: int | None = None
+    span_start: int | None = None
+    span_end: int | None = None
+    start_line: int | None = None
+    end_line: int | None = None
+    page: int | None = None
+
+
 def searchable(title: str | None, heading: str | None, text: str) -> str:
+    """Return the text that an entry's terms and vector are made from."""
     return "\n".join(filter(None, (title, heading if heading != title else None, text)))
 
 
 def claim_entries(document: int, draft: Draft, ids: list[str]) -> Iterator[Entry]:
     for claim, claim_id in zip(draft.claims, ids, strict=True):
-        words = {"title": draft.title, "heading": claim.heading, "text": claim.text}
-        yield words | {"kind": "claim", "document_id": document, "claim_id": claim_id}
+        yield Entry("claim", draft.title, claim.heading, claim.text, document_id=document, claim_id=claim_id)
 
 
-def passage_entries(upload: Upload, version: Record) -> Iterator[Entry]:
+def passage_entries(upload: Upload, version: int, title: str | None) -> Iterator[Entry]:
     for span in passages(upload.id, upload.text):
-        words = {"title": version.title, "heading": None, "text": upload.text[span]}
-        yield words | {"kind": "passage", "source_id": upload.id, "version": version.version} | span_columns(span)
+        yield Entry(
+            "passage", title, None, upload.text[span], source_id=upload.id, version=version, **span_columns(span)
+        )
 
 
 def remove(tx: Transaction, wiki: int, document: int | None = None, sources: Sequence[str] = ()) -> None:
@@ -42,18 +61,22 @@ def remove(tx: Transaction, wiki: int, document: int | None = None, sources: Seq
 def add(tx: Transaction, wiki: int, language: str, entries: Iterable[Entry]) -> None:
     remaining = iter(entries)
     while batch := list(islice(remaining, _ENTRIES_PER_STATEMENT)):
-        counts = []
+        rows, counts = [], []
         for entry in batch:
-            whole = searchable(entry["title"], entry["heading"], entry["text"])
+            whole = searchable(entry.title, entry.heading, entry.text)
             counts.append(Counter(terms(whole, language)))
-            entry.update(length=counts[-1].total(), digest=hashlib.sha256(whole.encode()).hexdigest()[:32])
-        ids = [row.entry_id for row in tx.all("index.add", wiki=wiki, rows=as_json(batch))]
+            digest = hashlib.sha256(whole.encode()).hexdigest()[:32]
+            rows.append(vars(entry) | {"length": counts[-1].total(), "digest": digest})
+        ids = tx.fetch_column(int, "index.add", wiki=wiki, rows=as_json(rows))
         keywords.add(tx, wiki, list(zip(ids, counts, strict=True)))
 
 
 def rebuild(tx: Transaction, wiki: int, language: str) -> None:
-    """For a new stemming language. The wiki must be locked against writers. Vectors go by text, so they stay."""
+    """Index every entry again, for a new stemming language.
+
+    The wiki must be locked against writers. Vectors are keyed by text, so they stay.
+    """
     tx.run("index.lock_keywords", wiki=wiki)
-    last = tx.one("index.clear_keywords", wiki=wiki).last_entry
-    while rows := tx.all("index.take", wiki=wiki, last=last, limit=_ENTRIES_PER_STATEMENT):
-        add(tx, wiki, language, (row.entry for row in rows))
+    last = tx.fetch_value(int, "index.clear_keywords", wiki=wiki)
+    while entries := tx.fetch_all(Entry, "index.take", wiki=wiki, last=last, limit=_ENTRIES_PER_STATEMENT):
+        add(tx, wiki, language, entries)

@@ -40,11 +40,11 @@ SELECT lock_keywords(%(wiki)s, true)
 WITH a AS (DELETE FROM postings WHERE wiki_id = %(wiki)s), b AS (DELETE FROM segments WHERE wiki_id = %(wiki)s),
      c AS (DELETE FROM fresh_entries WHERE wiki_id = %(wiki)s), d AS (DELETE FROM dead_entries WHERE wiki_id = %(wiki)s),
      e AS (DELETE FROM embedding_queue WHERE wiki_id = %(wiki)s)
-SELECT max(entry_id) AS last_entry FROM entries WHERE wiki_id = %(wiki)s
+SELECT coalesce(max(entry_id), 0) AS last_entry FROM entries WHERE wiki_id = %(wiki)s
 
 -- name: take
-DELETE FROM entries e
+DELETE FROM entries
 WHERE wiki_id = %(wiki)s AND entry_id = ANY (ARRAY(
     SELECT entry_id FROM entries WHERE wiki_id = %(wiki)s AND entry_id <= %(last)s ORDER BY entry_id LIMIT %(limit)s
 ))
-RETURNING to_jsonb(e) AS entry
+RETURNING *

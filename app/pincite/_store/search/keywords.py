@@ -9,6 +9,8 @@ import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
 from itertools import accumulate, chain, groupby, islice, pairwise
 from operator import itemgetter
 
@@ -22,13 +24,69 @@ K1, B = 1.2, 0.75
 SEGMENT_ENTRIES = 128
 """Fewer than this are not worth a segment of their own."""
 
-_EVERY_ENTRY = ""  # a term that no text has, whose block lists the whole segment
+EVERY_ENTRY = ""
+"""A term that no text has. Its block lists the whole segment."""
+
 _FAN_IN = 4
 _RUN_BYTES = 1_900  # four to a page
 _RUNS_AT_ONCE = 200
 
 Counted = tuple[int, Counter[str]]
 """An entry's id, and how often it has each term."""
+
+
+@dataclass(slots=True)
+class FreshEntry:
+    """An entry that is in no segment yet."""
+
+    entry_id: int
+    length: int
+    terms: list[str]
+    frequencies: list[int]
+
+
+@dataclass(slots=True)
+class Run:
+    """The blocks of consecutive terms of a segment, stored in one row."""
+
+    first_term: str
+    terms: list[str]
+    offsets: list[int]
+    blocks: bytes
+
+    def split(self) -> list[bytes]:
+        """Return each term's block."""
+        return [self.blocks[start:end] for start, end in pairwise(self.offsets)]
+
+
+@dataclass(slots=True)
+class State:
+    """How many fresh entries a wiki has, which are dead, and what segments there are."""
+
+    fresh: int
+    dead: bytes | None
+    segments: dict[str, int] | None
+
+    def dead_ids(self) -> Integers:
+        return _ids(self.dead)
+
+    def segment_sizes(self) -> dict[int, int]:
+        """Return the number of entries in each segment, by its id."""
+        return {int(segment): size for segment, size in (self.segments or {}).items()}
+
+
+@dataclass(slots=True)
+class _Stored:
+    """The row of `keywords.read`, in the order of its columns."""
+
+    entries: Decimal
+    length: Decimal
+    dead: bytes | None
+    terms: list[str] | None
+    """With `sizes`, what each of the `blocks` is for, and how long it is."""
+    sizes: list[int] | None
+    blocks: bytes | None
+    fresh: dict[str, list[tuple[int, int, int]]] | None
 
 
 def add(tx: Transaction, wiki: int, entries: Sequence[Counted]) -> None:
@@ -46,26 +104,26 @@ def _invert(entries: Iterable[Counted]) -> Iterator[tuple[str, Postings]]:
     rows: dict[str, list[tuple[int, int, int]]] = defaultdict(list)
     for entry, counts in entries:
         length = counts.total()
-        rows[_EVERY_ENTRY].append((entry, 1, length))
+        rows[EVERY_ENTRY].append((entry, 1, length))
         for term, frequency in counts.items():
             rows[term].append((entry, frequency, length))
     return ((term, Postings.of(rows[term])) for term in sorted(rows))
 
 
 def _add_segment(tx: Transaction, wiki: int, terms: Iterator[tuple[str, Postings]]) -> None:
-    """`terms` is in order, so it starts with `_EVERY_ENTRY` unless there is no entry at all."""
+    """Store a segment. `terms` is in order, so it starts with `EVERY_ENTRY` unless there is no entry at all."""
     if not (first := next(terms, None)):
         return
     size = {"entries": len(first[1].entries), "length": int(first[1].lengths.sum())}
-    segment = tx.one("keywords.add_segment", wiki=wiki, **size).segment
-    runs = _runs((term, pack(postings)) for term, postings in chain([first], terms))
+    segment = tx.fetch_value(int, "keywords.add_segment", wiki=wiki, **size)
+    runs = _group_into_runs((term, pack(postings)) for term, postings in chain([first], terms))
     while batch := list(islice(runs, _RUNS_AT_ONCE)):
         heads = [{"terms": list(run), "offsets": list(accumulate(map(len, run.values()), initial=0))} for run in batch]
         blocks = [b"".join(run.values()) for run in batch]
         tx.run("keywords.add_runs", wiki=wiki, segment=segment, runs=as_json(heads), blocks=blocks)
 
 
-def _runs(blocks: Iterable[tuple[str, bytes]]) -> Iterator[dict[str, bytes]]:
+def _group_into_runs(blocks: Iterable[tuple[str, bytes]]) -> Iterator[dict[str, bytes]]:
     run, size = dict[str, bytes](), 0
     for term, block in blocks:
         more = len(term.encode()) + len(block) + 10
@@ -81,11 +139,11 @@ def _ids(packed: bytes | None) -> Integers:
 
 
 class Index:
-    """What one statement saw of some terms."""
+    """The postings of some terms and the size of the whole index, read at one moment."""
 
     def __init__(self, tx: Transaction, wiki: int, terms: list[str]) -> None:
-        row = tx.one_in_binary("keywords.read", wiki=wiki, terms=terms)
-        self.size, self._length = int(row.entries), int(row.length)
+        row = _Stored(*tx.one_in_binary("keywords.read", wiki=wiki, terms=terms))
+        self.size, self.length = int(row.entries), int(row.length)
         parts: dict[str, list[Postings]] = defaultdict(list)
         offset, packed = 0, memoryview(row.blocks or b"")
         for term, size in zip(row.terms or (), row.sizes or (), strict=True):
@@ -97,7 +155,7 @@ class Index:
         self.postings = {term: Postings.joined(found).without(dead) for term, found in sorted(parts.items())}
 
     def scores(self, query: Counter[str]) -> tuple[Integers, NDArray[np.float64]]:
-        """Okapi BM25 with Lucene's idf, which is never negative, for every entry that has a term."""
+        """Return the entries that have a term, and their Okapi BM25 scores. The idf is Lucene's, never negative."""
         found = [(term, postings) for term, postings in self.postings.items() if len(postings.entries)]
         if not found:
             return np.empty(0, np.int64), np.empty(0)
@@ -109,7 +167,7 @@ class Index:
         totals = np.zeros(spread if ids is None else len(ids))
         for term, (entries, frequencies, lengths) in found:
             idf = math.log(1 + (self.size - len(entries) + 0.5) / (len(entries) + 0.5))
-            share = lengths * (K1 * B * self.size / self._length)
+            share = lengths * (K1 * B * self.size / self.length)
             share += K1 * (1 - B)
             share += frequencies
             np.divide(frequencies, share, out=share)
@@ -122,20 +180,14 @@ class Index:
 
 
 def merge(tx: Transaction, wiki: int) -> bool:
-    """One step of tidying. False if none is due, or another process is at it."""
-    if not tx.one("keywords.try_lock", wiki=wiki).locked:
+    """Do one step of merging. Return False if none is due, or another process is merging."""
+    if not tx.fetch_value(bool, "keywords.try_lock", wiki=wiki):
         return False
-    state = tx.one("keywords.state", wiki=wiki)
-    dead, sizes = _ids(state.dead), {int(segment): size for segment, size in (state.segments or {}).items()}
+    state = tx.fetch_one(State, "keywords.state", wiki=wiki)
+    dead, sizes = state.dead_ids(), state.segment_sizes()
     crowded_with_dead = len(dead) > max(SEGMENT_ENTRIES, sum(sizes.values()) // 50)
     if state.fresh >= SEGMENT_ENTRIES or (state.fresh and crowded_with_dead):
-        rows = tx.all("keywords.take_fresh", wiki=wiki)
-        gone = set(dead.tolist()) & {row.entry_id for row in rows}
-        kept = (row for row in rows if row.entry_id not in gone)
-        _add_segment(
-            tx, wiki, _invert((r.entry_id, Counter(dict(zip(r.terms, r.frequencies, strict=True)))) for r in kept)
-        )
-        tx.run("keywords.forget_dead", wiki=wiki, entries=list(gone))
+        _pack_fresh(tx, wiki, dead)
         return True
     chosen = list(sizes) if crowded_with_dead else _due(sizes)
     if chosen:
@@ -144,17 +196,27 @@ def merge(tx: Transaction, wiki: int) -> bool:
     return bool(chosen)
 
 
+def _pack_fresh(tx: Transaction, wiki: int, dead: Integers) -> None:
+    """Move fresh entries into a new segment, leaving out those that are dead."""
+    rows = tx.fetch_all(FreshEntry, "keywords.take_fresh", wiki=wiki)
+    gone = set(dead.tolist()) & {row.entry_id for row in rows}
+    kept = (row for row in rows if row.entry_id not in gone)
+    counted = ((row.entry_id, Counter(dict(zip(row.terms, row.frequencies, strict=True)))) for row in kept)
+    _add_segment(tx, wiki, _invert(counted))
+    tx.run("keywords.forget_dead", wiki=wiki, entries=list(gone))
+
+
 def purge(tx: Transaction, wiki: int) -> None:
-    """Leaves no term of any removed entry. The caller holds the lock of a merge."""
+    """Rewrite the index so that no term of a removed entry is left. The caller holds the lock of a merge."""
     tx.run("keywords.forget_dead_fresh", wiki=wiki)
-    state = tx.one("keywords.state", wiki=wiki)
-    segments = [int(segment) for segment in state.segments or ()]
-    _add_segment(tx, wiki, _merged(tx, wiki, segments, _ids(state.dead)))
+    state = tx.fetch_one(State, "keywords.state", wiki=wiki)
+    segments = list(state.segment_sizes())
+    _add_segment(tx, wiki, _merged(tx, wiki, segments, state.dead_ids()))
     tx.run("keywords.drop_segments", wiki=wiki, segments=segments)
 
 
 def _due(sizes: dict[int, int]) -> list[int]:
-    """The smallest segments, once enough of them outweigh the next. So an entry is rewritten a few times in all."""
+    """Return the smallest segments, once enough of them outweigh the next, so that an entry is seldom rewritten."""
     ordered = sorted(sizes, key=sizes.__getitem__)
     for count in range(len(ordered), _FAN_IN - 1, -1):
         if sum(sizes[segment] for segment in ordered[: count - 1]) >= sizes[ordered[count - 1]]:
@@ -162,19 +224,24 @@ def _due(sizes: dict[int, int]) -> list[int]:
     return []
 
 
-def _blocks(tx: Transaction, wiki: int, segment: int) -> Iterator[tuple[str, bytes]]:
+def runs_of(tx: Transaction, wiki: int, segment: int) -> Iterator[Run]:
+    """Yield a segment's runs, in the order of their terms."""
     start = ""
-    while runs := tx.all("keywords.runs", wiki=wiki, segment=segment, start=start, limit=_RUNS_AT_ONCE):
-        for run in runs:
-            yield from zip(run.terms, (run.blocks[a:b] for a, b in pairwise(run.offsets)), strict=True)
+    while runs := tx.fetch_all(Run, "keywords.runs", wiki=wiki, segment=segment, start=start, limit=_RUNS_AT_ONCE):
+        yield from runs
         start = runs[-1].first_term + "\1"
+
+
+def _blocks(tx: Transaction, wiki: int, segment: int) -> Iterator[tuple[str, bytes]]:
+    for run in runs_of(tx, wiki, segment):
+        yield from zip(run.terms, run.split(), strict=True)
 
 
 def _merged(tx: Transaction, wiki: int, segments: list[int], dead: Integers) -> Iterator[tuple[str, Postings]]:
     in_order = heapq.merge(*(_blocks(tx, wiki, segment) for segment in segments), key=itemgetter(0))
     for term, blocks in groupby(in_order, itemgetter(0)):
         postings = Postings.joined([unpack(block) for _, block in blocks])
-        if term == _EVERY_ENTRY:
+        if term == EVERY_ENTRY:
             tx.run("keywords.forget_dead", wiki=wiki, entries=np.intersect1d(dead, postings.entries).tolist())
         if len((postings := postings.without(dead)).entries):
             yield term, postings

@@ -1,59 +1,34 @@
 """Hybrid search: BM25 and cosine over one index, fused, and filtered by each entry's status at that moment."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
-from pydantic import ConfigDict, Field
 
 from pincite._core.language.terms import terms
-from pincite._core.model import limits
-from pincite._core.model.fields import Filled, Input, IsoDate
 from pincite._core.model.names import nfc
 from pincite._core.search.questions import subject
 from pincite._models.embedder import NoEmbedder, Vector, cause_of
 from pincite._schemas import replies
+from pincite._schemas.search import Mode, SearchInput
 from pincite._store import wikis
-from pincite._store.database.connections import Record, Transaction, as_json
+from pincite._store.database.connections import Transaction, as_json
+from pincite._store.database.rows import read
 from pincite._store.search import keywords, sufficiency, vectors
 from pincite._store.search.baseline import baseline
 from pincite._store.search.ranking import ABOUT_EQUAL, CANDIDATES, Ranking, fuse, newest_first
-from pincite._store.status.citations import citation_of
+from pincite._store.status.citations import CitationRow, citation_of
 from pincite._store.store import Store
 from pincite._store.wikis import Wiki
 
-Mode = Literal["hybrid", "bm25", "dense"]
+_Row = TypeVar("_Row")
 
 _SPARE = 5
 _WIDEST_HNSW_SEARCH = 1_000  # pgvector's limit
 _embedding = ThreadPoolExecutor(thread_name_prefix="query-vector")
-
-
-class Filters(Input):
-    """A claim passes the filters on sources if one of the sources that it cites passes them all."""
-
-    source_prefix: str | None = Field(default=None, description="How the source's id starts.")
-    page: str | None = Field(default=None, description="A slug. Only that page's claims are searched.")
-    metadata: dict[str, Any] | None = Field(default=None, description="What the source's metadata must contain.")
-    published_from: IsoDate | None = Field(default=None, description="Inclusive. A source with no date is left out.")
-    published_to: IsoDate | None = Field(default=None, description="Inclusive.")
-
-
-class SearchInput(Input):
-    model_config = ConfigDict(json_schema_extra={"examples": [{"query": "how long do refunds take", "limit": 5}]})
-
-    query: Annotated[Filled, Field(max_length=limits.QUERY_CHARS)]
-    limit: int = Field(default=10, ge=1, le=limits.HITS)
-    mode: Mode = "hybrid"
-    kinds: list[Literal["claim", "passage"]] = Field(default=["claim", "passage"], min_length=1)
-    include: list[Literal["stale", "unverified", "superseded"]] = Field(
-        default=[], description="Retracted evidence is never served."
-    )
-    filters: Filters = Field(default_factory=Filters)
 
 
 @dataclass(frozen=True)
@@ -68,9 +43,56 @@ class Found:
     language: str
 
 
+@dataclass
+class _HitRow(CitationRow):
+    """An entry that may be served. A passage cites itself; of a claim's citation columns only two are filled.
+
+    Those are `quote`, the entry's text, and `status`.
+    """
+
+    entry_id: int
+    kind: Literal["claim", "passage"]
+    quote: str
+    title: str | None
+    heading: str | None
+    slug: str | None
+    claim_id: str | None
+    dated: str | None
+    superseded_by: list[str] | None
+    cosine: float | None
+
+
+@dataclass
+class _ClaimCitation(CitationRow):
+    entry_id: int
+
+
+@dataclass(slots=True)
+class _Paragraph:
+    entry_id: int
+    paragraph: str
+
+
+@dataclass(slots=True)
+class _Allowed:
+    entry_id: int
+
+
+@dataclass(slots=True)
+class _Near:
+    entry_id: int
+    score: float
+
+
+@dataclass(slots=True)
+class _Retracted:
+    entry_id: int
+    cosine: float | None
+
+
 class _Round(NamedTuple):
     ranking: Ranking
-    rows: dict[int, Record]
+    rows: dict[int, _HitRow]
     passed_over: list[int]
     """Among the best, those that may not be served."""
 
@@ -101,7 +123,7 @@ class _Search:
         self._matches, self._scores = np.empty(0, np.int64), np.empty(0)
         self._vector: str | None = None
         self._rankings: dict[object, Ranking] = {}
-        self._rows: dict[int, Record] = {}
+        self._rows: dict[int, _HitRow] = {}
         self._checked: set[int] = set()
         filters = asked.filters
         self._allowed = {
@@ -140,8 +162,11 @@ class _Search:
         holding = list(judged.rows.values())[: sufficiency.JUDGED]
         retracted = self._retracted(judged.passed_over)
         question = sufficiency.Question(about, index, floor)
-        matches = question.matches({row.entry_id: row.cosine for row in (*holding, *retracted)})
-        shortfall = sufficiency.shortfall(*([matches[row.entry_id] for row in own] for own in (holding, retracted)))
+        cosines = {row.entry_id: row.cosine for row in holding}
+        matches = question.matches(cosines | {row.entry_id: row.cosine for row in retracted})
+        shortfall = sufficiency.shortfall(
+            [matches[row.entry_id] for row in holding], [matches[row.entry_id] for row in retracted]
+        )
         notices = list(dict.fromkeys(self._notices))
         results = replies.Results(
             hits=self._hits(served, ranking, mode), sufficient=not shortfall, mode=mode, notices=notices
@@ -176,21 +201,25 @@ class _Search:
             self._rankings[key] = ranking
         return self._rankings[key]
 
-    def _retracted(self, entries: list[int]) -> Sequence[Record]:
-        return self._ask("retracted_among", False, entries=entries, vector=self._vector) if entries else []
+    def _retracted(self, entries: list[int]) -> list[_Retracted]:
+        if not entries:
+            return []
+        return self._fetch(_Retracted, "retracted_among", claims=False, entries=entries, vector=self._vector)
 
-    def _ask(self, query: str, claims: bool = True, **parameters: object) -> Sequence[Record]:
+    def _fetch(self, shape: type[_Row], query: str, claims: bool = True, **parameters: object) -> list[_Row]:
+        """Run a statement that applies the request's filters. Without `claims`, it can only find passages."""
         spliced = {"claim_id": "e.claim_id" if claims else "NULL::text"}
-        return self._tx.run_spliced(f"search.{query}", spliced, **self._allowed, **parameters).all()
+        return read(shape, self._tx.run_spliced(f"search.{query}", spliced, **self._allowed, **parameters))
 
-    def _servable(self, entries: list[int]) -> dict[int, Record]:
+    def _servable(self, entries: list[int]) -> dict[int, _HitRow]:
         """In the order given."""
         rows, unseen = self._rows, [entry for entry in entries if entry not in self._checked]
         self._checked.update(unseen)
         # Passages first: without the part for claims, the plan is a third of the size and much quicker to start.
         for claims in (False, True):
             if rest := [entry for entry in unseen if entry not in rows]:
-                rows |= {row.entry_id: row for row in self._ask("hits", claims, entries=rest, vector=self._vector)}
+                found = self._fetch(_HitRow, "hits", claims, entries=rest, vector=self._vector)
+                rows |= {row.entry_id: row for row in found}
         return {entry: rows[entry] for entry in entries if entry in rows}
 
     def _take(self, future: Future[tuple[Vector, float]]) -> tuple[Vector, float] | None:
@@ -226,7 +255,7 @@ class _Search:
         seen, reach = 0, 4 * depth
         while len(found) < depth and seen < len(self._matches):
             ranking = self._best_keywords(reach)
-            rows = self._ask("allowed_among", entries=list(ranking)[seen:], limit=depth - len(found))
+            rows = self._fetch(_Allowed, "allowed_among", entries=list(ranking)[seen:], limit=depth - len(found))
             found |= {row.entry_id: ranking[row.entry_id] for row in rows}
             seen, reach = reach, 8 * reach
         return found
@@ -234,9 +263,9 @@ class _Search:
     def _nearest(self, depth: int, needed: int, thorough: bool) -> Ranking:
         wiki = self._wiki
         if not thorough:
-            waiting = self._tx.one("search.prepare_dense", wiki=wiki.id, reach=str(depth))
-            if waiting.entries:
-                self._notices.append(f"{waiting.entries:,} entries have no vector yet, and are found by keyword alone.")
+            waiting = self._tx.fetch_value(int, "search.prepare_dense", wiki=wiki.id, reach=str(depth))
+            if waiting:
+                self._notices.append(f"{waiting:,} entries have no vector yet, and are found by keyword alone.")
         if not wiki.dimensions:
             return {}
         if wiki.vector_index or not thorough:
@@ -245,24 +274,24 @@ class _Search:
                 self._tx.run("search.prepare_dense", wiki=wiki.id, reach=str(reach))
             # These are in the statement's text, since a partial index is only chosen for a constant.
             spliced = {"wiki_id": str(wiki.id), "type": f"{wiki.vector_index or 'vector'}({wiki.dimensions})"}
-            rows = self._tx.run_spliced("search.nearest", spliced, vector=self._vector, limit=reach).all()
+            rows = read(_Near, self._tx.run_spliced("search.nearest", spliced, vector=self._vector, limit=reach))
             ranking: Ranking = {row.entry_id: row.score for row in rows}
             if not thorough:
                 return ranking
-            rows = self._ask("allowed_among", entries=list(ranking), limit=depth)
-            if len(rows) >= 2 * needed:
-                return {row.entry_id: ranking[row.entry_id] for row in rows}
-        rows = self._ask("nearest_allowed", vector=self._vector, limit=depth)
+            allowed = self._fetch(_Allowed, "allowed_among", entries=list(ranking), limit=depth)
+            if len(allowed) >= 2 * needed:
+                return {row.entry_id: ranking[row.entry_id] for row in allowed}
+        rows = self._fetch(_Near, "nearest_allowed", vector=self._vector, limit=depth)
         return {row.entry_id: row.score for row in rows}
 
-    def _hits(self, rows: list[Record], ranking: Ranking, mode: Mode) -> list[replies.Hit]:
+    def _hits(self, rows: list[_HitRow], ranking: Ranking, mode: Mode) -> list[replies.Hit]:
         citations, paragraphs = defaultdict(list), dict[int, str]()
         url = self._store.sources_url(self._wiki.name)
         if claims := [row.entry_id for row in rows if row.kind == "claim"]:
-            for cited in self._tx.all("search.citations", wiki=self._wiki.id, entries=claims):
+            for cited in self._tx.fetch_all(_ClaimCitation, "search.citations", wiki=self._wiki.id, entries=claims):
                 citations[cited.entry_id].append(citation_of(cited, url))
-            found = self._tx.all(
-                "search.paragraphs", wiki=self._wiki.id, entries=claims, statuses=self._allowed["statuses"]
+            found = self._tx.fetch_all(
+                _Paragraph, "search.paragraphs", wiki=self._wiki.id, entries=claims, statuses=self._allowed["statuses"]
             )
             paragraphs = {row.entry_id: row.paragraph for row in found}
         return [

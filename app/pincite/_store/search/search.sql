@@ -49,7 +49,8 @@ SELECT e.entry_id, e.kind, e.title, e.heading, e.claim_id, s.status, about.*,
            WHERE %(vector)s::vector IS NOT NULL AND (v.wiki_id, v.digest) = (e.wiki_id, e.digest)
        ) AS cosine,
        e.source_id, e.version, e.span_start, e.span_end, false AS whole, e.start_line, e.end_line, e.page, e.text AS quote,
-       NULL AS to_version, NULL AS edge_path, NULL AS via_claim, s.created_at
+       '' AS locator, NULL AS edge_path, NULL AS via_claim, s.created_at, NULL AS to_version, NULL AS to_start, NULL AS to_end,
+       NULL AS to_start_line, NULL AS to_end_line, NULL AS to_page
 FROM
 -- include: among
 
@@ -68,7 +69,7 @@ LATERAL (
 WHERE (SELECT retracted_at FROM version_status v WHERE (v.wiki_id, v.source_id, v.version) = (e.wiki_id, e.source_id, e.version)) IS NOT NULL
 
 -- name: prepare_dense
-SELECT set_config('hnsw.ef_search', %(reach)s, true), (SELECT count(*) FROM embedding_queue WHERE wiki_id = %(wiki)s) AS entries
+SELECT (SELECT count(*) FROM embedding_queue WHERE wiki_id = %(wiki)s) AS waiting, set_config('hnsw.ef_search', %(reach)s, true)
 
 -- name: nearest
 SELECT e.entry_id, -v.distance AS score

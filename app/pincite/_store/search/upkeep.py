@@ -54,7 +54,7 @@ def _work(store: Store, stop: threading.Event, waiting: str, step: Callable[[Sto
         busy, troubled, names = False, False, []
         try:
             with store.database.read() as tx:
-                names = [row.name for row in tx.all(waiting, least=keywords.SEGMENT_ENTRIES)]
+                names = tx.fetch_column(str, waiting, least=keywords.SEGMENT_ENTRIES)
         except Exception as error:  # the loop must outlive whatever the database does
             report(error)
             troubled = True

@@ -1,6 +1,7 @@
 """Drains the queue of entries that wait for a vector. No lock is held while the model runs."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from pgvector import Vector as PgVector
 
@@ -14,6 +15,23 @@ INDEXED_FROM = 2_000
 """Below this many vectors, comparing with every one is as quick as an index."""
 
 BATCH = 32
+
+
+@dataclass(slots=True)
+class _Leased:
+    entry_id: int
+    digest: bytes
+    title: str | None
+    heading: str | None
+    text: str
+    needed: bool
+    """False if another entry with the same text has been given a vector meanwhile."""
+
+
+@dataclass(slots=True)
+class _IndexState:
+    enough: bool
+    backlog: bool
 
 
 def as_text(vector: Vector) -> str:
@@ -60,9 +78,9 @@ def embed_batch(store: Store, wiki_name: str) -> int:
         refuse_mixing(wiki, embedder)
         # What has been tried before goes alone, so that a text which kills its worker takes no others with it.
         lease = {"wiki": wiki.id, "seconds": embedder.patience}
-        leased = tx.all("vectors.lease", **lease, again=False, limit=BATCH) or tx.all(
-            "vectors.lease", **lease, again=True, limit=1
-        )
+        leased = tx.fetch_all(_Leased, "vectors.lease", **lease, again=False, limit=BATCH)
+        if not leased:
+            leased = tx.fetch_all(_Leased, "vectors.lease", **lease, again=True, limit=1)
     if not leased:
         return 0
     held = wiki.id, tuple(row.entry_id for row in leased)
@@ -113,7 +131,7 @@ def build_index(store: Store, wiki_name: str) -> None:
         wiki = wikis.find(tx, wiki_name)
         if wiki.vector_index or not wiki.dimensions:
             return
-        state = tx.one("vectors.state", wiki=wiki.id, least=INDEXED_FROM, batch=BATCH)
+        state = tx.fetch_one(_IndexState, "vectors.state", wiki=wiki.id, least=INDEXED_FROM, batch=BATCH)
     # Building it once after a bulk load is far quicker than growing it during one.
     if state.enough and not state.backlog:
         with store.database.write("embedder") as tx:

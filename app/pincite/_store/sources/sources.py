@@ -106,7 +106,7 @@ def put(
         counts = _reanchor(tx, wiki, updated, now) if updated else {}
         # The database has kept a tombstone in place of bytes that were erased.
         stored = (upload for upload in indexed if not now[upload.id].erased_at)
-        entries = (entry for upload in stored for entry in index.passage_entries(upload, now[upload.id]))
+        entries = (entry for u in stored for entry in index.passage_entries(u, now[u.id].version, now[u.id].title))
         index.remove(tx, wiki.id, sources=[upload.id for upload in indexed if upload.id in before])
         index.add(tx, wiki.id, wiki.language, entries)
     return [_stored(now[source], before.get(source), source in versions, counts.get(source, {})) for source in ids]

@@ -4,37 +4,110 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
 
-from pincite._core.model.draft import Claim, Draft
+from pincite._core.model.draft import Claim, Draft, Kind
 from pincite._core.model.evidence import Binding
 from pincite._core.model.refs import SCHEME
 from pincite._core.model.text import Text, with_lf
 from pincite._core.model.verdict import Citation, Verdict, claim_ids
 from pincite._core.retraction.erasure import ERASED_QUOTE
 from pincite._core.search.passages import passages
+from pincite._schemas.verification import Checked
 from pincite._store.database import scans
-from pincite._store.database.connections import Record, Transaction
-from pincite._store.reports.verification.checked import Checked, Fault
+from pincite._store.database.connections import Transaction
+from pincite._store.reports.verification.fault import Fault
 from pincite._store.status.versions import text_of
 from pincite._store.wikis import Wiki
 
 _TEXT = re.compile(r"[^\s\ufeff]")
 
 
+class _Span(NamedTuple):
+    kind: str
+    """`span` or `anchor`."""
+    start: int
+    end: int
+    start_line: int
+    end_line: int
+    quote_digest: str | None
+    """None for a whole file."""
+
+
+class _Passage(NamedTuple):
+    entry_id: int
+    start: int
+    end: int
+    title: str | None
+    text: str
+
+
+@dataclass(slots=True)
+class _VersionRow:
+    source_id: str
+    version: int
+    text: str
+    layout: dict[str, Any] | None
+    title: str | None
+    erased_at: datetime | None
+    retracted_at: datetime | None
+    indexed: bool
+    sealed: bool
+    bytes_hold: bool
+    text_holds: bool
+    # These come as JSON arrays: of a `_Span`, a `_Span` and a `_Passage`.
+    spans: list[list[Any]]
+    anchors: list[list[Any]]
+    passages: list[list[Any]]
+
+
+class _Claim(NamedTuple):
+    number: int
+    id: str
+    text: str
+    heading: str | None
+    body_end: int | None
+
+
+class _Citation(NamedTuple):
+    number: int
+    claim: int | None
+    locator: str
+
+
+@dataclass(slots=True)
+class _RevisionRow:
+    kind: Kind
+    name: str
+    revision: int
+    title: str | None
+    length: int
+    indexed: bool
+    sealed: bool
+    # These come as JSON arrays: of a `_Claim`, a `_Citation`, and an entry's claim id, title, heading and text.
+    claims: list[list[Any]]
+    citations: list[list[Any]]
+    entries: list[list[str | None]]
+
+
 def versions(tx: Transaction, wiki: Wiki, checked: Checked) -> Iterator[Fault]:
-    for row in scans.versions(tx, wiki.id, "verification.versions"):
+    for row in scans.versions(tx, _VersionRow, "verification.versions", wiki.id):
         checked.versions += 1
-        checked.erased_versions += row.erased_at is not None
-        checked.spans += len(row.spans or ())
-        checked.anchors += len(row.anchors or ())
-        yield from ((f"source {row.source_id}, version {row.version}", message) for message in _version(row))
+        if row.erased_at:
+            checked.erased_versions += 1
+        checked.spans += len(row.spans)
+        checked.anchors += len(row.anchors)
+        for message in _version(row):
+            yield Fault(f"source {row.source_id}, version {row.version}", message)
 
 
 def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def _version(row: Record) -> Iterator[str]:
+def _version(row: _VersionRow) -> Iterator[str]:
     if not row.bytes_hold:
         yield "Its bytes do not have the SHA-256 that they were stored with."
     if not row.sealed:
@@ -42,19 +115,24 @@ def _version(row: Record) -> Iterator[str]:
     if row.bytes_hold and row.sealed and not row.text_holds:
         yield "It is erased, and holds bytes." if row.erased_at else "Its text is not the text of its bytes."
     if row.erased_at:
-        if not row.retracted_at:
-            yield "It is erased, and not retracted."
-        for _, start, end, _, _, quote in row.spans or ():
-            if quote not in (None, _digest(ERASED_QUOTE)):
-                yield f"It is erased, and the span {start}-{end} keeps its quote."
-    elif row.sealed:  # else the text is no yardstick
+        yield from _erased_version(row)
+    elif row.sealed:  # else the text itself is wrong, and nothing can be checked against it
         text = text_of(row)
         yield from _spans(row, text)
-        yield from _passages(row, text) if row.indexed else ()
+        if row.indexed:
+            yield from _passages(row, text)
 
 
-def _spans(row: Record, text: Text) -> Iterator[str]:
-    for kind, start, end, start_line, end_line, quote in (*(row.spans or ()), *(row.anchors or ())):
+def _erased_version(row: _VersionRow) -> Iterator[str]:
+    if not row.retracted_at:
+        yield "It is erased, and not retracted."
+    for span in map(_Span._make, row.spans):
+        if span.quote_digest not in (None, _digest(ERASED_QUOTE)):
+            yield f"It is erased, and the span {span.start}-{span.end} keeps its quote."
+
+
+def _spans(row: _VersionRow, text: Text) -> Iterator[str]:
+    for kind, start, end, start_line, end_line, quote in map(_Span._make, row.spans + row.anchors):
         there = text.value[start:end] if quote else ""
         if end > len(text.value) or (quote is None and (start, end) != (0, len(text.value))):
             yield f"The {kind} {start}-{end} does not fit its text."
@@ -65,11 +143,11 @@ def _spans(row: Record, text: Text) -> Iterator[str]:
             yield f"The {kind} {start}-{end} is not at lines {start_line}-{end_line}."
 
 
-def _passages(row: Record, text: Text) -> Iterator[str]:
-    """Where the cuts fall is free to change, so this asks only that no text is left out or indexed twice."""
+def _passages(row: _VersionRow, text: Text) -> Iterator[str]:
+    """Check that no text is left out of the index, or indexed twice. Where passages are cut is free to change."""
     first = next(passages(row.source_id, text), None)
     position, last_end = first.start if first else len(text.value), 0
-    for entry, start, end, title, words in row.passages or ():
+    for entry, start, end, title, words in map(_Passage._make, row.passages):
         if (title, words) != (row.title, text.value[start:end]) or start < last_end:
             yield f"Entry {entry} of the search index is not its text at {start}-{end}, or repeats another."
         if _TEXT.search(text.value, position, start):
@@ -80,32 +158,54 @@ def _passages(row: Record, text: Text) -> Iterator[str]:
 
 
 def revisions(tx: Transaction, wiki: Wiki, checked: Checked) -> Iterator[Fault]:
-    for row in scans.revisions(tx, wiki.id, "verification.revisions"):
+    for row in scans.revisions(tx, _RevisionRow, "verification.revisions", wiki.id):
         checked.revisions += 1
-        checked.claims += len(row.claims or ())
-        yield from ((f"{row.kind} {row.name}, revision {row.revision}", message) for message in _revision(wiki, row))
+        checked.claims += len(row.claims)
+        for message in _revision(wiki, row):
+            yield Fault(f"{row.kind} {row.name}, revision {row.revision}", message)
 
 
-def _revision(wiki: Wiki, row: Record) -> Iterator[str]:
-    claims, citations = row.claims or [], row.citations or []
+def _revision(wiki: Wiki, row: _RevisionRow) -> Iterator[str]:
+    claims, citations = list(map(_Claim._make, row.claims)), list(map(_Citation._make, row.citations))
     if not row.sealed:
         yield "Its text is not the one that was written."
-    if any([item[0] for item in items] != list(range(len(items))) for items in (claims, citations)) or any(
-        (claim or 0) > len(claims) - (claim is not None) for _, claim, _ in citations
-    ):
+    if not _are_complete(claims, citations):
         yield "Some of its claims or citations are gone."
         return
-    # The body is not parsed again, since a later parser may cut it otherwise. A claim's id is a digest of the claim.
-    draft = Draft(row.kind, None, "", claims=[Claim(text) for _, _, text, _, _ in claims])
-    keys = [(claim, key.partition(" ")[0] if key.startswith(SCHEME) else key) for _, claim, key in citations]
-    verdict = Verdict(citations=[Citation(claim, 0, key, Binding("", 0, None)) for claim, key in keys])
-    for (_, stored, _, _, end), expected in zip(claims, claim_ids(wiki.name, row.name, draft, verdict), strict=True):
-        if stored != expected:
-            yield f"The text or the citations of claim {stored} are not those that were written."
-        elif (end or 0) > row.length:
-            yield f"Claim {stored} ends past the end of the text."
+    for claim, expected in zip(claims, _expected_ids(wiki, row, claims, citations), strict=True):
+        if claim.id != expected:
+            yield f"The text or the citations of claim {claim.id} are not those that were written."
+        elif (claim.body_end or 0) > row.length:
+            yield f"Claim {claim.id} ends past the end of the text."
     if row.indexed:
-        wanted = Counter((claim_id, row.title, heading, text) for _, claim_id, text, heading, _ in claims)
-        wanted.subtract(map(tuple, row.entries or ()))
-        for claim_id in dict.fromkeys(entry[0] for entry, difference in wanted.items() if difference):
+        for claim_id in _indexed_wrongly(row, claims):
             yield f"The search index differs from it in claim {claim_id}."
+
+
+def _are_complete(claims: list[_Claim], citations: list[_Citation]) -> bool:
+    """Return whether both are numbered from 0 without a gap, and each citation's claim is there."""
+    return (
+        all(claim.number == place for place, claim in enumerate(claims))
+        and all(citation.number == place for place, citation in enumerate(citations))
+        and all(citation.claim is None or citation.claim < len(claims) for citation in citations)
+    )
+
+
+def _expected_ids(wiki: Wiki, row: _RevisionRow, claims: list[_Claim], citations: list[_Citation]) -> list[str]:
+    """Compute each claim's id, which is a digest of its text and citations.
+
+    The body is not parsed again, since a later parser may cut it otherwise.
+    """
+    draft = Draft(row.kind, None, "", claims=[Claim(claim.text) for claim in claims])
+    verdict = Verdict()
+    for _, claim, locator in citations:
+        key = locator.partition(" ")[0] if locator.startswith(SCHEME) else locator
+        verdict.citations.append(Citation(claim, 0, key, Binding("", 0, None)))
+    return claim_ids(wiki.name, row.name, draft, verdict)
+
+
+def _indexed_wrongly(row: _RevisionRow, claims: list[_Claim]) -> list[str | None]:
+    """Return the ids of the claims that the search index lacks, repeats, or has in other words."""
+    balance = Counter[tuple[str | None, ...]]((claim.id, row.title, claim.heading, claim.text) for claim in claims)
+    balance.subtract(map(tuple, row.entries))
+    return list(dict.fromkeys(entry[0] for entry, difference in balance.items() if difference))

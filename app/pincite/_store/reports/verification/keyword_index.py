@@ -8,15 +8,17 @@ import hashlib
 from array import array
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from itertools import chain, islice, pairwise
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from pincite._core.language.terms import terms
-from pincite._store.database.connections import Record, Transaction
-from pincite._store.reports.verification.checked import Checked, Fault
-from pincite._store.search import index
+from pincite._schemas.verification import Checked
+from pincite._store.database.connections import Transaction
+from pincite._store.reports.verification.fault import Fault
+from pincite._store.search import index, keywords
 from pincite._store.search.blocks import Integers, Postings, unpack
 from pincite._store.wikis import Wiki
 
@@ -24,13 +26,24 @@ ENTRIES_AT_ONCE = 1_000_000
 """16 bytes each. The postings are read once for each such share of the entries."""
 
 _ROWS_AT_ONCE = 200
-_WHOLE = ""  # the term under which a segment lists all its entries
+
+
+@dataclass(slots=True)
+class _Entry:
+    entry_id: int
+    title: str | None
+    heading: str | None
+    text: str
+    length: int
+    digest: bytes
+
+
+_Row = TypeVar("_Row", _Entry, keywords.FreshEntry)
 
 
 def faults(tx: Transaction, wiki: Wiki, checked: Checked) -> Iterator[Fault]:
-    state = tx.one("keywords.state", wiki=wiki.id)
-    dead = np.sort(np.frombuffer(state.dead or b"", ">i8").astype(np.int64))
-    entries = _rows(tx, "verification.entries", wiki.id)
+    state = tx.fetch_one(keywords.State, "keywords.state", wiki=wiki.id)
+    entries = _rows(tx, _Entry, "verification.entries", wiki.id)
     first, size, length = 0, 0, 0
     while True:
         ids, sums = array("q"), array("q")
@@ -38,48 +51,51 @@ def faults(tx: Transaction, wiki: Wiki, checked: Checked) -> Iterator[Fault]:
             whole = index.searchable(row.title, row.heading, row.text)
             counts = Counter(terms(whole, wiki.language))
             if row.digest != hashlib.sha256(whole.encode()).digest()[:16]:
-                yield _place(tx, wiki, row.entry_id), "It names the vector of another text."
+                yield Fault(_place(tx, wiki, row.entry_id), "It names the vector of another text.")
             ids.append(row.entry_id)
             sums.append(_sum(counts, row.length))
             size, length = size + 1, length + row.length
         last = ids[-1] if len(ids) == ENTRIES_AT_ONCE else 2**63 - 1
-        ledger = _Ledger(np.array(ids), np.array(sums), dead, first, last)
-        for row in _rows(tx, "verification.fresh_entries", wiki.id):
-            ledger.take(np.array([row.entry_id]), _sum(dict(zip(row.terms, row.frequencies, strict=False)), row.length))
-        for segment in state.segments or ():
-            if not _take_segment(tx, wiki.id, int(segment), ledger) and not first:
-                yield f"search index, segment {segment}", "It is damaged."
+        ledger = _Ledger(np.array(ids), np.array(sums), state.dead_ids(), first, last)
+        damaged = _take_postings(tx, wiki.id, state, ledger)
+        if first == 0:  # every pass finds the same ones
+            yield from (Fault(f"search index, segment {segment}", "It is damaged.") for segment in damaged)
         for entry in ledger.ids[ledger.sums != 0].tolist():
-            yield _place(tx, wiki, entry), "The keyword index does not have its words as they are."
+            yield Fault(_place(tx, wiki, entry), "The keyword index does not have its words as they are.")
         for entry in sorted(ledger.strays):
-            yield f"search index, entry {entry}", "The keyword index has words of it, and it does not exist."
+            yield Fault(f"search index, entry {entry}", "The keyword index has words of it, and it does not exist.")
         if len(ids) < ENTRIES_AT_ONCE:
             break
         first = last + 1
     checked.entries += size
-    totals = tx.one_in_binary("keywords.read", wiki=wiki.id, terms=[])
-    if (totals.entries, totals.length) != (size, length):
-        yield "search index", f"It counts {totals.entries} entries of {totals.length} words, not {size} of {length}."
+    totals = keywords.Index(tx, wiki.id, terms=[])
+    if (totals.size, totals.length) != (size, length):
+        yield Fault(
+            "search index", f"It counts {totals.size} entries of {totals.length} words, not {size} of {length}."
+        )
 
 
-def _rows(tx: Transaction, query: str, wiki: int) -> Iterator[Record]:
+def _rows(tx: Transaction, shape: type[_Row], query: str, wiki: int) -> Iterator[_Row]:
     after = 0
-    while rows := tx.all(query, wiki=wiki, after=after, limit=_ROWS_AT_ONCE):
+    while rows := tx.fetch_all(shape, query, wiki=wiki, after=after, limit=_ROWS_AT_ONCE):
         yield from rows
         after = rows[-1].entry_id
 
 
 def _place(tx: Transaction, wiki: Wiki, entry: int) -> str:
-    return f"{tx.one('verification.entry', wiki=wiki.id, entry=entry).owner}, entry {entry}"
+    owner = tx.fetch_value(str, "verification.entry", wiki=wiki.id, entry=entry)
+    return f"{owner}, entry {entry}"
 
 
 def _share(term: str, frequency: Any, length: Any) -> Any:
-    """Of numbers or of arrays, which wrap round at 64 bits."""
+    """Return a posting's part of its entry's sum. Takes numbers, or arrays, which wrap round at 64 bits."""
     return (hash(term) | 1) * (frequency * 1_000_003 + length)
 
 
 def _sum(counts: Mapping[str, int], length: int) -> int:
-    total = sum(_share(term, frequency, length) for term, frequency in chain(counts.items(), [(_WHOLE, 1)]))
+    total = sum(
+        _share(term, frequency, length) for term, frequency in chain(counts.items(), [(keywords.EVERY_ENTRY, 1)])
+    )
     return int((total + 2**63) % 2**64 - 2**63)
 
 
@@ -104,22 +120,28 @@ def _among(entries: Integers, ordered: Integers) -> Any:
     return ordered.take(np.searchsorted(ordered, entries), mode="clip") == entries
 
 
+def _take_postings(tx: Transaction, wiki: int, state: keywords.State, ledger: _Ledger) -> list[int]:
+    """Subtract every posting's share from the ledger. Return the segments that are damaged."""
+    for row in _rows(tx, keywords.FreshEntry, "verification.fresh_entries", wiki):
+        counts = dict(zip(row.terms, row.frequencies, strict=False))
+        ledger.take(np.array([row.entry_id]), _sum(counts, row.length))
+    return [segment for segment in state.segment_sizes() if not _take_segment(tx, wiki, segment, ledger)]
+
+
 def _take_segment(tx: Transaction, wiki: int, segment: int, ledger: _Ledger) -> bool:
-    """False if it cannot be read, or a look-up would miss a term."""
-    start, previous = "", list[str]()
-    while runs := tx.all("keywords.runs", wiki=wiki, segment=segment, start=start, limit=_ROWS_AT_ONCE):
-        for run in runs:
-            if run.terms[:1] != [run.first_term] or any(a >= b for a, b in pairwise(previous + run.terms)):
-                return False
-            try:
-                blocks = [unpack(run.blocks[a:b]) for a, b in pairwise(run.offsets)]
-                shares = [
-                    _share(term, block.frequencies.astype(np.int64), block.lengths.astype(np.int64))
-                    for term, block in zip(run.terms, blocks, strict=True)
-                ]
-            except (ValueError, IndexError, OverflowError):
-                return False
-            ledger.take(Postings.joined(blocks).entries, np.concatenate(shares))
-            previous = run.terms[-1:]
-        start = runs[-1].first_term + "\1"
+    """Subtract a segment's postings. Return False if it cannot be read, or a look-up would miss a term."""
+    previous: list[str] = []
+    for run in keywords.runs_of(tx, wiki, segment):
+        if run.terms[:1] != [run.first_term] or any(a >= b for a, b in pairwise(previous + run.terms)):
+            return False
+        try:
+            blocks = [unpack(block) for block in run.split()]
+            shares = [
+                _share(term, block.frequencies.astype(np.int64), block.lengths.astype(np.int64))
+                for term, block in zip(run.terms, blocks, strict=True)
+            ]
+        except (ValueError, IndexError, OverflowError):
+            return False
+        ledger.take(Postings.joined(blocks).entries, np.concatenate(shares))
+        previous = run.terms[-1:]
     return True

@@ -1,3 +1,6 @@
+-- name: wikis
+SELECT name FROM wikis ORDER BY name
+
 -- name: unguarded
 SELECT c.relname, t.tgname FROM pg_trigger t JOIN pg_class c ON c.oid = t.tgrelid
 WHERE c.relnamespace = 'pincite'::regnamespace AND NOT t.tgisinternal AND t.tgenabled NOT IN ('O', 'A')
@@ -12,14 +15,14 @@ SELECT v.source_id, v.version, v.text, v.layout, v.title, v.erased_at, v.retract
            ELSE v.layout IS NOT NULL OR v.text = '' OR v.bytes IN (convert_to(v.text, 'UTF8'), convert_to(U&'\FEFF' || v.text, 'UTF8'))
        END AS text_holds,
        (
-           SELECT json_agg(json_build_array('span', span_start, span_end, start_line, end_line, encode(sha256(convert_to(quote, 'UTF8')), 'hex')))
+           SELECT coalesce(json_agg(json_build_array('span', span_start, span_end, start_line, end_line, encode(sha256(convert_to(quote, 'UTF8')), 'hex'))), '[]')
            FROM spans s WHERE (s.wiki_id, s.source_id, s.version) = (v.wiki_id, v.source_id, v.version)
        ) AS spans,
        (
-           SELECT json_agg(json_build_array(
+           SELECT coalesce(json_agg(json_build_array(
                'anchor', to_start, to_end, to_start_line, to_end_line,
                encode(sha256(convert_to(regexp_replace(s.quote, '\r\n?', E'\n', 'g'), 'UTF8')), 'hex')
-           ))
+           )), '[]')
            FROM anchors a, LATERAL (
                SELECT quote FROM spans s
                WHERE (s.wiki_id, s.source_id, s.version, s.span_start, s.span_end, s.whole)
@@ -29,7 +32,7 @@ SELECT v.source_id, v.version, v.text, v.layout, v.title, v.erased_at, v.retract
              AND (SELECT erased_at FROM versions o WHERE (o.wiki_id, o.source_id, o.version) = (a.wiki_id, a.source_id, a.version)) IS NULL
        ) AS anchors,
        (
-           SELECT json_agg(json_build_array(entry_id, span_start, span_end, title, text) ORDER BY span_start)
+           SELECT coalesce(json_agg(json_build_array(entry_id, span_start, span_end, title, text) ORDER BY span_start), '[]')
            FROM entries e WHERE (e.wiki_id, e.source_id) = (v.wiki_id, v.source_id) AND v.indexed
        ) AS passages
 FROM jsonb_array_elements(%(keys)s::jsonb) k, LATERAL (
@@ -44,15 +47,15 @@ FROM jsonb_array_elements(%(keys)s::jsonb) k, LATERAL (
 -- name: revisions
 SELECT d.kind, d.name, r.revision, r.title, r.sealed, char_length(r.body) AS length, d.indexed,
        (
-           SELECT json_agg(json_build_array(claim, claim_id, text, heading, body_end) ORDER BY claim) FROM claims c
+           SELECT coalesce(json_agg(json_build_array(claim, claim_id, text, heading, body_end) ORDER BY claim), '[]') FROM claims c
            WHERE (c.wiki_id, c.document_id, c.revision) = (r.wiki_id, r.document_id, r.revision)
        ) AS claims,
        (
-           SELECT json_agg(json_build_array(citation, claim, locator) ORDER BY citation) FROM citations c
+           SELECT coalesce(json_agg(json_build_array(citation, claim, locator) ORDER BY citation), '[]') FROM citations c
            WHERE (c.wiki_id, c.document_id, c.revision) = (r.wiki_id, r.document_id, r.revision)
        ) AS citations,
        (
-           SELECT json_agg(json_build_array(claim_id, title, heading, text)) FROM entries e
+           SELECT coalesce(json_agg(json_build_array(claim_id, title, heading, text)), '[]') FROM entries e
            WHERE (e.wiki_id, e.document_id) = (r.wiki_id, r.document_id) AND d.indexed
        ) AS entries
 FROM jsonb_array_elements(%(keys)s::jsonb) k,
