@@ -12,54 +12,110 @@ CREATE OR REPLACE FUNCTION spellings(id text) RETURNS text LANGUAGE sql STABLE A
          regexp_replace(encode(convert_to(c, 'UTF8'), 'hex'), '..', '%\&', 'g') encoded
 $$;
 
--- A page or edge that came as JSON, without the quotes that it declared of these sources.
-CREATE OR REPLACE FUNCTION without_quotes(body text, sources text[]) RETURNS text LANGUAGE plpgsql IMMUTABLE AS $$
-DECLARE
-    source text;
-    rest constant text := '(?:[^"\\]|\\.)*';
+-- Decodes an id as `read_ref` does. Null if it is not percent-encoded UTF-8.
+CREATE OR REPLACE FUNCTION decoded_id(written text) RETURNS text LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    FOREACH source IN ARRAY sources LOOP
-        body := regexp_replace(
-            body, format('(\{"ref":"\s*doc://%s(?:[?#\s\\]%s)?"),"quote":"%2$s"\}', source, rest), '\1}', 'g'
+    RETURN (
+        SELECT normalize(convert_from(string_agg(
+            coalesce(decode(part[1], 'hex'), convert_to(part[2], 'UTF8')), '' ORDER BY n
+        ), 'UTF8'))
+        FROM regexp_matches(written, '%([0-9A-Fa-f]{2})|([^%]+|%)', 'g') WITH ORDINALITY t (part, n)
+    );
+EXCEPTION WHEN character_not_in_repertoire THEN
+    RETURN NULL;
+END $$;
+
+-- Whether a ref is to one of the sources. A refused write may have a malformed one, such as `a.md:3` or `doc://a.md L3`,
+-- so the id is also tried without its scheme, and up to its first space or line number.
+CREATE OR REPLACE FUNCTION refers_to(ref text, sources text[]) RETURNS boolean
+LANGUAGE sql STABLE SET search_path = pincite, pg_temp AS $$
+    SELECT ARRAY[decoded_id(id), decoded_id(regexp_replace(id, '(\s|:L?[0-9]).*', ''))] && sources
+    -- What Python's strip() takes for a space. Alone, \s depends on the database's locale.
+    FROM (VALUES ('[\s\u001c-\u001f\u0085\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]')) t (space),
+         regexp_replace(ref, format('^%1$s*(doc://)?|[?#].*|%1$s+$', space), '', 'g') id
+$$;
+
+-- JSON without the "quote" of each object, at any depth, whose "ref" is to one of the sources. The type is json and not
+-- jsonb, so that keys keep their order, and whatever holds no such quote stays byte for byte.
+CREATE OR REPLACE FUNCTION json_without_quotes(node json, sources text[]) RETURNS json
+LANGUAGE plpgsql STABLE SET search_path = pincite, pg_temp AS $$
+BEGIN
+    IF NOT EXISTS (
+        SELECT FROM jsonb_path_query(node::jsonb, 'strict $.** ? (exists (@.quote) && exists (@.ref)).ref') ref
+        WHERE refers_to(ref #>> '{}', sources)
+    ) THEN
+        RETURN node;
+    END IF;
+    IF json_typeof(node) = 'array' THEN
+        RETURN (
+            SELECT '[' || string_agg(json_without_quotes(item, sources)::text, ',' ORDER BY n) || ']'
+            FROM json_array_elements(node) WITH ORDINALITY t (item, n)
         );
-    END LOOP;
+    END IF;
+    RETURN (
+        SELECT '{' || string_agg(to_json(key)::text || ':' || json_without_quotes(value, sources)::text, ',' ORDER BY n) || '}'
+        FROM json_each(node) WITH ORDINALITY t (key, value, n)
+        WHERE key <> 'quote' OR NOT coalesce(refers_to(node ->> 'ref', sources), false)
+    );
+END $$;
+
+-- The body of a page or edge, without the quotes that it declared of the sources. Markdown stays as it is.
+CREATE OR REPLACE FUNCTION without_quotes(body text, sources text[]) RETURNS text
+LANGUAGE plpgsql STABLE SET search_path = pincite, pg_temp AS $$
+BEGIN
+    IF sources = '{}' OR NOT starts_with(body, '{') THEN
+        RETURN body;
+    END IF;
+    RETURN json_without_quotes(body::json, sources);
+EXCEPTION WHEN data_exception OR statement_too_complex THEN
+    -- A refusal does not say which form its body has. This is Markdown that starts with a brace.
     RETURN body;
 END $$;
 
--- Findings, without the text of those that name one of the sources or are about one of the claims (-1 is a pin; null
--- is every claim). A rule is taken to quote its source unless it is listed here.
-CREATE OR REPLACE FUNCTION without_excerpts(findings jsonb, sources text[], claims integer[]) RETURNS jsonb
-LANGUAGE sql IMMUTABLE AS $$
+-- Findings, without the text of those that match one of the patterns or are about one of the claims (-1 is a pin;
+-- null is every claim). A finding is taken to quote its source unless its rule is spared.
+CREATE OR REPLACE FUNCTION without_excerpts(findings jsonb, patterns text[], claims integer[], spared_rules text[])
+RETURNS jsonb LANGUAGE sql IMMUTABLE AS $$
     SELECT coalesce(jsonb_agg(CASE
-        WHEN f ->> 'rule' NOT IN (
-            'source-retracted', 'source-missing', 'citation-malformed', 'range-impossible', 'range-out-of-bounds',
-            'page-uncited', 'claim-uncited', 'answer-uncovered', 'edge-missing', 'claim-missing', 'wikilink-broken'
-        ) AND (claims IS NULL OR coalesce((f ->> 'claim')::integer, -1) = ANY (claims) OR f ->> 'message' ~ ANY (sources))
+        WHEN f ->> 'rule' = ANY (spared_rules) THEN f
+        WHEN claims IS NULL OR coalesce((f ->> 'claim')::integer, -1) = ANY (claims) OR f ->> 'message' ~ ANY (patterns)
         THEN f || '{"message": "This finding is about a source that was erased.", "suggestion": null, "fix": null}'
         ELSE f
     END ORDER BY n), '[]')
     FROM jsonb_array_elements(findings) WITH ORDINALITY t (f, n)
 $$;
 
-CREATE OR REPLACE FUNCTION cleared_refusal(r refusals, sources text[]) RETURNS refusals
+-- The same for a draft that never landed. It has no citations to say which claim cited what, so all its findings are
+-- cleared if its text names one of the sources.
+CREATE OR REPLACE FUNCTION without_draft_excerpts(findings jsonb, draft text, sources text[], spared_rules text[])
+RETURNS jsonb LANGUAGE plpgsql STABLE SET search_path = pincite, pg_temp AS $$
+DECLARE
+    patterns text[] := ARRAY(SELECT spellings(id) FROM unnest(sources) id);
+BEGIN
+    IF draft ~ ANY (patterns) THEN
+        RETURN without_excerpts(findings, patterns, NULL, spared_rules);
+    END IF;
+    RETURN without_excerpts(findings, patterns, '{}', spared_rules);
+END $$;
+
+CREATE OR REPLACE FUNCTION cleared_refusal(r refusals, sources text[], spared_rules text[]) RETURNS refusals
 LANGUAGE plpgsql SET search_path = pincite, pg_temp AS $$
 BEGIN
-    r.findings := without_excerpts(
-        r.findings, sources, CASE WHEN NOT normalize(r.body || ' ' || array_to_string(r.refs, ' ')) ~ ANY (sources) THEN '{}'::integer[] END
-    );
+    r.findings := without_draft_excerpts(r.findings, normalize(r.body || ' ' || array_to_string(r.refs, ' ')), sources, spared_rules);
     IF r.kind <> 'answer' THEN
         r.body := without_quotes(r.body, sources);
     END IF;
     RETURN r;
 END $$;
 
-CREATE OR REPLACE FUNCTION cleared_hold(h holds, sources text[]) RETURNS holds
+CREATE OR REPLACE FUNCTION cleared_hold(h holds, sources text[], spared_rules text[]) RETURNS holds
 LANGUAGE plpgsql SET search_path = pincite, pg_temp AS $$
 BEGIN
-    h.findings := without_excerpts(h.findings, sources, CASE WHEN NOT encode(h.bytes, 'escape') ~ ANY (sources) THEN '{}'::integer[] END);
+    h.findings := without_draft_excerpts(h.findings, concat_ws(' ', encode(h.bytes, 'escape'), h.json_claims), sources, spared_rules);
     IF h.structured THEN
         h.bytes := convert_to(without_quotes(convert_from(h.bytes, 'UTF8'), sources), 'UTF8');
     END IF;
+    h.json_claims := json_without_quotes(h.json_claims::json, sources);
     h.locked := (
         SELECT jsonb_agg(bound ORDER BY n) FROM jsonb_array_elements(h.locked) WITH ORDINALITY t (bound, n)
         WHERE NOT EXISTS (
@@ -76,20 +132,22 @@ END $$;
 CREATE OR REPLACE FUNCTION clear_latecomer() RETURNS trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pincite, pg_temp AS $$
 DECLARE
+    latest erasures;
     sources text[];
 BEGIN
     PERFORM lock_wiki(NEW.wiki_id, false);
-    IF NOT EXISTS (SELECT FROM erasures WHERE wiki_id = NEW.wiki_id) THEN
+    SELECT * INTO latest FROM erasures WHERE wiki_id = NEW.wiki_id ORDER BY retraction_id DESC LIMIT 1;
+    IF NOT FOUND THEN
         RETURN NEW;
     END IF;
     sources := ARRAY(
-        SELECT DISTINCT spellings(source_id) FROM version_status
+        SELECT source_id FROM version_status
         WHERE wiki_id = NEW.wiki_id AND version = current_version AND erased_at > transaction_timestamp() - interval '1 minute'
     );
     IF TG_TABLE_NAME = 'holds' THEN
-        RETURN cleared_hold(NEW, sources);
+        RETURN cleared_hold(NEW, sources, latest.spared_rules);
     END IF;
-    RETURN cleared_refusal(NEW, sources);
+    RETURN cleared_refusal(NEW, sources, latest.spared_rules);
 END $$;
 
 CREATE OR REPLACE TRIGGER clear_latecomer BEFORE INSERT ON refusals FOR EACH ROW EXECUTE FUNCTION clear_latecomer();
@@ -98,18 +156,21 @@ CREATE OR REPLACE TRIGGER clear_latecomer BEFORE INSERT ON holds FOR EACH ROW EX
 -- Erasing a source --------------------------------------------------------------------------------------------------
 
 -- Retracts the source, and empties each version that the retraction covers. The search index is the caller's to clear.
-CREATE OR REPLACE FUNCTION erase_source(wiki integer, source text, why text, who text) RETURNS SETOF retractions
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pincite, pg_temp SET enable_seqscan = on
+-- `spared_rules` names the rules whose findings quote no source.
+CREATE OR REPLACE FUNCTION erase_source(wiki integer, source text, why text, who text, spared_rules text[])
+RETURNS SETOF retractions LANGUAGE plpgsql SECURITY DEFINER SET search_path = pincite, pg_temp SET enable_seqscan = on
 SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
     retraction retractions;
     digests text[];
     sources text[];
+    patterns text[];
 BEGIN
     INSERT INTO retractions (wiki_id, source_id, reason, author) VALUES (wiki, source, why, who) RETURNING * INTO retraction;
-    INSERT INTO erasures VALUES (wiki, retraction.retraction_id);
+    INSERT INTO erasures VALUES (wiki, retraction.retraction_id, spared_rules);
     digests := ARRAY(SELECT sha256 FROM versions WHERE (wiki_id, source_id) = (wiki, source));
-    sources := ARRAY(SELECT DISTINCT spellings(source_id) FROM versions WHERE wiki_id = wiki AND sha256 = ANY (digests));
+    sources := ARRAY(SELECT DISTINCT source_id FROM versions WHERE wiki_id = wiki AND sha256 = ANY (digests));
+    patterns := ARRAY(SELECT spellings(id) FROM unnest(sources) id);
     PERFORM set_config('pincite.destroying', 'on', true);
 
     UPDATE versions v SET (bytes, text, layout, title, url, doi, captured_at, published_at, metadata, erased_at, seal) = (
@@ -135,17 +196,18 @@ BEGIN
         RETURNING c.document_id, c.revision, coalesce(c.claim, -1) AS claim
     )
     UPDATE revisions r SET (findings, body) = (
-        without_excerpts(r.findings, sources, c.claims),
+        without_excerpts(r.findings, patterns, c.claims, spared_rules),
         CASE WHEN d.kind = 'edge' THEN without_quotes(r.body, sources) ELSE r.body END
     )
     FROM (SELECT document_id, revision, array_agg(DISTINCT claim) AS claims FROM cited GROUP BY 1, 2) c
     JOIN documents d ON (d.wiki_id, d.document_id) = (wiki, c.document_id)
     WHERE (r.wiki_id, r.document_id, r.revision) = (wiki, c.document_id, c.revision);
 
-    UPDATE refusals r SET (body, findings) = (SELECT body, findings FROM cleared_refusal(r, sources))
-    WHERE wiki_id = wiki AND r <> cleared_refusal(r, sources);
-    UPDATE holds h SET (bytes, findings, locked) = (SELECT bytes, findings, locked FROM cleared_hold(h, sources))
-    WHERE wiki_id = wiki AND h <> cleared_hold(h, sources);
+    UPDATE refusals r SET (body, findings) = (SELECT body, findings FROM cleared_refusal(r, sources, spared_rules))
+    WHERE wiki_id = wiki AND r <> cleared_refusal(r, sources, spared_rules);
+    UPDATE holds h SET (bytes, json_claims, findings, locked)
+        = (SELECT bytes, json_claims, findings, locked FROM cleared_hold(h, sources, spared_rules))
+    WHERE wiki_id = wiki AND h <> cleared_hold(h, sources, spared_rules);
 
     -- A verdict's digest does not say whose text it judged.
     DELETE FROM verdicts

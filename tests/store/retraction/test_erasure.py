@@ -2,18 +2,18 @@
 
 import json
 import re
-import subprocess
+import unicodedata
 from urllib.parse import quote
 
 import psycopg
 import pytest
-from psycopg import errors
+from psycopg import errors, sql
+from psycopg.types.json import Jsonb
 
 from pincite._core.retraction.erasure import Wording
 from pincite._models import judge
 from pincite._models.embedder import LazyEmbedder
 from pincite._models.embedder_settings import EmbedderSettings
-from pincite._store.database import install
 from pincite._store.gate import gate
 from pincite._store.reports.verification import verify
 from pincite._store.search import vectors
@@ -27,36 +27,101 @@ SECRET = "# Zqheading\n\nThe zqpatient paid 30 dollars at the zqclinic.\nA zqsec
 ID = "case/é 1.md"
 REF = f"doc://{quote(ID)}"
 QUOTED = {"ref": REF, "quote": "zqpatient paid 30 dollars"}
+ESCAPED = 'The "zqfee" is in C:\\zqdir,\t{"zqé":"秘密"}.'
+"""A line that JSON must escape, and that looks like JSON."""
+CASE = f"{SECRET}{ESCAPED}\n"
+SPELLINGS = [
+    f"doc://{ID}",
+    f" \n{REF}?v=1#L5 ",
+    f"\u00a0{REF}\u3000",
+    "doc://%63ase%2f%c3%A9%201%2Emd#L5",
+    f"doc://{unicodedata.normalize('NFD', ID)}#L5",
+]
+MALFORMED = [ID, f"{quote(ID)}:5", f"{REF} L5", f"{REF}#L"]
+ERASED_FINDING = "This finding is about a source that was erased."
+
+COLUMNS = """
+SELECT table_schema, table_name, column_name
+FROM information_schema.columns JOIN information_schema.tables USING (table_schema, table_name)
+WHERE table_schema IN ('pincite', 'audit') AND table_type = 'BASE TABLE'
+"""
 
 
 def erase(wiki, source, expect=201, **params):
     return wiki.post("/erasures", {"source": source, "reason": "Court order 7."}, expect, **params)
 
 
-def tables_with_secrets(store):
-    """In a dump of the whole database, as text or as the hex of a bytea."""
-    program = install.client(Settings.from_environment().programs, "pg_dump", int(install.MAJOR_VERSION))
-    dump = subprocess.run([program, store.database.url], capture_output=True, check=True, text=True).stdout
-    needles = ["zq", "Zq", *(word.encode().hex() for word in (*re.findall(r"[Zz]q\w+", SECRET), "zqolder"))]
-    # Its first and last lines hold a random key.
-    parts = re.sub(r"(?m)^\\(un)?restrict .*", "", dump).split("\nCOPY pincite.")
-    return {part.split(" ", 1)[0] for part in parts if any(needle in part for needle in needles)}
+def holds_secret(value):
+    if isinstance(value, bytes):
+        # Whole words, since two letters would turn up in a digest by chance.
+        return any(word.encode() in value for word in [*re.findall(r"[Zz]q\w+", CASE), "zqolder", "秘密"])
+    if isinstance(value, dict):
+        return holds_secret(list(value.items()))
+    if isinstance(value, list | tuple):
+        return any(map(holds_secret, value))
+    return any(mark in str(value).lower() for mark in ("zq", "秘密", r"\u79d8"))
+
+
+def columns_with_secrets(connection):
+    """Read every column that the catalogue lists, whatever its type, so that a new one cannot escape."""
+    found = set()
+    for schema, table, column in connection.execute(COLUMNS).fetchall():
+        query = sql.SQL("SELECT {} FROM {}").format(sql.Identifier(column), sql.Identifier(schema, table))
+        if holds_secret(connection.execute(query).fetchall()):
+            found.add(f"{table}.{column}")
+    return found
+
+
+def secrets_in(wiki):
+    with wiki.sql(as_owner=True) as (connection, _):
+        return columns_with_secrets(connection)
+
+
+def hold_json_claims(wiki, claims, findings=()):
+    """Hold a draft whose own text names no source, and return the claims and findings that were stored."""
+    insert = """
+    INSERT INTO holds (wiki_id, slug, bytes, structured, base_revision, base_was_live, modes, why, author,
+                       json_claims, findings)
+    VALUES (%s, 'by-hand', 'Text.', false, 0, false, '{all}', '{}', 'me', %s, %s) RETURNING json_claims, findings
+    """
+    with wiki.sql() as (connection, wiki_id):
+        return connection.execute(insert, [wiki_id, Jsonb(claims), Jsonb(list(findings))]).fetchone()
+
+
+def quote_awkwardly(wiki):
+    """Quote the line with escapes under each spelling of its ref, in writes that land, are refused and are held."""
+    chunks = [{"quote": ESCAPED, "ref": ref} for ref in SPELLINGS]
+    wiki.page("spelt", {"title": "S", "claims": [claim("The fee is in a file.", *chunks)]})
+    wiki.post("/edges", {"subject": "Fee", "predicate": "in", "object": "file", "support": {"chunks": chunks}})
+    wiki.post("/answers", {"answer": "The fee is in a file [1-5].", "refs": chunks})
+    for ref in SPELLINGS + MALFORMED:
+        misquoted = {"quote": ESCAPED.replace("is in", "was in"), "ref": ref}
+        page = {"title": "M", "claims": [claim("The fee is 45 dollars.", misquoted)]}
+        edge = {"subject": "Fee", "predicate": "is", "object": "45", "support": {"chunks": [misquoted]}}
+        wiki.page("misquoted", page, 422)
+        wiki.post("/edges", edge, 422)
+        wiki.post("/answers", {"answer": "The fee is 45 dollars [1].", "refs": [misquoted]}, 422)
+        wiki.call("PUT", "", 200, json={"policy": {"hold": ["all"]}})
+        wiki.page("misquoted", page, 202)
+        wiki.call("PUT", "", 200, json={"policy": {}})
+    finding = {"rule": "quote-mismatch", "severity": "error", "message": f"It says {ESCAPED}", "claim": 0}
+    hold_json_claims(wiki, [{"text": "A fee.", "deep": [[{"er": {"chunks": chunks}}]]}], [finding])
 
 
 def spread(wiki, cli, tmp_path):
     """Gets the source's words into every place that can hold them."""
     page = f"A visitor paid 30 dollars. ^[{REF}#L3]\n"
-    files = {f"sources/{ID}": SECRET.replace("paid", "zqolder paid"), "pages/locked.md": page, "pages/held.md": page}
+    files = {f"sources/{ID}": CASE.replace("paid", "zqolder paid"), "pages/locked.md": page, "pages/held.md": page}
     root = write_folder(tmp_path / "in", files)
     assert cli("repin", root).status == 0
-    write_folder(root, {f"sources/{ID}": SECRET, "log.md": SECRET, "pages/held.md": page + "\nMore. ^[gone.md]\n"})
+    write_folder(root, {f"sources/{ID}": CASE, "log.md": CASE, "pages/held.md": page + "\nMore. ^[gone.md]\n"})
     cli("import", root, "--wiki", wiki.name, "--hold")
     wiki.source("policy.md", POLICY)
     wiki.source("twin.md", "The twin began as another text.")
     notes = [{"id": f"n/{n}", "text": f"Note {n}."} for n in range(130)]
     twin = {
         "id": "twin.md",
-        "text": SECRET,
+        "text": CASE,
         "title": "zqtitle",
         "url": "https://a.example/zq",
         "metadata": {"a": "zqm"},
@@ -74,41 +139,44 @@ def spread(wiki, cli, tmp_path):
     wiki.call("PUT", "", 200, json={"policy": {"hold": ["all"]}})
     wiki.page("wrong", wrong, 202)
     wiki.call("PUT", "", 200, json={"policy": {}})
+    quote_awkwardly(wiki)
+    wiki.call("PUT", "", 200, json={"policy": {"severity": {"figure-unsupported": "warning"}}})
+    wiki.page("warned", f"A visitor paid 45 dollars. ^[{REF}#L3]\n")
+    wiki.call("PUT", "", 200, json={"policy": {}})
     sum(vectors.drain(wiki.store, wiki.name))
-    wiki.source(ID, SECRET.replace("30", "35"))
+    wiki.source(ID, CASE.replace("30", "35"))
     wiki.page("p", f"A visitor paid 30 dollars. ^[{REF}#L3]\n\nRefunds take 30 days. ^[policy.md:3]\n\n## End\n")
     wiki.source(ID, pdf("The zqpatient again."))
 
 
-def test_no_word_is_left_in_a_dump(own_wiki, offline_cli, endpoint, judge_endpoint, monkeypatch, tmp_path):
+def test_no_word_is_left_in_any_column(own_wiki, offline_cli, endpoint, judge_endpoint, monkeypatch, tmp_path):
     wiki, store = own_wiki, own_wiki.store
     monkeypatch.setenv("PINCITE_DATABASE_URL", store.database.url)
     store.embedder = LazyEmbedder(EmbedderSettings("words", endpoint.url, "secret"))
     store.judge = judge.load(Settings.from_environment().judge)
     spread(wiki, offline_cli, tmp_path)
-    copies = {"versions", "spans", "citations", "revisions", "refusals", "holds", "companions"}
-    assert tables_with_secrets(store) == copies | {"entries", "postings", "fresh_entries"}
+    copies = {
+        *("versions.bytes", "versions.text", "versions.title", "versions.url", "versions.metadata", "spans.quote"),
+        *("citations.locator", "citations.memory", "revisions.body", "revisions.findings", "companions.bytes"),
+        *("refusals.body", "refusals.findings", "holds.bytes", "holds.json_claims", "holds.findings", "holds.locked"),
+        *("entries.title", "entries.text", "postings.terms", "fresh_entries.terms"),
+    }
+    assert copies <= secrets_in(wiki)
     with wiki.sql() as (connection, _):
-        for place in (
-            "citations WHERE memory",
-            "citations WHERE locator",
-            "holds WHERE locked",
-            "revisions WHERE body",
-        ):
-            assert connection.execute(f"SELECT FROM {place}::text LIKE '%zq%'").rowcount, place
         doomed = {row[0] for row in connection.execute("SELECT digest FROM entries WHERE text LIKE '%zq%'")}
     before = wiki.row_counts()
     assert before["verdicts"]
 
     planned = erase(wiki, ID, 200, dry_run=True)
     assert wiki.row_counts() == before
-    assert copies < tables_with_secrets(store)
+    assert copies <= secrets_in(wiki)
     done = erase(wiki, ID)
 
-    assert tables_with_secrets(store) == set()
+    assert secrets_in(wiki) == set()
     assert planned | {"dry_run": False, "created_at": done["created_at"]} == done
     assert (done["sources"], done["versions"], done["repeats"]) == ([ID, "twin.md"], 4, [])
-    assert (done["pages"], done["edges"]) == (["json", "locked", "p"], ["Visitor-paid-dollars"])
+    assert done["pages"] == ["json", "locked", "p", "spelt", "warned"]
+    assert done["edges"] == ["Fee-in-file", "Visitor-paid-dollars"]
     after = wiki.row_counts()
     with wiki.sql() as (connection, _):
         kept = {row[0] for row in connection.execute("SELECT digest FROM vectors")}
@@ -125,8 +193,66 @@ def test_no_word_is_left_in_a_dump(own_wiki, offline_cli, endpoint, judge_endpoi
 
     # The folder, with its lock, still has it all.
     offline_cli("import", tmp_path / "in", "--wiki", wiki.name, "--hold", "--overwrite")
-    assert tables_with_secrets(store) == {"companions"}
+    assert secrets_in(wiki) == {"companions.bytes"}
     assert verify(store).problems == []
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ('{"z":1.50,"a":[{"ref":"doc://s.md","quote":"x"}]}', '{"z":1.50,"a":[{"ref":"doc://s.md"}]}'),
+        ('{"quote": "\\"}", "n": [ 1 ], "ref": "doc://s.md#L1"}', '{"n":[ 1 ],"ref":"doc://s.md#L1"}'),
+        (
+            '{"a":[{"ref":"doc://s.md","quote":"x"},{"ref": "doc://t.md", "quote": "\\u00e9"},{}],"quote":"own"}',
+            '{"a":[{"ref":"doc://s.md"},{"ref": "doc://t.md", "quote": "\\u00e9"},{}],"quote":"own"}',
+        ),
+    ],
+)
+def test_only_the_quote_is_taken_out_of_json(wiki, body, expected):
+    with wiki.sql(as_owner=True) as (connection, _):
+        assert connection.execute("SELECT without_quotes(%s, '{s.md}')", [body]).fetchone() == (expected,)
+
+
+def test_a_body_with_no_quote_of_the_source_stays_byte_for_byte(wiki):
+    others = [
+        "doc://s.md.bak",
+        "doc://s.md%20copy",
+        "doc://s.md%23L1",
+        "doc://old/s.md",
+        "doc://%ff",
+        "doc://%00",
+        "",
+        None,
+        7,
+    ]
+    bodies = [json.dumps({"quote": "é", "ref": ref}, indent=1) + "\n" for ref in others]
+    bodies += [
+        '{"ref": "doc://s.md" }',
+        "{{template}} ^[s.md]",
+        '{"a": "\\u0000"}',
+        '{"a":' + "[" * 100_000,
+        "Text.",
+        "",
+    ]
+    with wiki.sql(as_owner=True) as (connection, _):
+        for body in bodies:
+            assert connection.execute("SELECT without_quotes(%s, '{s.md}')", [body]).fetchone() == (body,)
+
+
+def test_a_finding_is_cleared_unless_its_rule_is_known_to_quote_nothing(wiki):
+    wiki.source("s.md", SECRET)
+    kept = {"ref": "doc://other.md", "quote": "Other words"}
+    claims = [claim("Paid.", {"ref": "doc://s.md", "quote": "zqpatient"}, kept)]
+    findings = [{"rule": rule, "message": "Words."} for rule in ("claim-uncited", "quote-mismatch", "no-longer-a-rule")]
+    assert hold_json_claims(wiki, claims, findings) == (claims, findings)
+    erase(wiki, "s.md")
+    hold_json_claims(wiki, claims, findings)  # checked before the erasure, and stored just after it
+
+    with wiki.sql() as (connection, wiki_id):
+        early, late = connection.execute("SELECT json_claims, findings FROM holds WHERE wiki_id = %s", [wiki_id])
+    assert early == late
+    assert early[0] == [claim("Paid.", {"ref": "doc://s.md"}, kept)]
+    assert [finding["message"] for finding in early[1]] == ["Words.", ERASED_FINDING, ERASED_FINDING]
 
 
 def test_what_repeats_its_words_is_listed_and_left(wiki, cli):
@@ -229,7 +355,7 @@ def test_history_stays_shut_around_an_erasure(wiki):
             with pytest.raises(errors.InsufficientPrivilege), connection.transaction():
                 connection.execute(statement)
     with wiki.sql(as_owner=True) as (connection, wiki_id):
-        erased = connection.execute("SELECT retraction_id FROM erase_source(%s, 's.md', 'x', 'me')", [wiki_id])
+        erased = connection.execute("SELECT retraction_id FROM erase_source(%s, 's.md', 'x', 'me', '{}')", [wiki_id])
         undo = f"INSERT INTO reinstatements VALUES ({wiki_id}, {erased.fetchone()[0]}, 'x', 'me')"
         for statement in ("UPDATE versions SET text = 'x'", "DELETE FROM erasures", undo):
             with pytest.raises(psycopg.IntegrityError), connection.transaction():

@@ -12,6 +12,7 @@ from pincite._core.model.errors import InvalidInput, NotFound
 from pincite._core.model.names import shorten
 from pincite._core.model.urls import source_name
 from pincite._core.retraction.erasure import Wording
+from pincite._core.rules.registry import all_rules
 from pincite._schemas import replies
 from pincite._store import wikis
 from pincite._store.database import scans
@@ -57,7 +58,10 @@ def erase(
             return _report(tx, record, dry_run, [f"{source_id} was already erased."]), False
         versions = (tx.one("sources.version", wiki=wiki.id, id=source_id, version=n, raw=False) for n in numbers)
         wording = Wording(f"{version.title or ''}\n\n{version.text}" for version in versions)
-        record = tx.one("erasures.erase", wiki=wiki.id, source=source_id, reason=given.reason, author=author)
+        spared = [rule.name for rule in all_rules().values() if not rule.quotes_source]
+        record = tx.one(
+            "erasures.erase", wiki=wiki.id, source=source_id, reason=given.reason, author=author, spared_rules=spared
+        )
         repeats = as_json([repeat.model_dump() for repeat in _repeats(tx, wiki.id, wording)])
         tx.run("erasures.add_repeats", wiki=wiki.id, retraction=record.retraction_id, rows=repeats)
         if not dry_run:

@@ -5,7 +5,7 @@ WHERE (wiki_id, source_id) = (%(wiki)s, %(source)s) AND erased_at IS NULL
 ORDER BY sha256, version DESC
 
 -- name: erase
-SELECT * FROM erase_source(%(wiki)s, %(source)s, %(reason)s, %(author)s)
+SELECT * FROM erase_source(%(wiki)s, %(source)s, %(reason)s, %(author)s, %(spared_rules)s::text[])
 
 -- name: destroyed
 SELECT count(*) AS versions, coalesce(sum((
@@ -31,7 +31,7 @@ SELECT refusal_id AS id, ''::bytea AS bytes, concat_ws(E'\n\n', body, question, 
 WHERE wiki_id = %(wiki)s AND refusal_id > coalesce(%(after)s::bigint, 0) ORDER BY refusal_id LIMIT %(limit)s
 
 -- name: draft
-SELECT hold_id AS id, bytes, concat_ws(E'\n\n', findings, locked) AS text FROM holds
+SELECT hold_id AS id, bytes, concat_ws(E'\n\n', findings, locked, json_claims) AS text FROM holds
 WHERE wiki_id = %(wiki)s AND hold_id > coalesce(%(after)s::bigint, 0) ORDER BY hold_id LIMIT %(limit)s
 
 -- name: file

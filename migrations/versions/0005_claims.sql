@@ -1,0 +1,15 @@
+-- Whether the writer sent the claim with `"unverified": true`. Null in the rows of earlier releases.
+ALTER TABLE claims ADD COLUMN declared_unverified boolean;
+
+-- The claims of a held page that came as JSON: a list of objects, in which a citation may be {"ref", "quote"}.
+ALTER TABLE holds ADD COLUMN json_claims jsonb;
+
+-- The rules whose findings quote no source, as the erasing code knew them. The findings of any other rule are cleared.
+ALTER TABLE erasures ADD COLUMN spared_rules text[] NOT NULL DEFAULT '{}';
+
+-- sql/ no longer defines these, or gives them other arguments.
+DROP FUNCTION IF EXISTS
+    erase_source(integer, text, text, text),
+    cleared_hold(holds, text[]),
+    cleared_refusal(refusals, text[]),
+    without_excerpts(jsonb, text[], integer[]);
