@@ -15,6 +15,7 @@ from pathlib import Path
 from lxml import html
 
 from pincite._core.contracts import contract_named
+from pincite._core.locating.indexes import find_quote
 from pincite._core.locating.places import find_place
 from pincite._core.model.refs import Locator
 from pincite._extract.uploads import Reader
@@ -40,9 +41,9 @@ def main(folder):
         for page, words in chosen:
             start = rng.randrange(len(words) - 11)
             quote, within = words[start : start + 12], find_place(Locator(path.name, pages=page), version)
-            true += bool(version.quotes.find(" ".join(quote), within))
+            true += bool(find_quote(version, " ".join(quote), within))
             quote[rng.randrange(12)] = "never"
-            false += bool(version.quotes.find(" ".join(quote)))
+            false += bool(find_quote(version, " ".join(quote)))
         print(
             f"{path.name}: {len(version.text.value):,} characters; found {true} of {len(chosen)}, and {false} altered"
         )

@@ -7,9 +7,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from pincite._core.contracts import Contract
-from pincite._core.inputs.sources import HTML, PDF, SourceDetails, Upload, guess_type
+from pincite._core.inputs.sources import SourceDetails, Upload, guess_type
 from pincite._core.model import limits
 from pincite._core.model.errors import InvalidInput, TooLarge, UnsupportedMedia
+from pincite._core.model.media_types import HTML, PDF
 from pincite._core.model.names import path_name, shorten
 from pincite._core.model.text import BOM, Layout, Text, decode
 from pincite._extract import bounded

@@ -9,8 +9,9 @@ from pydantic import TypeAdapter, ValidationError
 from pincite._core.evaluation.sample import Sample
 from pincite._core.evaluation.tally import Tally
 from pincite._core.model import limits
+from pincite._core.model.draft import Draft
 from pincite._core.model.errors import InvalidInput
-from pincite._core.model.verdict import Verdict
+from pincite._core.model.verdict import Verdict, claim_statuses
 from pincite._folder import files
 from pincite._folder.folder import Folder
 from pincite._folder.lint import FolderEvidence
@@ -25,17 +26,16 @@ def tally_folder(folder: Folder, sample: Sample | None) -> Tally:
     tally.source_warnings = [f"{finding.page}: {finding.message}" for finding in evidence.findings]
     for page in folder.pages:
         verdict = evidence.check(page.draft)
-        tally.add(page.draft, verdict, evidence, _verified_claims(verdict))
+        tally.add(page.draft, verdict, evidence, _verified_claims(page.draft, verdict))
     tally.close(map(folder.relative, folder.companion_paths))
     return tally
 
 
-def _verified_claims(verdict: Verdict) -> int:
-    """As the store would have them. A claim with an error of its own would not land, and is not verified."""
-    cited = {citation.claim for citation in verdict.citations}
-    unproved = {c.claim for c in verdict.citations if c.binding.reason or not c.binding.holds}
+def _verified_claims(draft: Draft, verdict: Verdict) -> int:
+    """Count the claims that the store would have as `verified`. One with an error of its own would not land."""
+    verified = {position for position, own in enumerate(claim_statuses(draft, verdict)) if own.status == "verified"}
     faulty = {finding.claim for finding in verdict.findings if finding.severity == "error"}
-    return len(cited - unproved - faulty - verdict.reasons.keys() - {None})
+    return len(verified - faulty)
 
 
 class ScoreCache:

@@ -8,11 +8,11 @@ from pincite._core.contracts import Contract, contract_named
 from pincite._core.markdown.pages import parse_page, unreadable_page
 from pincite._core.markdown.wikilinks import page_keys
 from pincite._core.model import limits
-from pincite._core.model.draft import Draft
+from pincite._core.model.draft import Draft, PageFile
 from pincite._core.model.errors import InvalidInput, WrongUsage
 from pincite._core.model.findings import Finding
 from pincite._core.model.names import path_name
-from pincite._core.rules.folders.index_count.counts import PageFile, check_container
+from pincite._core.rules.folders.index_count.counts import check_container
 from pincite._core.staleness.carry import fingerprint
 from pincite._folder import files, layout
 from pincite._folder.config import Config, read_config

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache, partial
 from pincite._core.contracts import Contract
 from pincite._core.inputs.sources import url_upload
 from pincite._core.locating.vault_query import MOST_MATCHES, VaultQuery
-from pincite._core.model.draft import Draft
+from pincite._core.model.draft import Draft, PageFile
 from pincite._core.model.evidence import Earlier, LiveClaim, Unpinnable, Version
 from pincite._core.model.findings import Finding, Fix, in_order
 from pincite._core.model.names import is_hub
@@ -15,9 +15,8 @@ from pincite._core.model.policy import Policy
 from pincite._core.model.refs import Locator
 from pincite._core.model.verdict import Verdict
 from pincite._core.rules.check import check, check_wikilinks, narrowings
-from pincite._core.rules.folders.index_count.counts import PageFile
 from pincite._core.staleness.lock import Bound, Recall
-from pincite._core.staleness.saved_context import Memories
+from pincite._core.staleness.saved_context import ContextSaver
 from pincite._extract.uploads import Reader
 from pincite._folder.folder import Folder
 from pincite._folder.parallel import map_in_processes
@@ -70,8 +69,8 @@ class FolderEvidence:
     def __init__(self, folder: Folder) -> None:
         self._folder, self.findings = folder, list[Finding]()
         self.sources = FolderSources(folder, Reader(folder.contract))
-        self.memories = Memories(folder.contract, folder.config.policy)
-        self._recall = Recall(folder.lock, self.memories)
+        self.saver = ContextSaver(folder.contract, folder.config.policy)
+        self._recall = Recall(folder.lock, self.saver)
         self._open = lru_cache(_OPEN_SOURCES)(self._read)
         self._extracted: dict[str, Version] = {}
         self._live: set[str] = set()

@@ -5,13 +5,12 @@ from dataclasses import replace
 from functools import lru_cache
 
 from pincite._core.markdown.pages import parse_page
-from pincite._core.model.draft import Draft
+from pincite._core.model.draft import Draft, PageFile
 from pincite._core.model.errors import InvalidInput
 from pincite._core.model.evidence import Version
 from pincite._core.model.text import Text
 from pincite._core.model.verdict import Citation, Verdict
 from pincite._core.rules.check import check
-from pincite._core.rules.folders.index_count.counts import PageFile
 from pincite._core.staleness.lock import Bound, bound_markers
 from pincite._core.staleness.repin import Item, Plan, Report, missing_blobs
 from pincite._extract.uploads import Reader
@@ -39,8 +38,8 @@ class _Repinner(FolderEvidence):
         return replace(upload, blob_id_from_git=blob_id).as_version() if upload else None
 
     def _old_text(self, citation: Citation) -> Text | None:
-        memory = citation.binding.memory
-        blob_id = (citation.pin and citation.pin.digest) or (memory and memory.blob)
+        saved = citation.binding.saved_context
+        blob_id = (citation.pin and citation.pin.digest) or (saved and saved.blob)
         old = self._from_git(citation.binding.source, blob_id) if blob_id else None
         return old.text if old else None
 
@@ -57,7 +56,7 @@ class _Repinner(FolderEvidence):
         self._as_pinned = olds
         try:
             then = check(draft, self, contract, policy).citations
-            return bound_markers(draft, [c for c in then if c.binding.source in olds], self, self.memories, pins=True)
+            return bound_markers(draft, [c for c in then if c.binding.source in olds], self, self.saver, pins=True)
         finally:
             self._as_pinned = {}
 
@@ -66,7 +65,9 @@ class _Repinner(FolderEvidence):
     ) -> tuple[str, list[Bound]]:
         contract, policy, draft = self._folder.contract, self._folder.config.policy, page.draft
         before = self.check(draft, self._as_git_has_it(draft))
-        plan = Plan(draft, before, self, contract, policy, self._old_text, lambda cited: bool(cited.binding.memory))
+        plan = Plan(
+            draft, before, self, contract, policy, self._old_text, lambda cited: bool(cited.binding.saved_context)
+        )
         items = plan.decide(confirm)
         blobs = missing_blobs(before.citations, self, contract) if init else {}
         result = plan.apply(blobs)
@@ -92,9 +93,9 @@ class _Repinner(FolderEvidence):
         sure = [
             citation
             for citation in verdict.citations
-            if citation.binding.memory or citation.binding.source not in unseen
+            if citation.binding.saved_context or citation.binding.source not in unseen
         ]
-        bound = bound_markers(draft, sure, self, self.memories)
+        bound = bound_markers(draft, sure, self, self.saver)
         for entry in bound:
             entry.confirmed = (entry.marker, entry.locator) in settled or (
                 entry.locator,

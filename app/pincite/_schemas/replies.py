@@ -8,8 +8,9 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 from pydantic import BaseModel, Field
 
 from pincite._core.model.errors import InvalidInput
-from pincite._core.model.findings import Finding, Status
+from pincite._core.model.findings import Finding
 from pincite._core.model.policy import Policy
+from pincite._core.model.status import Status
 from pincite._core.model.text import Span
 
 Notices = Annotated[list[str], Field(description="Whatever was guessed, skipped or changed along the way.")]

@@ -7,9 +7,10 @@ from pydantic import Field
 from starlette.datastructures import UploadFile
 from starlette.responses import Response
 
-from pincite._core.inputs.sources import PDF, SourceDetails, guess_type
+from pincite._core.inputs.sources import SourceDetails, guess_type
 from pincite._core.model import limits
 from pincite._core.model.errors import Conflict, InvalidInput, NotFound
+from pincite._core.model.media_types import PDF
 from pincite._core.model.refs import Locator, read_lines
 from pincite._core.model.text import Text
 from pincite._extract import bounded

@@ -6,7 +6,7 @@ import tomllib
 
 import pytest
 
-from pincite._core.evaluation.thresholds import Figures
+from pincite._core.evaluation.thresholds import Metrics
 from tests.support.paths import ROOT
 from tests.support.wikis import POLICY, write_folder
 
@@ -20,7 +20,7 @@ def page(body, title="Refunds", more="summary: What we refund.\n"):
 
 
 def figures(report):
-    return {name: report[name] for name in Figures.model_fields}
+    return {name: report[name] for name in Metrics.model_fields}
 
 
 @pytest.fixture

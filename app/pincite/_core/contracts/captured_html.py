@@ -5,10 +5,10 @@ from contextlib import suppress
 from datetime import datetime
 
 from pincite._core.contracts.base import Contract, complete_entries, pin_file
-from pincite._core.inputs.sources import HTML
 from pincite._core.markdown.frontmatter import Frontmatter
 from pincite._core.model.draft import Draft, Fault, Pin
 from pincite._core.model.evidence import Version
+from pincite._core.model.media_types import HTML
 from pincite._core.model.names import shorten
 from pincite._core.model.text import Text
 from pincite._core.model.urls import url_id

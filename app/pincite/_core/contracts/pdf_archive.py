@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from pincite._core.contracts.base import Contract, complete_entries, pin_file
-from pincite._core.inputs.sources import PDF
 from pincite._core.markdown.frontmatter import Frontmatter
 from pincite._core.model.draft import Draft, Fault, Marker, Pin
 from pincite._core.model.evidence import Version
+from pincite._core.model.media_types import PDF
 from pincite._core.model.text import Text
 
 

@@ -1,1 +1,1 @@
-"""The figures of `pincite eval`. They are defined as llmwiki defines them, so that its thresholds carry over."""
+"""The metrics of `pincite eval`. They are defined as llmwiki defines them, so that its thresholds carry over."""

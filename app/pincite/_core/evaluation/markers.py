@@ -29,7 +29,7 @@ class Counted:
 
 
 def ignored_markers(draft: Draft, text: str, start: int, sources: Collection[str]) -> Iterator[tuple[Marker, Located]]:
-    """Those in code or in a model's reasoning. They are no fault, but llmwiki's citation figures count them."""
+    """Those in code or in a model's reasoning. They are no fault, but llmwiki's citation metrics count them."""
     lines, read = Text(text), {marker.place for marker in draft.markers()}
     for found in _MARKER.finditer(text, start):
         if (place := lines.place(found.start())) not in read:

@@ -1,4 +1,4 @@
-"""From counts and scores to the figures, held to their thresholds."""
+"""From counts and scores to the metrics, held to their thresholds."""
 
 import math
 from collections.abc import Mapping
@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from pincite._core.evaluation.sample import Sample
 from pincite._core.evaluation.tally import Counts, Deduction, Tally
-from pincite._core.evaluation.thresholds import Figures, Outcome, hold_to
+from pincite._core.evaluation.thresholds import Metrics, Outcome, hold_to
 from pincite._core.model.judging import Scored
 
 
@@ -31,7 +31,7 @@ class Support(BaseModel):
     judgements: list[Judgement]
 
 
-class Report(Figures):
+class Report(Metrics):
     suite: Literal["fast", "full"]
     passed: bool
     thresholds: list[Outcome]
@@ -67,7 +67,7 @@ def support(sample: Sample, judge: str, scored: Scored) -> Support:
 
 def report(tally: Tally, thresholds: Mapping[str, float], judged: Support | None) -> Report:
     counts = tally.counts
-    figures = Figures(
+    metrics = Metrics(
         health_score=max(0, 100 - sum(deduction.points for deduction in tally.deductions)),
         citation_coverage_percent=counts.cited_paragraphs * 100 / (counts.prose_paragraphs or 1),
         citation_precision_percent=counts.valid_citations * 100 / (counts.citations or 1),
@@ -78,11 +78,11 @@ def report(tally: Tally, thresholds: Mapping[str, float], judged: Support | None
     )
     if judged:
         scores = [judgement.score for judgement in judged.judgements if judgement.score is not None]
-        figures.citation_support_mean = fmean(scores) if scores else None
-        figures.citation_judge_error_max = judged.sampled - len(scores)
-    outcomes = hold_to(figures, thresholds, judged is not None)
+        metrics.citation_support_mean = fmean(scores) if scores else None
+        metrics.citation_judge_error_max = judged.sampled - len(scores)
+    outcomes = hold_to(metrics, thresholds, judged is not None)
     return Report(
-        **dict(figures),
+        **dict(metrics),
         suite="full" if judged else "fast",
         passed=all(outcome.status != "failed" for outcome in outcomes),
         thresholds=outcomes,

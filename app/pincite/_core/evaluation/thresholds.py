@@ -1,4 +1,4 @@
-"""The bounds that a wiki's figures must keep."""
+"""The bounds that a wiki's metrics must keep."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
@@ -16,8 +16,8 @@ _Count = Annotated[int, Field(ge=0)]
 _JUDGED = ("citation_support_mean", "citation_judge_error_max")
 
 
-class Figures(BaseModel):
-    """A figure and its threshold have one name. One that ends in `_max` is a ceiling, and the others are floors."""
+class Metrics(BaseModel):
+    """A metric and its threshold have one name. One that ends in `_max` is a ceiling, and the others are floors."""
 
     health_score: _Percent | None = None
     citation_coverage_percent: _Percent | None = None
@@ -30,7 +30,7 @@ class Figures(BaseModel):
     citation_judge_error_max: _Count | None = None
 
 
-class _Given(Figures):
+class _Given(Metrics):
     @model_validator(mode="before")
     @classmethod
     def _known_and_plain(cls, given: Any) -> Any:
@@ -62,10 +62,10 @@ def read_thresholds(given: object, what: str) -> dict[str, float]:
         raise WrongUsage(str(error)) from None
 
 
-def hold_to(figures: Figures, thresholds: Mapping[str, float], judged: bool) -> list[Outcome]:
+def hold_to(metrics: Metrics, thresholds: Mapping[str, float], judged: bool) -> list[Outcome]:
     outcomes = []
     for name, threshold in thresholds.items():
-        value, ceiling = getattr(figures, name), name.endswith("_max")
+        value, ceiling = getattr(metrics, name), name.endswith("_max")
         status: Literal["passed", "failed", "skipped"]
         if name in _JUDGED and not judged:
             status, message = "skipped", "was not checked: it needs --suite full"

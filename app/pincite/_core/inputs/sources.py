@@ -13,11 +13,10 @@ from pincite._core.model import limits, urls
 from pincite._core.model.errors import InvalidInput, TooLarge
 from pincite._core.model.evidence import Version
 from pincite._core.model.fields import Input, IsoDate, Label
+from pincite._core.model.media_types import HTML, PDF
 from pincite._core.model.names import path_name, shorten
 from pincite._core.model.text import Text, decode, with_lf
 
-PDF = "application/pdf"
-HTML = ("text/html", "application/xhtml+xml")
 # Python's own table, not the machine's, so that a file gets the same type everywhere.
 _TYPES = mimetypes.MimeTypes()
 _TYPES.add_type("text/markdown", ".md")

@@ -1,5 +1,6 @@
 """Finds the part of a version that a locator names."""
 
+from pincite._core.locating.indexes import find_symbol, headings_of
 from pincite._core.model.draft import Fault
 from pincite._core.model.evidence import Version
 from pincite._core.model.names import shorten
@@ -35,10 +36,10 @@ def find_place(locator: Locator, version: Version) -> Span | Fault | None:
     if locator.chars:
         return _overrun(name, locator.chars, len(text.value), "character") or text.span(*locator.chars)
     if locator.heading is not None:
-        return version.headings.section(locator.heading) or _no_heading(locator.heading, version)
+        return headings_of(version).section(locator.heading) or _no_heading(locator.heading, version)
     if locator.symbol is None:
         return None
-    if span := version.symbols.find(locator.symbol):
+    if span := find_symbol(version, locator.symbol):
         return span
     message = f"{name} has no `{shorten(locator.symbol)}`."
     if locator.guessed:
@@ -77,8 +78,8 @@ def _pages(asked: tuple[int, int], version: Version) -> Span | Fault:
 
 
 def _no_heading(heading: str, version: Version) -> Fault:
-    name, near = version.source, version.headings.nearest(heading)
-    if version.text.layout.pages or not version.headings:
+    name, near = version.source, headings_of(version).nearest(heading)
+    if version.text.layout.pages or not headings_of(version):
         # A PDF's headings are guessed from its text, so one that is not found may still be there.
         return _unchecked(f'No heading "{shorten(heading)}" can be told in {name}. Cite a page or lines.')
     mend = f'Did you mean "#{shorten(near)}"?' if near else "For lines, write #L10-18."

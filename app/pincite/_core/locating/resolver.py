@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from pincite._core.contracts import Contract
+from pincite._core.locating.indexes import find_quote
 from pincite._core.locating.near_names import nearest
 from pincite._core.locating.places import describe, find_place, impossible
 from pincite._core.markdown.footnotes import COMMIT
@@ -45,7 +46,7 @@ class Resolver:
             return False
         within = None if locator.peers or binding.whole else binding.span
         found = (
-            version.quotes.find(quote, within, locator.chunk) or self._among_peers(quote, locator, None)
+            find_quote(version, quote, within, locator.chunk) or self._among_peers(quote, locator, None)
             for quote in locator.quotes
         )
         return bool(version.text[binding.span].strip()) and all(found)
@@ -119,7 +120,7 @@ class Resolver:
 
     def _check_quotes(self, locator: Locator, version: Version, span: Span | None) -> tuple[Span | None, list[Fault]]:
         """A quote narrows a file, page, section or symbol to itself. A range stays as it was written."""
-        found = [version.quotes.find(quote, span, locator.chunk) for quote in locator.quotes]
+        found = [find_quote(version, quote, span, locator.chunk) for quote in locator.quotes]
         missing = [quote for quote, place in zip(locator.quotes, found, strict=True) if not place]
         faults = [_mismatch(q, locator, version, span) for q in missing if not self._among_peers(q, locator, span)]
         places = [place for place in found if place]
@@ -135,7 +136,7 @@ class Resolver:
                 # A quote may run on from one line that is named to the next.
                 if own and peer.source == locator.source and 0 <= own.start_line - span.end_line <= 1:
                     span = version.text.span(span.start, max(own.end, span.end))
-                if version.quotes.find(quote, span):
+                if find_quote(version, quote, span):
                     return True
         return False
 
@@ -152,11 +153,11 @@ class Resolver:
 
 def _mismatch(quote: str, locator: Locator, version: Version, span: Span | None) -> Fault:
     said = f'The quote "{shorten(quote)}"'
-    if span and (elsewhere := version.quotes.find(quote)):
+    if span and (elsewhere := find_quote(version, quote)):
         place = Locator(version.source, version.number, (elsewhere.start_line, elsewhere.end_line))
         better = replace(place, lines=None, pages=(elsewhere.page, elsewhere.page)) if elsewhere.page else place
         message = f"{said} is not in the cited span, but in {describe(version.source, elsewhere)}."
-        again = version.quotes.find(quote, version.text.span(elsewhere.end, len(version.text.value)))
+        again = find_quote(version, quote, version.text.span(elsewhere.end, len(version.text.value)))
         alone = not (again or locator.peers or locator.quotes[1:])
         instead = (replace(locator, lines=place.lines), alone) if locator.lines else None
         return Fault("quote-mismatch", message, suggestion=better.ref, lenient=True, instead=instead)

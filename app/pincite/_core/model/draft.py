@@ -131,3 +131,12 @@ class Draft:
             for marker in claim.markers:
                 covered.setdefault(marker, []).append(position)
         return covered
+
+
+@dataclass(frozen=True)
+class PageFile:
+    """A page, hub or index of a folder."""
+
+    slug: str
+    path: str
+    draft: Draft

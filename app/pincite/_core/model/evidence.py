@@ -1,22 +1,16 @@
 """All that the rules may know about a wiki. A folder and an open transaction each provide it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import Any, Literal, Protocol, TypeVar
 
-from pincite._core.language.quotes import QuoteFinder
-from pincite._core.locating.headings import Headings
-from pincite._core.locating.symbols import Symbols
-from pincite._core.model.findings import Status
 from pincite._core.model.names import shorten
+from pincite._core.model.saved_context import SavedContext
+from pincite._core.model.status import Status
 from pincite._core.model.text import Span, Text
 
-if TYPE_CHECKING:
-    from pincite._core.rules.meaning.support.passages import Reading
-    from pincite._core.staleness.saved_context import Memory
-
+_Derived = TypeVar("_Derived")
 
 Unpinnable = Literal["directory", "untracked", "absent"]
 
@@ -40,24 +34,14 @@ class Version:
     """If it is retracted: a sentence that says when and why."""
     url: str | None = None
     captured_at: str | None = None
+    _derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
-    @cached_property
-    def symbols(self) -> Symbols:
-        return Symbols(self.source, self.text)
-
-    @cached_property
-    def headings(self) -> Headings:
-        return Headings(self.text)
-
-    @cached_property
-    def quotes(self) -> QuoteFinder:
-        return QuoteFinder(self.text)
-
-    @cached_property
-    def reading(self) -> "Reading":
-        from pincite._core.rules.meaning.support.passages import Reading
-
-        return Reading(self.source, self.title, self.text)
+    def derived(self, build: Callable[["Version"], _Derived]) -> _Derived:
+        """Return `build(self)`, which is called once for each version. An index of the text is kept this way."""
+        if build not in self._derived:
+            self._derived[build] = build(self)
+        found: _Derived = self._derived[build]
+        return found
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +59,7 @@ class Binding:
     retraction: str | None = None
     anchor: tuple[int, Span] | None = None
     """For a citation of an old version: the current version, and where the text stands in it."""
-    memory: "Memory | None" = None
+    saved_context: SavedContext | None = None
     """What a lock knew of it. It is all that is known of a stale one whose version was never stored here."""
 
     @property

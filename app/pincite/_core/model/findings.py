@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from pincite._core.model.errors import PinciteError
+from pincite._core.model.names import plural
 
 Severity = Literal["error", "warning"]
-Status = Literal["verified", "unverified", "stale", "retracted"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,14 +47,9 @@ def in_order(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda finding: (finding.line or 0, finding.column or 0, finding.claim or 0))
 
 
-def worst(statuses: Iterable[Status]) -> Status:
-    """Where there is nothing to go by, nothing is verified."""
-    order: tuple[Status, ...] = ("retracted", "stale", "unverified", "verified")
-    return min(statuses, key=order.index, default="unverified")
-
-
 class Refused(PinciteError):
     def __init__(self, findings: list[Finding]) -> None:
-        errors = sum(finding.severity == "error" for finding in findings)
-        super().__init__(f"The write was refused with {errors} error{'s' * (errors != 1)}, and nothing of it was kept.")
+        errors = [finding for finding in findings if finding.severity == "error"]
+        counted = f"{len(errors)} {plural('error', len(errors))}"
+        super().__init__(f"The write was refused with {counted}, and nothing of it was kept.")
         self.findings = findings

@@ -23,6 +23,11 @@ def shorten(text: str, width: int = 80) -> str:
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
+def plural(noun: str, count: int) -> str:
+    """Return a regular English noun in the form that goes with `count`."""
+    return noun if count == 1 else f"{noun}s"
+
+
 def wiki_name(name: str) -> str:
     name = nfc(name)
     if not _WIKI_NAME.fullmatch(name):

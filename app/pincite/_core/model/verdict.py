@@ -9,6 +9,7 @@ from pincite._core.model.draft import Draft, Pin, Place
 from pincite._core.model.evidence import Binding
 from pincite._core.model.findings import Finding
 from pincite._core.model.refs import Locator
+from pincite._core.model.status import ClaimStatus, claim_status
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,15 @@ class Verdict:
     reasons: dict[int, str] = field(default_factory=dict)
     """Claims that are unverified for a reason other than their own citations."""
     notices: list[str] = field(default_factory=list)
+
+
+def claim_statuses(draft: Draft, verdict: Verdict) -> list[ClaimStatus]:
+    """Return the status that each claim of the draft would have in the store."""
+    bindings: list[list[Binding]] = [[] for _ in draft.claims]
+    for citation in verdict.citations:
+        if citation.claim is not None:
+            bindings[citation.claim].append(citation.binding)
+    return [claim_status(verdict.reasons.get(position), own) for position, own in enumerate(bindings)]
 
 
 def claim_ids(wiki: str, name: str, draft: Draft, verdict: Verdict) -> list[str]:

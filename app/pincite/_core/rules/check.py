@@ -186,7 +186,13 @@ class _Run:
     def _cite(self, written: Written, locator: Locator, marker: Marker, claim: int | None) -> None:
         place = self._draft.written(marker).place
         kept = self._carry.kept(written, claim)
-        if kept and kept.memory and kept.holds and not kept.reason and not self._resolver.bears_out(locator, kept):
+        if (
+            kept
+            and kept.saved_context
+            and kept.holds
+            and not kept.reason
+            and not self._resolver.bears_out(locator, kept)
+        ):
             kept = None  # anyone can edit a lock, so it may say where the text is but cannot excuse a rule
         binding, faults = (kept, self._standing_faults(locator, kept)) if kept else self._resolver.resolve(locator)
         where = f"Line {place[0]}" if place else f"Claim {claim}"
@@ -229,7 +235,11 @@ class _Run:
         if not kept.holds or span is None:
             return []
         faults = []
-        if kept.memory and locator.lines not in (None, (span.start_line, span.end_line)) and locator.version is None:
+        if (
+            kept.saved_context
+            and locator.lines not in (None, (span.start_line, span.end_line))
+            and locator.version is None
+        ):
             now = describe(kept.source, span)
             message = f"The cited text has moved, and is now at {now}. `pincite repin` moves the marker after it."
             faults.append(Fault("citation-stale", message, suggestion=now, lenient=True))
@@ -285,7 +295,7 @@ class _Run:
             message = f"{binding.source} {binding.retraction} {mend}"
             self.report(Fault("source-retracted", message), citation.place, citation.claim)
         elif binding.status == "stale":
-            quote = binding.memory.quote if binding.memory else binding.quote
+            quote = binding.saved_context.quote if binding.saved_context else binding.quote
             said = f'"{shorten(" ".join(quote[:400].split()))}"' if quote else "the whole file"
             gone = "has been archived" if self._evidence.is_archived(binding.source) else "has changed"
             mend = "`pincite repin` shows the old and the new." if carried else "Cite the current version."

@@ -23,9 +23,11 @@ class Carry:
     def __init__(self, earlier: Sequence[Earlier], now: dict[Written, list[int | None]], claims: list[str]) -> None:
         """`now` gives the positions in `claims` that each locator of the new draft covers. None is a pin."""
         self._prints: dict[int | None, str] = dict(enumerate(map(fingerprint, claims))) if earlier else {}
-        self._unresolved = {(old.key, old.claim) for old in earlier if not (old.binding.span or old.binding.memory)}
+        self._unresolved = {
+            (old.key, old.claim) for old in earlier if not (old.binding.span or old.binding.saved_context)
+        }
         # A citation that never resolved has no binding to keep.
-        earlier = [citation for citation in earlier if citation.binding.span or citation.binding.memory]
+        earlier = [citation for citation in earlier if citation.binding.span or citation.binding.saved_context]
         self._targets = {citation.binding.target for citation in earlier}
         self._by_claim: dict[tuple[str, str | None], Earlier] = {}
         self._bindings: dict[Written, list[Binding]] = defaultdict(list)

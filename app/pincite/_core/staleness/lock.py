@@ -10,9 +10,10 @@ from pincite._core.inputs.sources import SourceDetails
 from pincite._core.model.draft import Draft
 from pincite._core.model.evidence import Earlier, Evidence, Unpinnable, retraction_sentence
 from pincite._core.model.fields import Input, Reason
+from pincite._core.model.saved_context import SavedContext
 from pincite._core.model.verdict import Citation
 from pincite._core.staleness.carry import fingerprint
-from pincite._core.staleness.saved_context import Memories, Memory
+from pincite._core.staleness.saved_context import ContextSaver
 
 _APART = 10**6  # keeps the lock's marker numbers clear of a stored revision's
 
@@ -37,7 +38,7 @@ class Bound(Input):
     locator: str
     claims: list[str | None]
     """A fingerprint of each sentence that it covers. Null for a pin."""
-    cited: Memory
+    cited: SavedContext
     confirmed: bool = False
     """`repin` moved it here, so it outranks a stale binding in the store."""
 
@@ -63,8 +64,8 @@ class Lock(Input):
 class Recall:
     """Turns a lock into what the rules know as a page's earlier citations."""
 
-    def __init__(self, lock: Lock, memories: Memories) -> None:
-        self._lock, self._memories = lock, memories
+    def __init__(self, lock: Lock, saver: ContextSaver) -> None:
+        self._lock, self._saver = lock, saver
         self._by_bytes = {digest: entry for entry in lock.retractions for digest in entry.sha256}
         self._by_source = {entry.source: entry for entry in lock.retractions if not entry.reissued}
 
@@ -82,7 +83,7 @@ class Recall:
             now = evidence.version(bound.cited.source)
             if now is None or evidence.is_archived(now.source):
                 continue
-            binding = self._memories.recall(bound.cited, now)
+            binding = self._saver.restore(bound.cited, now)
             was = self._by_bytes.get(bound.cited.sha256) if bound.cited.sha256 != now.sha256 else None
             if retraction := now.retraction or (was and was.sentence(now.source)):
                 binding = replace(binding, status="retracted", retraction=retraction)
@@ -93,18 +94,18 @@ class Recall:
         return list(merged.values())
 
 
-def memory_of(citation: Citation, evidence: Evidence, memories: Memories) -> Memory | None:
+def saved_context_of(citation: Citation, evidence: Evidence, saver: ContextSaver) -> SavedContext | None:
     """As of the current version while it holds, and else as it was cited. None if it never resolved."""
     binding = citation.binding
-    if binding.span is None or (binding.memory and not binding.holds):
-        return binding.memory
+    if binding.span is None or (binding.saved_context and not binding.holds):
+        return binding.saved_context
     number, span = binding.anchor if binding.anchor and binding.holds else (binding.version, binding.span)
     version = evidence.version(binding.source, number)
-    return memories.of(binding, version, span) if version else None
+    return saver.save(binding, version, span) if version else None
 
 
 def bound_markers(
-    draft: Draft, citations: Iterable[Citation], evidence: Evidence, memories: Memories, pins: bool = False
+    draft: Draft, citations: Iterable[Citation], evidence: Evidence, saver: ContextSaver, pins: bool = False
 ) -> list[Bound]:
     bound: dict[object, Bound | None] = {}
     for citation in citations:
@@ -113,9 +114,9 @@ def bound_markers(
             continue
         identity = citation.marker, citation.key, citation.binding.target
         if identity not in bound:
-            memory = memory_of(citation, evidence, memories)
+            saved = saved_context_of(citation, evidence, saver)
             bound[identity] = (
-                Bound(marker=citation.marker, locator=citation.key, claims=[], cited=memory) if memory else None
+                Bound(marker=citation.marker, locator=citation.key, claims=[], cited=saved) if saved else None
             )
         if entry := bound[identity]:
             entry.claims.append(None if citation.claim is None else fingerprint(draft.claims[citation.claim].text))

@@ -22,8 +22,8 @@ from pincite._core.model.refs import Locator
 from pincite._core.model.text import LINE_END, Span, Text, with_lf
 from pincite._core.model.verdict import Citation, Verdict
 from pincite._core.staleness.carry import fingerprint
-from pincite._core.staleness.lock import memory_of
-from pincite._core.staleness.saved_context import Memories
+from pincite._core.staleness.lock import saved_context_of
+from pincite._core.staleness.saved_context import ContextSaver
 
 _LONGEST_COMPARISON = 2_000
 
@@ -135,7 +135,7 @@ class Plan:
     ) -> None:
         """`old_text` gives the whole text that was cited, and `remembers` whether a binding predates this run."""
         self._draft, self._evidence, self._contract, self._old_text = draft, evidence, contract, old_text
-        self._memories, self._resolver = Memories(contract, policy), Resolver(evidence, contract, policy, True)
+        self._saver, self._resolver = ContextSaver(contract, policy), Resolver(evidence, contract, policy, True)
         groups: dict[tuple[int, str], _Step] = {}
         for citation in verdict.citations:
             if citation.locator:
@@ -147,7 +147,7 @@ class Plan:
         files = []
         for step in self._steps:
             first = step.citations[0]
-            if self._outdated_digest(first) or (first.pin and first.binding.whole) or _whole_memory(first):
+            if self._outdated_digest(first) or (first.pin and first.binding.whole) or _cited_whole_file(first):
                 files.append(step)
             else:
                 self._spans[first.binding.source].append(step)
@@ -169,7 +169,7 @@ class Plan:
     def _item(self, step: _Step, state: Literal["moved", "to-confirm", "gone"], fresh: Binding | None) -> Item:
         first, slug = step.citations[0], self._draft.slug or ""
         now = self._evidence.version(first.binding.source)
-        memory = memory_of(first, self._evidence, self._memories)
+        saved = saved_context_of(first, self._evidence, self._saver)
         claims = [self._draft.claims[c.claim].text for c in step.citations if c.claim is not None]
         # The id changes with the source, so that one cannot confirm a text that one has not been shown.
         identity = repr((slug, first.marker, claims, step.locator.source, step.locator.lines, now and now.sha256))
@@ -182,7 +182,7 @@ class Plan:
             claims=claims,
             old_ref=step.locator.ref,
             new_ref=step.new.ref if step.new and state != "gone" else None,
-            old_text=memory.quote if memory else None,
+            old_text=saved.quote if saved else None,
             new_text=fresh.quote if fresh else None,
         )
 
@@ -203,17 +203,15 @@ class Plan:
         citation = stale or step.citations[0]
         binding, locator = citation.binding, step.locator
         now = self._evidence.version(binding.source)
-        memory = memory_of(citation, self._evidence, self._memories)
-        if now is None or memory is None or (not stale and locator.version is not None):
+        saved = saved_context_of(citation, self._evidence, self._saver)
+        if now is None or saved is None or (not stale and locator.version is not None):
             return
         alike = len({citation.binding.target for citation in step.citations}) == 1
-        span = self._memories.find(memory, now) if binding.status != "retracted" and alike else None
+        span = self._saver.find(saved, now) if binding.status != "retracted" and alike else None
         if not stale and (not span or not locator.lines or locator.lines == (span.start_line, span.end_line)):
             return
-        fresh = self._fresh(
-            step, span or (near(memory.quote, (memory.lines or (1, 1))[0], now.text) if alike else None)
-        )
-        same = span and fresh and with_lf(fresh.quote or "") == with_lf(memory.quote or "")
+        fresh = self._fresh(step, span or (near(saved.quote, (saved.lines or (1, 1))[0], now.text) if alike else None))
+        same = span and fresh and with_lf(fresh.quote or "") == with_lf(saved.quote or "")
         step.citations.sort(key=lambda other: other is not citation)
         step.item = self._item(step, "moved" if same else "to-confirm" if fresh else "gone", fresh)
 
@@ -222,10 +220,10 @@ class Plan:
         now = self._evidence.version(first.binding.source)
         if now is None or (all(c.binding.holds for c in step.citations) and not self._outdated_digest(first)):
             return False
-        memory = memory_of(first, self._evidence, self._memories)
+        saved = saved_context_of(first, self._evidence, self._saver)
         # An outdated digest is never recalled, so in a folder its binding says nothing of the old text.
-        known = memory if not first.binding.holds else None
-        span = self._memories.find(known, now) if known and known.span and first.binding.status == "stale" else None
+        known = saved if not first.binding.holds else None
+        span = self._saver.find(known, now) if known and known.span and first.binding.status == "stale" else None
         fresh = self._fresh(step, span)
         vault = (step.locator.pinned or "").startswith("query:")
         step.item = self._item(step, "to-confirm" if fresh or vault else "gone", None)
@@ -296,9 +294,9 @@ class Plan:
         return result
 
 
-def _whole_memory(citation: Citation) -> bool:
+def _cited_whole_file(citation: Citation) -> bool:
     binding = citation.binding
-    return binding.whole or (binding.memory is not None and binding.memory.span is None)
+    return binding.whole or (binding.saved_context is not None and binding.saved_context.span is None)
 
 
 def near(old: str | None, old_line: int, now: Text) -> Span | None:

@@ -1,46 +1,21 @@
-"""What is kept of a binding where its version is not: enough to know its text again, and to show it."""
+"""Saves a binding's text with its context, and restores the binding against a later version."""
 
 import hashlib
 from dataclasses import replace
 from functools import lru_cache
 
-from pydantic import Field, model_validator
-
 from pincite._core.contracts import Contract
 from pincite._core.model.evidence import Binding, Version
-from pincite._core.model.fields import Input
 from pincite._core.model.policy import Policy
+from pincite._core.model.saved_context import SavedContext
 from pincite._core.model.text import BOM, Span, Text, with_lf
 from pincite._core.staleness.anchors import Change, IndexedText
 
 _CONTEXT = 300
 
 
-class Memory(Input):
-    source: str
-    sha256: str
-    blob: str
-    substance: str
-    """The SHA-256 of the text whose change makes a whole-file citation stale."""
-    span: tuple[int, int] | None = None
-    """None for the whole file."""
-    lines: tuple[int, int] | None = None
-    quote: str | None = None
-    before: str = ""
-    after: str = ""
-    lookalikes: int = Field(default=0, ge=0)
-    """How many more times the quote stood in the source."""
-    reason: str | None = None
-
-    @model_validator(mode="after")
-    def _has_its_quote(self) -> "Memory":
-        if (self.span is None) != (self.quote is None):
-            raise ValueError("`span` and `quote` go together")
-        return self
-
-
-class Memories:
-    """Makes and recalls memories. Whatever is worked out for a source is worked out once."""
+class ContextSaver:
+    """Whatever it works out for a source's text, it works out once."""
 
     def __init__(self, contract: Contract, policy: Policy) -> None:
         self._contract, self._policy = contract, policy
@@ -52,10 +27,10 @@ class Memories:
             self._contract.substance(source, with_lf(text.value.removeprefix(BOM))).encode()
         ).hexdigest()
 
-    def of(self, binding: Binding, version: Version, span: Span) -> Memory:
+    def save(self, binding: Binding, version: Version, span: Span) -> SavedContext:
         """`span` is where the binding's text stands in `version`."""
         text = version.text
-        memory = Memory(
+        saved = SavedContext(
             source=binding.source,
             sha256=version.sha256,
             blob=version.blob_ids[0],
@@ -63,42 +38,42 @@ class Memories:
             reason=binding.reason,
         )
         if not binding.whole:
-            memory.span, memory.lines, memory.quote = (
+            saved.span, saved.lines, saved.quote = (
                 (span.start, span.end),
                 (span.start_line, span.end_line),
                 text[span],
             )
-            memory.before = text.value[max(0, span.start - _CONTEXT) : span.start].removeprefix(BOM)
-            memory.after = text.value[span.end : span.end + _CONTEXT]
-            memory.lookalikes = self._indexed(text).lookalikes(span)
-        return memory
+            saved.before = text.value[max(0, span.start - _CONTEXT) : span.start].removeprefix(BOM)
+            saved.after = text.value[span.end : span.end + _CONTEXT]
+            saved.lookalikes = self._indexed(text).lookalikes(span)
+        return saved
 
-    def find(self, memory: Memory, now: Version) -> Span | None:
+    def find(self, saved: SavedContext, now: Version) -> Span | None:
         """Where the remembered text stands now, whatever else has changed."""
-        if memory.span is None or memory.quote is None:
-            return now.text.whole() if self._same_file(memory, now) else None
-        start, end = memory.span
-        if memory.sha256 == now.sha256 and 0 <= start <= end <= len(now.text.value):
+        if saved.span is None or saved.quote is None:
+            return now.text.whole() if self._same_file(saved, now) else None
+        start, end = saved.span
+        if saved.sha256 == now.sha256 and 0 <= start <= end <= len(now.text.value):
             span = now.text.span(start, end)
-            if now.text[span] == memory.quote:
-                more = with_lf(memory.quote).count("\n")
+            if now.text[span] == saved.quote:
+                more = with_lf(saved.quote).count("\n")
                 return replace(span, end_line=min(span.start_line + more, max(1, now.text.line_count)))
-        excerpt = Text(memory.before + memory.quote + memory.after)
-        span = excerpt.span(len(memory.before), len(memory.before) + len(memory.quote))
-        return Change(IndexedText(excerpt), self._indexed(now.text)).anchor(span, False, memory.lookalikes)
+        excerpt = Text(saved.before + saved.quote + saved.after)
+        span = excerpt.span(len(saved.before), len(saved.before) + len(saved.quote))
+        return Change(IndexedText(excerpt), self._indexed(now.text)).anchor(span, False, saved.lookalikes)
 
-    def _same_file(self, memory: Memory, now: Version) -> bool:
+    def _same_file(self, saved: SavedContext, now: Version) -> bool:
         if self._contract.pins_bytes or not now.text.value:
-            return memory.blob in now.blob_ids
-        return memory.substance == self._substance(now.source, now.text)
+            return saved.blob in now.blob_ids
+        return saved.substance == self._substance(now.source, now.text)
 
-    def recall(self, memory: Memory, now: Version) -> Binding:
-        """A binding to the current version if the memory holds in it, and else a stale one with no span."""
+    def restore(self, saved: SavedContext, now: Version) -> Binding:
+        """A binding to the current version if the saved holds in it, and else a stale one with no span."""
         by_file = self._contract.is_code or self._policy.on_source_change == "file"
-        span = None if by_file and not self._same_file(memory, now) else self.find(memory, now)
+        span = None if by_file and not self._same_file(saved, now) else self.find(saved, now)
         if span is None:
-            return Binding(now.source, now.number, None, reason="citation-stale", status="stale", memory=memory)
-        whole = memory.span is None
+            return Binding(now.source, now.number, None, reason="citation-stale", status="stale", saved_context=saved)
+        whole = saved.span is None
         return Binding(
-            now.source, now.number, span, whole, None if whole else now.text[span], memory.reason, memory=memory
+            now.source, now.number, span, whole, None if whole else now.text[span], saved.reason, saved_context=saved
         )

@@ -7,8 +7,8 @@ from pydantic import BaseModel
 
 from pincite._core.markdown.wikilinks import link_targets
 from pincite._core.model.errors import NotFound
-from pincite._core.model.findings import Status, worst
 from pincite._core.model.names import link_key, nfc, path_name
+from pincite._core.model.status import Status, worst
 from pincite._core.model.urls import source_name
 from pincite._schemas import replies
 from pincite._store import wikis

@@ -13,7 +13,7 @@ from pincite._core.model.names import shorten
 from pincite._core.rules.holding import Acceptance
 from pincite._core.rules.registry import all_rules
 from pincite._core.staleness.lock import Bound, Lock, Recall
-from pincite._core.staleness.saved_context import Memories
+from pincite._core.staleness.saved_context import ContextSaver
 from pincite._schemas import replies
 from pincite._store import wikis
 from pincite._store.database.connections import Record, Transaction
@@ -106,7 +106,7 @@ def approve(store: Store, name: str, number: int, given: Approval, author: str, 
     request.approved = Acceptance(given.accept, None if given.claims is None else set(given.claims), given.reason)
     if held.locked:
         lock = Lock(retractions=standing, pages={held.slug: list(map(Bound.model_validate, held.locked))})
-        recall = Recall(lock, Memories(wiki.contract, wiki.policy))
+        recall = Recall(lock, ContextSaver(wiki.contract, wiki.policy))
         request.earlier, request.earlier_sources = partial(recall.earlier, held.slug), recall.sources(held.slug)
     return gate.write(store, name, request, author, dry_run).revision.as_page()
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from pincite._core.locating.locators import needs
 from pincite._core.model.errors import Conflict
 from pincite._core.staleness.lock import Described, Lock, bound_markers
-from pincite._core.staleness.saved_context import Memories
+from pincite._core.staleness.saved_context import ContextSaver
 from pincite._folder import layout
 from pincite._folder.config import Config, read_config
 from pincite._folder.lockfile import write_lock
@@ -60,9 +60,9 @@ def _lock(tx: Transaction, wiki: Wiki, progress: Progress) -> Lock:
     for row in tx.all("folders.described", wiki=wiki.id):
         if (described := Described.model_validate(row.details)) != Described():
             lock.sources[row.source_id] = described
-    memories = Memories(wiki.contract, wiki.policy)
+    saver = ContextSaver(wiki.contract, wiki.policy)
     for page in reaudit.recheck_all(tx, wiki, progress):
-        if bound := bound_markers(page.draft, page.verdict.citations, page.evidence, memories):
+        if bound := bound_markers(page.draft, page.verdict.citations, page.evidence, saver):
             lock.pages[page.document.name] = bound
         if wiki.contract.is_code:
             kinds = {name: page.evidence.unpinnable(name) for name in needs(page.draft, wiki.contract).sources}

@@ -8,12 +8,12 @@ from typing import Protocol, TypeVar
 from pydantic import BaseModel, Field
 
 from pincite._core.model import limits
+from pincite._core.model.draft import PageFile
 from pincite._core.model.errors import Conflict, InvalidInput, NotFound
 from pincite._core.model.findings import Finding, Refused
 from pincite._core.model.names import path_name
-from pincite._core.rules.folders.index_count.counts import PageFile
 from pincite._core.staleness.lock import Lock, Recall
-from pincite._core.staleness.saved_context import Memories
+from pincite._core.staleness.saved_context import ContextSaver
 from pincite._folder import files
 from pincite._folder.folder import Folder
 from pincite._folder.sources import FolderSources
@@ -175,7 +175,7 @@ def import_folder(
     for source in report.gone.sources if prune else ():
         sources.archive(store, name, source, author, pruned=True)
 
-    recall = Recall(Lock(retractions=standing, pages=folder.lock.pages), Memories(wiki.contract, wiki.policy))
+    recall = Recall(Lock(retractions=standing, pages=folder.lock.pages), ContextSaver(wiki.contract, wiki.policy))
     around = Surroundings(folder.link_keys, found.unpinnable)
     requests = (
         gate.Write(

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from typing import Any, cast
 
 from pincite._core.model.draft import Draft
-from pincite._core.model.findings import Status, worst
+from pincite._core.model.status import Status, worst
 from pincite._core.model.verdict import Verdict
 from pincite._store.database.connections import Record, Transaction, as_json
 from pincite._store.search import index
@@ -58,8 +58,8 @@ class NewRevision:
             }
             row |= {"marker": citation.marker, "locator": citation.key}
             row |= {"via_claim": citation.via_claim, "edge_path": citation.edge_path}
-            if binding.memory and not binding.span:
-                row["memory"] = binding.memory.model_dump(mode="json")
+            if binding.saved_context and not binding.span:
+                row["memory"] = binding.saved_context.model_dump(mode="json")
             rows.append(row)
         return rows
 

@@ -7,8 +7,8 @@ from typing import get_args
 from pydantic import BaseModel
 
 from pincite._core.model.errors import NotFound
-from pincite._core.model.findings import Status
 from pincite._core.model.names import shorten
+from pincite._core.model.status import Status
 from pincite._schemas import replies
 from pincite._store import wikis
 from pincite._store.reports import audit

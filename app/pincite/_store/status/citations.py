@@ -6,10 +6,10 @@ from typing import Any
 from urllib.parse import quote
 
 from pincite._core.model.evidence import Binding
-from pincite._core.model.findings import Status
 from pincite._core.model.refs import Locator, format_lines
+from pincite._core.model.saved_context import SavedContext
+from pincite._core.model.status import Status
 from pincite._core.model.text import Span
-from pincite._core.staleness.saved_context import Memory
 from pincite._schemas import replies
 from pincite._store.database.connections import Record
 from pincite._store.status.versions import RetractionColumns, retraction_of
@@ -88,7 +88,7 @@ class BindingRow(_CitationColumns, RetractionColumns):
 
 
 def binding_of(row: BindingRow | Record) -> Binding:
-    memory = Memory.model_validate(row.memory) if row.memory else None
+    memory = SavedContext.model_validate(row.memory) if row.memory else None
     where = row.source_id, row.version, span_of(row), row.whole
     return Binding(*where, row.quote, row.reason, row.status, retraction_of(row), _anchor_of(row), memory)
 

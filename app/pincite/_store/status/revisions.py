@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from pincite._core.model.errors import InvalidInput, NotFound
-from pincite._core.model.findings import worst
+from pincite._core.model.status import worst
 from pincite._schemas import replies
 from pincite._store.database.connections import Transaction
 from pincite._store.status.citations import citation_of

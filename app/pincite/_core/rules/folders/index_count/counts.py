@@ -3,10 +3,9 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from urllib.parse import unquote
 
-from pincite._core.model.draft import Draft
+from pincite._core.model.draft import Draft, PageFile
 from pincite._core.model.findings import Finding
 from pincite._core.model.names import is_hub, link_key, link_keys, nfc, shorten
 from pincite._core.model.text import BOM, LINE_END
@@ -25,15 +24,6 @@ _HUBS = re.compile(rf"{_AS_A_TOTAL}{_NUMBER}(?:topic )?hubs?{_AND_NO_MORE}", re.
 _PAGES = re.compile(rf"{_AS_A_TOTAL}{_NUMBER}(?:content )?pages?{_AND_NO_MORE}", re.IGNORECASE)
 _OF_A_HUB = re.compile(rf"[(|][ *_]*+{_NUMBER}(?:content )?pages?[ *_]*+[),;|]", re.IGNORECASE)
 _ITEM = re.compile(r"\s*+(?:[-*+|]|[0-9]++[.)])?[\s*_]*+\[")
-
-
-@dataclass(frozen=True)
-class PageFile:
-    """A page, hub or index of the folder."""
-
-    slug: str
-    path: str
-    draft: Draft
 
 
 def _lines(draft: Draft) -> Iterator[tuple[int, str]]:

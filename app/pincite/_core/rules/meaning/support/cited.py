@@ -36,7 +36,7 @@ class Cited:
 
     @cached_property
     def reading(self) -> Reading:
-        return self.load().reading
+        return self.load().derived(Reading)
 
     @cached_property
     def context(self) -> Passage:

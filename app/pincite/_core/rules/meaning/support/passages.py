@@ -12,7 +12,8 @@ from pincite._core.language.terms import words
 from pincite._core.language.vocabulary import words_in
 from pincite._core.markdown.frontmatter import source_body_start
 from pincite._core.model import urls
-from pincite._core.model.text import BOM, Span, Text, with_lf
+from pincite._core.model.evidence import Version
+from pincite._core.model.text import BOM, Span, with_lf
 from pincite._core.rules.meaning.support.enumerations import listed_in
 
 if TYPE_CHECKING:
@@ -101,10 +102,10 @@ class Passage:
 
 
 class Reading:
-    def __init__(self, source: str, title: str | None, text: Text) -> None:
-        self.source, self.text, self._title = source, text, title or ""
-        self.is_code = bool(_CODE_FILE.search(source))
-        self.whole = Passage(text.value)
+    def __init__(self, version: Version) -> None:
+        self.source, self.text, self._title = version.source, version.text, version.title or ""
+        self.is_code = bool(_CODE_FILE.search(self.source))
+        self.whole = Passage(self.text.value)
         self._contexts: dict[int, Passage] = {}
         self._passages: dict[Span, Passage] = {}
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from pincite._core.language.terms import words
+from pincite._core.locating.indexes import find_quote
 from pincite._core.model.draft import Fault
 from pincite._core.model.names import shorten
 from pincite._core.model.text import Span
@@ -62,8 +63,8 @@ def _forms(text: str) -> list[str]:
 
 
 def _place(cited: Cited, forms: list[str], within: Span | None) -> Span | None:
-    finder = cited.load().quotes
-    return next(filter(None, (finder.find(form, None if cited.whole else within) for form in forms)), None)
+    version = cited.load()
+    return next(filter(None, (find_quote(version, form, None if cited.whole else within) for form in forms)), None)
 
 
 def _runs_on(group: Group, forms: list[str]) -> bool:

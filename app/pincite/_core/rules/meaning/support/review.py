@@ -14,7 +14,7 @@ from pincite._core.model.refs import Locator
 from pincite._core.rules.meaning.support import quotations, relation
 from pincite._core.rules.meaning.support.cited import Cited, Group, Statement
 from pincite._core.rules.meaning.support.copies import QUOTATION_MARK
-from pincite._core.rules.meaning.support.passages import Passage
+from pincite._core.rules.meaning.support.passages import Passage, Reading
 from pincite._core.rules.meaning.support.suggestions import Suggester, best_lines
 
 Citing = tuple[Binding, Marker | None, Locator | None]
@@ -43,7 +43,9 @@ class Review:
         number, span = binding.anchor or (binding.version, binding.span)
         load = partial(self._version, binding.source, number)
         if binding.whole:
-            return Cited(binding.source, load().text.whole(), True, load().reading.whole, load, marker, locator)
+            return Cited(
+                binding.source, load().text.whole(), True, load().derived(Reading).whole, load, marker, locator
+            )
         key = binding.source, number, span
         if key not in self._passages:
             self._passages[key] = Passage(binding.quote or load().text[span])
