@@ -8,6 +8,21 @@ SELECT r.wiki, r.kind AS document_kind, r.name::text AS document_id, r.revision,
 FROM claim_status c
 JOIN revision_status r USING (wiki_id, document_id, revision);
 
+CREATE OR REPLACE FUNCTION audit.claims_as_of(moment timestamptz) RETURNS SETOF audit.claims
+LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pincite, pg_temp SET jit = off AS $$
+    SELECT r.wiki, r.kind, r.name::text, r.revision, true, c.claim_id, c.text, c.status, c.reason, r.author, r.created_at,
+           c.claim, c.line
+    FROM (
+        SELECT DISTINCT ON (wiki_id, document_id) wiki_id, document_id, wiki, kind, name, revision, author, created_at
+        FROM revision_status WHERE created_at <= moment ORDER BY wiki_id, document_id, revision DESC
+    ) r,
+    LATERAL (
+        SELECT * FROM claim_status_as_of(moment) c
+        WHERE (c.wiki_id, c.document_id, c.revision) = (r.wiki_id, r.document_id, r.revision) OFFSET 0
+    ) c
+    WHERE archived_at_as_of(r.wiki_id, r.kind, r.name, moment) IS NULL
+$$;
+
 CREATE OR REPLACE VIEW audit.citations AS
 SELECT r.wiki, r.kind AS document_kind, r.name::text AS document_id, r.revision, r.is_current, cl.claim_id,
        c.source_id::text, c.version AS source_version,

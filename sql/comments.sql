@@ -2,6 +2,8 @@
 
 COMMENT ON SCHEMA audit IS 'Read-only views of everything that pincite has stored or refused. Times are the server''s.';
 COMMENT ON VIEW audit.claims IS 'Every claim of every revision, with its status today.';
+COMMENT ON FUNCTION audit.claims_as_of IS
+    'The claims of each page and answer that was live at that moment, with the status that they had then.';
 COMMENT ON VIEW audit.citations IS 'Every citation and pin of every revision, with its status today.';
 COMMENT ON VIEW audit.sources IS 'Every version of every source.';
 COMMENT ON VIEW audit.answers_citing_retracted IS 'One row for each answer, claim and source that is retracted now.';

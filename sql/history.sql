@@ -1,92 +1,53 @@
--- Status as it was at some moment: sql/status.sql again, from the rows that existed then.
+-- How to read the store as it is now, or as it was at some moment.
 
-CREATE OR REPLACE FUNCTION archived_then(wiki integer, kind text, name text, moment timestamptz) RETURNS boolean
+-- Makes two things of one query, in which $1 is a moment and 'infinity' is now:
+--
+--     the function NAME_as_of(moment), whose body is the query;
+--     the view NAME, which is the query with 'infinity' for $1, and with the view OTHER for each OTHER_as_of($1).
+--
+-- The view cannot just call the function. A function reads tables with its caller's rights, and the auditor has none on
+-- them; one that took its owner's could not be inlined, so no filter would reach an index.
+--
+-- The moment says how each row stood then. It is for the caller to leave out rows that were written later.
+CREATE OR REPLACE FUNCTION define_view_with_history(name text, query text) RETURNS void LANGUAGE plpgsql AS $function$
+DECLARE
+    query_now text := replace(replace(query, '_as_of($1)', ''), '$1', $$'infinity'::timestamptz$$);
+BEGIN
+    EXECUTE format('CREATE OR REPLACE VIEW %I AS %s', name, query_now);
+    EXECUTE format(
+        'CREATE OR REPLACE FUNCTION %I(timestamptz) RETURNS SETOF %I LANGUAGE sql STABLE BEGIN ATOMIC %s; END',
+        name || '_as_of', name, query
+    );
+END $function$;
+
+-- The planner knows this to be true in a view of now, which so pays nothing for it.
+CREATE OR REPLACE FUNCTION happened_by(created_at timestamptz, moment timestamptz) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN moment = 'infinity' OR created_at <= moment;
+
+-- When a source, page or edge was archived, if it was so at that moment. Its own row only says how it is now.
+CREATE OR REPLACE FUNCTION archived_at_as_of(wiki integer, kind text, name text, moment timestamptz) RETURNS timestamptz
 LANGUAGE sql STABLE SET search_path = pincite, pg_temp AS $$
-    SELECT coalesce((
-        SELECT event = kind || '-archived' FROM changes
-        WHERE (wiki_id, subject) = (wiki, name) AND event IN (kind || '-archived', kind || '-restored') AND created_at <= moment
-        ORDER BY change_id DESC LIMIT 1
-    ), false)
+    SELECT CASE WHEN event = kind || '-archived' THEN created_at END FROM changes
+    WHERE (wiki_id, subject) = (wiki, name) AND event IN (kind || '-archived', kind || '-restored') AND created_at <= moment
+    ORDER BY change_id DESC LIMIT 1
 $$;
 
-CREATE OR REPLACE FUNCTION retracted_then(wiki integer, digest text, moment timestamptz) RETURNS boolean
-LANGUAGE sql STABLE SET search_path = pincite, pg_temp AS $$
-    SELECT EXISTS (
-        SELECT FROM retracted_bytes b
-        JOIN retractions r USING (wiki_id, retraction_id)
-        WHERE (b.wiki_id, b.sha256) = (wiki, digest) AND b.created_at <= moment
-          AND NOT EXISTS (
-              SELECT FROM reinstatements i WHERE (i.wiki_id, i.retraction_id) = (wiki, r.retraction_id) AND i.created_at <= moment
-          )
-          AND NOT (b.late AND EXISTS (
-              SELECT FROM versions v
-              WHERE (v.wiki_id, v.source_id, v.sha256) = (wiki, r.source_id, b.sha256)
-                AND v.version > r.version AND v.reissue AND v.created_at <= moment
-          ))
-    )
-$$;
+-- Each source, with the version that is current and whether it is archived.
+SELECT define_view_with_history('source_status', $$
+    SELECT s.wiki_id, s.source_id, s.path,
+           CASE WHEN $1 = 'infinity' THEN s.current_version ELSE (
+               SELECT max(v.version) FROM versions v WHERE (v.wiki_id, v.source_id) = (s.wiki_id, s.source_id) AND v.created_at <= $1
+           ) END AS current_version,
+           CASE WHEN $1 = 'infinity' THEN s.archived_at ELSE archived_at_as_of(s.wiki_id, 'source', s.source_id, $1) END AS archived_at
+    FROM sources s
+$$);
 
-CREATE OR REPLACE FUNCTION citations_then(wiki integer, document bigint, number integer, moment timestamptz)
-RETURNS TABLE (
-    citation integer, claim integer, reason text, status text, to_version integer, to_start integer, to_end integer,
-    to_start_line integer, to_end_line integer, to_page integer
-) LANGUAGE sql STABLE SET search_path = pincite, pg_temp AS $$
-    SELECT c.citation, c.claim, c.reason,
-           CASE
-               WHEN retracted_then(wiki, cited.sha256, moment) THEN 'retracted'
-               WHEN archived_then(wiki, 'source', c.source_id, moment) OR c.memory IS NOT NULL THEN 'stale'
-               WHEN c.span_start IS NOT NULL AND c.version < latest.version
-                    AND (a.to_version IS NULL OR retracted_then(wiki, latest.sha256, moment)) THEN 'stale'
-               WHEN c.reason IS NOT NULL THEN 'unverified'
-               ELSE 'verified'
-           END,
-           a.to_version, a.to_start, a.to_end, a.to_start_line, a.to_end_line, a.to_page
-    FROM citations c
-    JOIN versions cited USING (wiki_id, source_id, version)
-    LEFT JOIN LATERAL (
-        SELECT version, sha256 FROM versions v
-        WHERE (v.wiki_id, v.source_id) = (wiki, c.source_id) AND v.created_at <= moment ORDER BY version DESC LIMIT 1
-    ) latest ON true
-    LEFT JOIN anchors a
-      ON (a.wiki_id, a.source_id, a.version, a.span_start, a.span_end, a.whole, a.to_version)
-       = (wiki, c.source_id, c.version, c.span_start, c.span_end, c.whole, latest.version)
-    WHERE (c.wiki_id, c.document_id, c.revision) = (wiki, document, number)
-$$;
-
-CREATE OR REPLACE FUNCTION claims_then(wiki integer, document bigint, number integer, moment timestamptz)
-RETURNS TABLE (claim integer, claim_id text, text text, line integer, status text, reason text)
-LANGUAGE sql STABLE SET search_path = pincite, pg_temp AS $$
-    SELECT cl.claim, cl.claim_id, cl.text, cl.line,
-           CASE
-               WHEN c.retracted THEN 'retracted'
-               WHEN c.stale THEN 'stale'
-               WHEN c.claim IS NULL OR coalesce(cl.reason, c.reason) IS NOT NULL THEN 'unverified'
-               ELSE 'verified'
-           END,
-           CASE
-               WHEN c.retracted THEN 'source-retracted'
-               WHEN c.stale THEN 'citation-stale'
-               ELSE coalesce(cl.reason, c.reason, CASE WHEN c.claim IS NULL THEN 'claim-uncited' END)
-           END
-    FROM claims cl
-    LEFT JOIN (
-        SELECT claim, bool_or(status = 'retracted') AS retracted, bool_or(status = 'stale') AS stale, min(reason) AS reason
-        FROM citations_then(wiki, document, number, moment) GROUP BY claim
-    ) c USING (claim)
-    WHERE (cl.wiki_id, cl.document_id, cl.revision) = (wiki, document, number)
-$$;
-
-CREATE OR REPLACE FUNCTION audit.claims_as_of(moment timestamptz) RETURNS SETOF audit.claims
-LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pincite, pg_temp AS $$
-    SELECT r.wiki, r.kind, r.name::text, r.revision, true, c.claim_id, c.text, c.status, c.reason, r.author, r.created_at,
-           c.claim, c.line
-    FROM (
-        SELECT DISTINCT ON (wiki_id, document_id) wiki_id, document_id, wiki, kind, name, revision, author, created_at
-        FROM revision_status WHERE created_at <= moment ORDER BY wiki_id, document_id, revision DESC
-    ) r,
-    claims_then(r.wiki_id, r.document_id, r.revision, moment) c
-    WHERE NOT archived_then(r.wiki_id, r.kind, r.name, moment)
-$$;
-
-COMMENT ON FUNCTION audit.claims_as_of IS
-    'The claims of each page and answer that was live at that moment, with the status that they had then.';
+-- Each revision, with its document and whether it is current.
+CREATE OR REPLACE VIEW revision_status AS
+SELECT r.wiki_id, r.document_id, r.revision, r.body, r.title, r.question, r.metadata, r.findings, r.author, r.began_at,
+       r.created_at, w.name AS wiki, d.kind, d.name, d.archived_at,
+       r.revision = d.current_revision AND d.archived_at IS NULL AS is_current
+FROM revisions r
+JOIN documents d USING (wiki_id, document_id)
+JOIN wikis w USING (wiki_id);

@@ -1,127 +1,122 @@
--- Status is derived here from live rows, and nowhere else. Replies, search and the audit views all read these.
+-- Status is derived here from live rows, and nowhere else. Replies, search, the overview and the audit views all read this.
+--
+-- Each view, such as claim_status, is also a function, such as claim_status_as_of(moment). In their one query, $1 is the
+-- moment: see sql/history.sql.
 
--- Retractions that no reinstatement has undone.
-CREATE OR REPLACE VIEW standing_retractions AS
-SELECT r.*,
-       -- Until a corrected text is issued, the retraction also covers each new version.
-       r.covers_source AND NOT EXISTS (
-           SELECT FROM versions v
-           WHERE (v.wiki_id, v.source_id) = (r.wiki_id, r.source_id) AND v.version > r.version AND v.reissue
-       ) AS covers_uploads
-FROM retractions r
-WHERE NOT EXISTS (SELECT FROM reinstatements i WHERE (i.wiki_id, i.retraction_id) = (r.wiki_id, r.retraction_id));
+-- The order in which statuses outrank one another. Null counts as false.
+CREATE OR REPLACE FUNCTION status_from(retracted boolean, stale boolean, unverified boolean) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE
+    WHEN retracted THEN 'retracted'
+    WHEN stale THEN 'stale'
+    WHEN unverified THEN 'unverified'
+    ELSE 'verified'
+END;
 
--- One row for each set of bytes that is retracted now, with the first retraction that covers it.
-CREATE OR REPLACE VIEW retracted AS
-SELECT DISTINCT ON (b.wiki_id, b.sha256)
-       b.wiki_id, b.sha256, r.retraction_id, r.source_id AS retracted_source, r.reason AS retraction_reason,
-       b.created_at AS retracted_at
-FROM retracted_bytes b
-JOIN standing_retractions r USING (wiki_id, retraction_id)
-WHERE NOT b.late OR (
-    SELECT true FROM versions v
-    WHERE (v.wiki_id, v.source_id, v.sha256) = (r.wiki_id, r.source_id, b.sha256) AND v.version > r.version AND v.reissue
-    LIMIT 1
-) IS NULL
-ORDER BY b.wiki_id, b.sha256, b.retraction_id;
+-- Versions and citations -------------------------------------------------------------------------------------------
 
 -- A view can only gain columns at its end, so those of a table that has grown are named.
-CREATE OR REPLACE VIEW version_status AS
-SELECT v.wiki_id, v.source_id, v.version, v.bytes, v.sha256, v.git_blob_ids, v.text, v.length, v.layout, v.media_type, v.title,
-       v.url, v.doi, v.captured_at, v.published_at, v.metadata, v.supersedes, v.reissue, v.author, v.created_at,
-       s.current_version, s.archived_at, s.path,
-       x.retraction_id, x.retracted_source, x.retraction_reason, x.retracted_at, v.erased_at
-FROM versions v
-JOIN sources s USING (wiki_id, source_id)
-LEFT JOIN LATERAL (SELECT * FROM retracted x WHERE (x.wiki_id, x.sha256) = (v.wiki_id, v.sha256) LIMIT 1) x ON true;
+SELECT define_view_with_history('version_status', $$
+    SELECT v.wiki_id, v.source_id, v.version, v.bytes, v.sha256, v.git_blob_ids, v.text, v.length, v.layout, v.media_type, v.title,
+           v.url, v.doi, v.captured_at, v.published_at, v.metadata, v.supersedes, v.reissue, v.author, v.created_at,
+           s.current_version, s.archived_at, s.path,
+           x.retraction_id, x.retracted_source, x.retraction_reason, x.retracted_at, v.erased_at
+    FROM versions v
+    JOIN source_status_as_of($1) s USING (wiki_id, source_id)
+    LEFT JOIN LATERAL (SELECT * FROM retracted_as_of($1) x WHERE (x.wiki_id, x.sha256) = (v.wiki_id, v.sha256) LIMIT 1) x ON true
+$$);
 
-CREATE OR REPLACE VIEW citation_status AS
-SELECT c.*, sp.start_line, sp.end_line, sp.page, sp.quote,
-       v.archived_at AS source_archived_at, v.retracted_source, v.retraction_reason, v.retracted_at,
-       a.to_version, a.to_start, a.to_end, a.to_start_line, a.to_end_line, a.to_page,
-       CASE
-           WHEN v.retracted_at IS NOT NULL THEN 'retracted'
-           WHEN v.archived_at IS NOT NULL OR c.memory IS NOT NULL THEN 'stale'
-           WHEN c.span_start IS NOT NULL AND c.version <> v.current_version AND (
-               a.to_version IS NULL
-               OR EXISTS (
-                   SELECT FROM version_status now
-                   WHERE (now.wiki_id, now.source_id, now.version) = (c.wiki_id, c.source_id, v.current_version)
-                     AND now.retracted_at IS NOT NULL
-               )
-           ) THEN 'stale'
-           WHEN c.reason IS NOT NULL THEN 'unverified'
-           ELSE 'verified'
-       END AS status
-FROM citations c
--- LIMIT 1 keeps each of these a look-up by key, however old the planner's statistics are.
-CROSS JOIN LATERAL (
-    SELECT v.current_version, v.archived_at, v.retracted_source, v.retraction_reason, v.retracted_at
-    FROM version_status v
-    WHERE (v.wiki_id, v.source_id, v.version) = (c.wiki_id, c.source_id, c.version) LIMIT 1
-) v
-LEFT JOIN LATERAL (
-    SELECT * FROM spans sp
-    WHERE (sp.wiki_id, sp.source_id, sp.version, sp.span_start, sp.span_end, sp.whole)
-        = (c.wiki_id, c.source_id, c.version, c.span_start, c.span_end, c.whole) LIMIT 1
-) sp ON true
-LEFT JOIN LATERAL (
-    SELECT * FROM anchors a
-    WHERE (a.wiki_id, a.source_id, a.version, a.span_start, a.span_end, a.whole, a.to_version)
-        = (c.wiki_id, c.source_id, c.version, c.span_start, c.span_end, c.whole, v.current_version) LIMIT 1
-) a ON true;
+SELECT define_view_with_history('citation_status', $$
+    SELECT c.*, sp.start_line, sp.end_line, sp.page, sp.quote,
+           v.archived_at AS source_archived_at, v.retracted_source, v.retraction_reason, v.retracted_at,
+           a.to_version, a.to_start, a.to_end, a.to_start_line, a.to_end_line, a.to_page,
+           status_from(
+               retracted => v.retracted_at IS NOT NULL,
+               -- Its source is archived; or it was stale when it was imported; or its source has a newer version, which
+               -- lacks its text or is retracted. A new cause must also be known to suspect_citations, below.
+               stale => v.archived_at IS NOT NULL OR c.memory IS NOT NULL OR (
+                   c.span_start IS NOT NULL AND c.version <> v.current_version AND (
+                       a.to_version IS NULL
+                       OR EXISTS (
+                           SELECT FROM version_status_as_of($1) newest
+                           WHERE (newest.wiki_id, newest.source_id, newest.version) = (c.wiki_id, c.source_id, v.current_version)
+                             AND newest.retracted_at IS NOT NULL
+                       )
+                   )
+               ),
+               unverified => c.reason IS NOT NULL
+           ) AS status
+    FROM citations c
+    -- LIMIT 1 keeps each of these a look-up by key, however old the planner's statistics are.
+    CROSS JOIN LATERAL (
+        SELECT v.current_version, v.archived_at, v.retracted_source, v.retraction_reason, v.retracted_at
+        FROM version_status_as_of($1) v
+        WHERE (v.wiki_id, v.source_id, v.version) = (c.wiki_id, c.source_id, c.version) LIMIT 1
+    ) v
+    LEFT JOIN LATERAL (
+        SELECT * FROM spans sp
+        WHERE (sp.wiki_id, sp.source_id, sp.version, sp.span_start, sp.span_end, sp.whole)
+            = (c.wiki_id, c.source_id, c.version, c.span_start, c.span_end, c.whole) LIMIT 1
+    ) sp ON true
+    LEFT JOIN LATERAL (
+        SELECT * FROM anchors a
+        WHERE (a.wiki_id, a.source_id, a.version, a.span_start, a.span_end, a.whole, a.to_version)
+            = (c.wiki_id, c.source_id, c.version, c.span_start, c.span_end, c.whole, v.current_version) LIMIT 1
+    ) a ON true
+$$);
 
-CREATE OR REPLACE VIEW claim_status AS
-SELECT cl.wiki_id, cl.document_id, cl.revision, cl.claim, cl.claim_id, cl.text, cl.heading, cl.line,
-       cl.body_start, cl.body_end, cl.reason AS own_reason,
-       CASE
-           WHEN c.retracted THEN 'retracted'
-           WHEN c.stale THEN 'stale'
-           WHEN c.count = 0 OR coalesce(cl.reason, c.reason) IS NOT NULL THEN 'unverified'
-           ELSE 'verified'
-       END AS status,
-       CASE
-           WHEN c.retracted THEN 'source-retracted'
-           WHEN c.stale THEN 'citation-stale'
-           ELSE coalesce(cl.reason, c.reason, CASE WHEN c.count = 0 THEN 'claim-uncited' END)
-       END AS reason
-FROM claims cl
-CROSS JOIN LATERAL (
-    SELECT count(*), bool_or(status = 'retracted') AS retracted, bool_or(status = 'stale') AS stale,
-           min(reason) AS reason
-    FROM citation_status c
-    WHERE (c.wiki_id, c.document_id, c.revision, c.claim) = (cl.wiki_id, cl.document_id, cl.revision, cl.claim)
-) c;
+-- Every citation of a wiki that is stale or retracted now, among some that are not. It starts from the sources, so that
+-- a report on a whole wiki need not derive the status of all its citations.
+CREATE OR REPLACE FUNCTION suspect_citations(wiki integer)
+RETURNS TABLE (wiki_id integer, document_id bigint, revision integer, claim integer) LANGUAGE sql STABLE
+BEGIN ATOMIC
+    WITH suspect_versions AS (
+        -- Those that are no longer current, and all those of an archived source.
+        SELECT s.source_id, generate_series(1, CASE WHEN s.archived_at IS NULL THEN s.current_version - 1 ELSE s.current_version END) AS version
+        FROM sources s WHERE s.wiki_id = wiki AND (s.current_version > 1 OR s.archived_at IS NOT NULL)
+        UNION
+        SELECT v.* FROM retracted x,
+        LATERAL (SELECT v.source_id, v.version FROM versions v WHERE (v.sha256, v.wiki_id) = (x.sha256, x.wiki_id) OFFSET 0) v
+        WHERE x.wiki_id = wiki
+    )
+    SELECT c.* FROM suspect_versions v, LATERAL (
+        SELECT c.wiki_id, c.document_id, c.revision, c.claim FROM citations c
+        WHERE (c.source_id, c.wiki_id, c.version) = (v.source_id, wiki, v.version) OFFSET 0
+    ) c
+    UNION
+    -- The + 0 has the planner take the small index of these, and not the one of all the wiki's citations.
+    SELECT c.wiki_id, c.document_id, c.revision, c.claim FROM citations c WHERE c.memory IS NOT NULL AND c.wiki_id + 0 = wiki;
+END;
 
-CREATE OR REPLACE VIEW revision_status AS
-SELECT r.wiki_id, r.document_id, r.revision, r.body, r.title, r.question, r.metadata, r.findings, r.author, r.began_at,
-       r.created_at, w.name AS wiki, d.kind, d.name, d.archived_at,
-       r.revision = d.current_revision AND d.archived_at IS NULL AS is_current
-FROM revisions r
-JOIN documents d USING (wiki_id, document_id)
-JOIN wikis w USING (wiki_id);
+-- Claims -----------------------------------------------------------------------------------------------------------
 
--- A function, to carry the setting: where a few sources had most citations, statistics would have the table read whole.
-CREATE OR REPLACE FUNCTION citations_of(wiki integer, source text, number integer) RETURNS SETOF citations
-LANGUAGE sql STABLE ROWS 10 SECURITY DEFINER SET search_path = pincite, pg_temp SET enable_seqscan = off SET jit = off AS $$
-    SELECT * FROM citations WHERE (source_id, wiki_id, version) = (source, wiki, number)
-$$;
+-- Each claim with its own reason: why it is unverified, whatever its citations say. Status reads claims only through
+-- this, so a row that changes that reason after the claim was written is joined here, if happened_by(its time, $1).
+SELECT define_view_with_history('assessed_claims', $$
+    SELECT cl.wiki_id, cl.document_id, cl.revision, cl.claim, cl.claim_id, cl.text, cl.heading, cl.line,
+           cl.body_start, cl.body_end, cl.reason AS own_reason
+    FROM claims cl
+$$);
 
--- Every citation of something that is retracted now. It starts from the retractions, so its cost follows the result.
-CREATE OR REPLACE VIEW retracted_citations AS
-SELECT w.name AS wiki, r.kind, r.name, r.is_current, r.question, r.author, r.created_at, c.*, cl.claim_id,
-       cl.text AS claim_text, x.sha256, x.retraction_id, x.retracted_source, x.retraction_reason, x.retracted_at
-FROM retracted x
-JOIN wikis w USING (wiki_id)
--- OFFSET 0 and LIMIT 1 keep each step a look-up by key, however old the planner's statistics are.
--- The wiki is compared afterwards, or the planner may take the primary key and read all the wiki's versions.
-JOIN LATERAL (SELECT * FROM versions v WHERE v.sha256 = x.sha256 OFFSET 0) v ON v.wiki_id = x.wiki_id
-CROSS JOIN citations_of(v.wiki_id, v.source_id, v.version) c
-CROSS JOIN LATERAL (
-    SELECT * FROM revision_status r
-    WHERE (r.wiki_id, r.document_id, r.revision) = (c.wiki_id, c.document_id, c.revision) LIMIT 1
-) r
-LEFT JOIN LATERAL (
-    SELECT * FROM claims cl
-    WHERE (cl.wiki_id, cl.document_id, cl.revision, cl.claim) = (c.wiki_id, c.document_id, c.revision, c.claim) LIMIT 1
-) cl ON true;
+-- Why a claim is unverified, or null if it is not. `citations` is how many it has.
+CREATE OR REPLACE FUNCTION unverified_reason(own_reason text, citations_reason text, citations bigint) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN coalesce(own_reason, citations_reason, CASE WHEN citations = 0 THEN 'claim-uncited' END);
+
+SELECT define_view_with_history('claim_status', $$
+    SELECT cl.wiki_id, cl.document_id, cl.revision, cl.claim, cl.claim_id, cl.text, cl.heading, cl.line,
+           cl.body_start, cl.body_end, cl.own_reason, derived.status,
+           CASE derived.status
+               WHEN 'retracted' THEN 'source-retracted'
+               WHEN 'stale' THEN 'citation-stale'
+               ELSE unverified.reason
+           END AS reason
+    FROM assessed_claims_as_of($1) cl
+    CROSS JOIN LATERAL (
+        SELECT count(*), bool_or(status = 'retracted') AS retracted, bool_or(status = 'stale') AS stale, min(reason) AS reason
+        FROM citation_status_as_of($1) c
+        WHERE (c.wiki_id, c.document_id, c.revision, c.claim) = (cl.wiki_id, cl.document_id, cl.revision, cl.claim)
+    ) c
+    CROSS JOIN LATERAL (SELECT unverified_reason(cl.own_reason, c.reason, c.count) AS reason) unverified
+    CROSS JOIN LATERAL (SELECT status_from(c.retracted, c.stale, unverified.reason IS NOT NULL) AS status) derived
+$$);

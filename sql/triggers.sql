@@ -1,4 +1,4 @@
--- The last line of defence. These hold for hand-written SQL too.
+-- The last line of defence. These hold for hand-written SQL too. The triggers of retraction are in sql/retraction.sql.
 
 -- History does not change ---------------------------------------------------------------------------------------
 
@@ -195,60 +195,6 @@ BEGIN
 END $$;
 
 CREATE OR REPLACE TRIGGER advance_version AFTER INSERT ON versions FOR EACH ROW EXECUTE FUNCTION advance_version();
-
--- Retraction ----------------------------------------------------------------------------------------------------
-
-CREATE OR REPLACE FUNCTION begin_retraction() RETURNS trigger
-LANGUAGE plpgsql SET search_path = pincite, pg_temp AS $$
-BEGIN
-    PERFORM lock_wiki(NEW.wiki_id, true);
-    NEW.created_at := clock_timestamp();
-    IF TG_TABLE_NAME = 'retractions' THEN
-        NEW.version := coalesce(
-            (SELECT current_version FROM sources WHERE (wiki_id, source_id) = (NEW.wiki_id, NEW.source_id)), 0
-        );
-    END IF;
-    RETURN NEW;
-END $$;
-
-CREATE OR REPLACE TRIGGER begin_retraction BEFORE INSERT ON retractions FOR EACH ROW EXECUTE FUNCTION begin_retraction();
-CREATE OR REPLACE TRIGGER begin_retraction BEFORE INSERT ON reinstatements FOR EACH ROW EXECUTE FUNCTION begin_retraction();
-
-CREATE OR REPLACE FUNCTION cover_versions() RETURNS trigger
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pincite, pg_temp AS $$
-BEGIN
-    INSERT INTO retracted_bytes
-    SELECT NEW.wiki_id, sha256, NEW.retraction_id, NEW.created_at
-    FROM (
-        SELECT sha256 FROM versions WHERE (wiki_id, source_id) = (NEW.wiki_id, NEW.source_id) AND NEW.covers_source
-        UNION
-        SELECT unnest(NEW.sha256s) COLLATE "C"
-    ) covered;
-    RETURN NULL;
-END $$;
-
-CREATE OR REPLACE TRIGGER cover_versions AFTER INSERT ON retractions FOR EACH ROW EXECUTE FUNCTION cover_versions();
-
-CREATE OR REPLACE FUNCTION refuse_retracted() RETURNS trigger
-LANGUAGE plpgsql SET search_path = pincite, pg_temp AS $$
-DECLARE
-    cited text;
-BEGIN
-    PERFORM lock_wiki(wiki_id, false) FROM (SELECT DISTINCT wiki_id FROM added) a;
-    SELECT source_id INTO cited FROM (SELECT DISTINCT wiki_id, source_id, version FROM added) a
-    WHERE (
-        SELECT retracted_at FROM version_status v
-        WHERE (v.wiki_id, v.source_id, v.version) = (a.wiki_id, a.source_id, a.version)
-    ) IS NOT NULL;
-    IF FOUND THEN
-        RAISE EXCEPTION '% is retracted and cannot be cited.', cited
-            USING ERRCODE = 'check_violation', CONSTRAINT = 'source_is_not_retracted';
-    END IF;
-    RETURN NULL;
-END $$;
-
-CREATE OR REPLACE TRIGGER source_is_not_retracted AFTER INSERT ON citations REFERENCING NEW TABLE AS added
-FOR EACH STATEMENT EXECUTE FUNCTION refuse_retracted();
 
 -- A span lies in its version and says what the version says ------------------------------------------------------
 

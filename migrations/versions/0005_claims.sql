@@ -9,6 +9,10 @@ ALTER TABLE erasures ADD COLUMN spared_rules text[] NOT NULL DEFAULT '{}';
 
 -- sql/ no longer defines these, or gives them other arguments.
 DROP FUNCTION IF EXISTS
+    archived_then(integer, text, text, timestamptz),
+    retracted_then(integer, text, timestamptz),
+    citations_then(integer, bigint, integer, timestamptz),
+    claims_then(integer, bigint, integer, timestamptz),
     erase_source(integer, text, text, text),
     cleared_hold(holds, text[]),
     cleared_refusal(refusals, text[]),

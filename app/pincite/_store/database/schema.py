@@ -9,8 +9,8 @@ from sqlalchemy.exc import DBAPIError
 from pincite._core.model.errors import SetupError
 from pincite._store.database import resources
 
-# Applied again after every upgrade. A change to one of them needs a new migration, even an empty one.
-SCRIPTS = ("locks", "status", "triggers", "search", "erasure", "audit", "history", "comments", "roles")
+# Applied again after every upgrade, in this order. A change to one of them needs a new migration, even an empty one.
+SCRIPTS = ("locks", "history", "retraction", "status", "triggers", "search", "erasure", "audit", "comments", "roles")
 REVISIONS = sorted(path.name.partition("_")[0] for path in (resources.MIGRATIONS / "versions").glob("[0-9]*.py"))
 _OLDEST_SERVER = 15
 
@@ -52,7 +52,7 @@ class State:
 
 
 def inspect(connection: Connection) -> State:
-    """Raises if pincite could never run on this server."""
+    """Return the versions of the server, pgvector and the schema. Raise if pincite could never run on this server."""
     major, encoding, pgvector, vector_schema, available, has_schema = connection.exec_driver_sql(_STATE).one()
     if major < _OLDEST_SERVER:
         raise SetupError(f"pincite needs PostgreSQL {_OLDEST_SERVER} or later, and the server is version {major}.")
@@ -68,7 +68,7 @@ def inspect(connection: Connection) -> State:
 
 
 def upgrade(engine: Engine) -> State:
-    """All in one transaction, under a lock, so that two servers may try at once."""
+    """Upgrade the schema in one transaction and under a lock, so that two servers may try at once."""
     with engine.begin() as connection:
         state = inspect(connection)
         if not state.problem and not connection.exec_driver_sql(_OWNS_SCHEMA).scalar():
@@ -81,14 +81,14 @@ def upgrade(engine: Engine) -> State:
 
 
 def lock(connection: Connection) -> State:
-    """Waits for any other upgrade or restore, and says what that left."""
+    """Wait for any other upgrade or restore, and return the state that it left."""
     connection.exec_driver_sql("SELECT pg_advisory_xact_lock(hashtextextended('pincite upgrade', 0))")
     connection.exec_driver_sql("SET LOCAL lock_timeout = '30s'; SET LOCAL statement_timeout = '1h'")
     return inspect(connection)
 
 
 def migrate(connection: Connection, tables_as_of: str | None = None) -> None:
-    """To this code's schema. With a revision, to that one's bare tables: no view, trigger or role."""
+    """Migrate to this code's schema or, given a revision, to that one's bare tables: no view, trigger or role."""
     from alembic import command
     from alembic.config import Config
 
@@ -106,9 +106,8 @@ def migrate(connection: Connection, tables_as_of: str | None = None) -> None:
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(resources.MIGRATIONS).replace("%", "%%"))
         command.upgrade(config, tables_as_of or "head")
-        for name in () if tables_as_of else SCRIPTS:
-            script = (resources.SQL / f"{name}.sql").read_text(encoding="utf-8")
-            connection.exec_driver_sql(script, execution_options={"no_parameters": True})
+        if tables_as_of is None:
+            _apply_scripts(connection)
     except DBAPIError as error:
         busy = isinstance(error.orig, LockNotAvailable | DeadlockDetected)
         mend = "Stop the servers that use the database, and try again."
@@ -116,3 +115,9 @@ def migrate(connection: Connection, tables_as_of: str | None = None) -> None:
             f"The upgrade failed and changed nothing: {error.orig}\n"
             + (mend if busy else "It needs a user who owns the database and has CREATEROLE.")
         ) from None
+
+
+def _apply_scripts(connection: Connection) -> None:
+    for name in SCRIPTS:
+        script = (resources.SQL / f"{name}.sql").read_text(encoding="utf-8")
+        connection.exec_driver_sql(script, execution_options={"no_parameters": True})

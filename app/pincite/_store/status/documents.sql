@@ -44,20 +44,18 @@ RETURNING document_id
 -- name: revision_then
 SELECT r.revision FROM documents d JOIN revisions r USING (wiki_id, document_id)
 WHERE (d.wiki_id, d.kind, d.name) = (%(wiki)s, %(kind)s, %(name)s) AND r.created_at <= %(moment)s
-  AND NOT archived_then(d.wiki_id, d.kind, d.name, %(moment)s)
+  AND archived_at_as_of(d.wiki_id, d.kind, d.name, %(moment)s) IS NULL
 ORDER BY r.revision DESC
 LIMIT 1
 
 -- name: claims_then
-SELECT c.*, about.* FROM claims_then(%(wiki)s, %(document)s, %(revision)s, %(moment)s) c,
+SELECT c.*, about.* FROM claim_status_as_of(%(moment)s) c,
 -- include: about_claim
+WHERE (c.wiki_id, c.document_id, c.revision) = (%(wiki)s, %(document)s, %(revision)s)
 ORDER BY c.claim
 
 -- name: citations_then
-SELECT t.*, c.source_id, c.version, c.span_start, c.span_end, c.whole, c.start_line, c.end_line, c.page, c.quote,
-       c.locator, c.edge_path, c.via_claim, r.created_at
-FROM citation_status c
-JOIN revisions r USING (wiki_id, document_id, revision)
-JOIN citations_then(%(wiki)s, %(document)s, %(revision)s, %(moment)s) t USING (citation)
+SELECT c.*, r.created_at
+FROM citation_status_as_of(%(moment)s) c JOIN revisions r USING (wiki_id, document_id, revision)
 WHERE (wiki_id, document_id, revision) = (%(wiki)s, %(document)s, %(revision)s)
-ORDER BY citation
+ORDER BY c.citation
