@@ -19,7 +19,7 @@ CASES = [
     ("Refunds take 30 days.[^quoted]", "unverified", "quote-mismatch"),
     ("Refunds take about 90 days. ^[policy.md:3]", "unverified", "figure-unsupported"),
     ("Gift cards cannot be returned. ^[policy.md:3]", "unverified", "span-unrelated"),
-    ("There are three rules: refunds and cards. ^[policy.md:3-4]", "unverified", "enumeration-count"),
+    ("There are three rules: refunds and cards. ^[rules.md:1]", "unverified", "enumeration-count"),
     ("Delivery costs $5. ^[prices.md:1]", "stale", "citation-stale"),
     ("Delivery costs $5. ^[prices.md:1] ^[policy.md:2]", "stale", "citation-stale"),
     ("Postage is free. ^[memo.md:1]", "retracted", "source-retracted"),
@@ -50,6 +50,7 @@ def test_a_folder_and_the_store_agree_on_every_status(wiki, cli, tmp_path):
     wiki.source("policy.md", POLICY)
     wiki.source("prices.md", "Delivery costs $5.\n")
     wiki.source("memo.md", "Postage is free.\n")
+    wiki.source("rules.md", "There are three rules: refunds and cards.\n")
     wiki.page("p", "\n\n".join([*(text for text, _, _ in CASES), *FOOTNOTES]))
     wiki.source("prices.md", "Delivery costs $6.\n")
     wiki.retract("memo.md")
