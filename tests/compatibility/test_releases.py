@@ -19,7 +19,14 @@ from tests.compatibility.record_surface import broken, surface
 from tests.support.stores import opened, settings_for, table_digests
 
 DUMPS = sorted(RELEASES.glob("*.dump"))
+OLDER_DUMPS = [dump for dump in DUMPS if dump.stem != schema.REVISIONS[-1]]
 SURFACES = sorted(RELEASES.glob("*.surface.json"))
+DEFINITIONS = """
+SELECT pg_get_functiondef(oid) FROM pg_proc WHERE pronamespace::regnamespace::text IN ('pincite', 'audit')
+UNION ALL
+SELECT viewname || definition FROM pg_views WHERE schemaname IN ('pincite', 'audit')
+ORDER BY 1
+"""
 
 
 def assert_reads_as_recorded(url, dump):
@@ -60,10 +67,16 @@ def test_its_backup_is_restored_and_reads_as_it_did(dump, empty_database):
     assert_reads_as_recorded(empty_database, dump)
 
 
-def test_the_first_releases_database_is_upgraded_in_place_by_two_at_once(empty_database, offline_cli, monkeypatch):
+def definitions(url):
+    with psycopg.connect(url) as connection:
+        return connection.execute(DEFINITIONS).fetchall()
+
+
+@pytest.mark.parametrize("dump", OLDER_DUMPS, ids=lambda path: path.stem)
+def test_its_database_is_upgraded_in_place_by_two_at_once(dump, empty_database, store, offline_cli, monkeypatch):
     """With that release's own views and triggers, which a restore leaves behind."""
     program = install.client(settings_for(empty_database).programs, "pg_restore", int(install.MAJOR_VERSION))
-    command = [program, "--no-owner", "--no-privileges", "--file=-", DUMPS[0]]
+    command = [program, "--no-owner", "--no-privileges", "--file=-", dump]
     script = subprocess.run(command, capture_output=True, check=True).stdout
     with psycopg.connect(empty_database) as connection:
         connection.execute("CREATE EXTENSION vector")
@@ -79,13 +92,14 @@ def test_the_first_releases_database_is_upgraded_in_place_by_two_at_once(empty_d
     monkeypatch.setenv("PINCITE_DATABASE_URL", empty_database)
     refused = offline_cli("verify")
     assert (refused.status, "Run: pincite db upgrade" in refused.err) == (2, True)
-    assert connections.inspect(empty_database).revision == "0001"
+    assert connections.inspect(empty_database).revision == dump.stem
 
     together, lock = Barrier(2), schema.lock
     monkeypatch.setattr(schema, "lock", lambda connection: (together.wait(60), lock(connection))[1])
     with ThreadPoolExecutor(2) as pool:
         assert [state.problem for state in pool.map(connections.upgrade, [empty_database] * 2)] == [None, None]
-    assert_reads_as_recorded(empty_database, DUMPS[0])
+    assert definitions(empty_database) == definitions(store.database.url)
+    assert_reads_as_recorded(empty_database, dump)
 
 
 @pytest.fixture(scope="module")
