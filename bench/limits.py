@@ -18,9 +18,6 @@ from harness import scratch_store, served
 
 from pincite._core.model import limits
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from tests.support.documents import pdf
-
 MIB = limits.MIB
 HEADROOM = 1024 * MIB
 JSON = {"Content-Type": "application/json"}
@@ -34,6 +31,26 @@ def sentences(number):
 
 def prose(size, separator):
     return separator.join(sentences(size // 80))[:size]
+
+
+def pdf(*pages):
+    """Return a PDF with each text on a page of its own."""
+    kids = " ".join(f"{4 + 2 * n} 0 R" for n in range(len(pages)))
+    objects = [
+        "<< /Type /Catalog /Pages 2 0 R >>",
+        f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>",
+        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
+    ]
+    resources = "/MediaBox [0 0 612 792] /Resources << /Font << /F1 3 0 R >> >>"
+    for text in pages:
+        stream = "BT /F1 12 Tf 16 TL 72 720 Td " + "".join(f"({line}) Tj T* " for line in text.splitlines()) + "ET"
+        objects.append(f"<< /Type /Page /Parent 2 0 R {resources} /Contents {len(objects) + 2} 0 R >>")
+        objects.append(f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream")
+    body, table = "%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
+    for number, content in enumerate(objects, 1):
+        table += f"{len(body):010} 00000 n \n"
+        body += f"{number} 0 obj\n{content}\nendobj\n"
+    return f"{body}{table}trailer\n<< /Size {len(objects) + 1} /Root 1 0 R >>\nstartxref\n{len(body)}\n%%EOF\n".encode()
 
 
 def heavy_pdf(megabytes):

@@ -122,6 +122,21 @@ def in_half(row, half):
     return half is None or hashlib.sha256(str(document_of(row)).encode()).digest()[0] % 2 == (half == "odd")
 
 
+def outcomes_of(chosen, with_titles, show):
+    """Return, for each kind of case, whether each draft was refused and whether it was verified."""
+    rng, outcomes = random.Random(0), {name: [] for name in CASES}
+    for row in chosen:
+        for name, draft, cited in cases(row, chosen, rng):
+            verdict = check(draft, OneSource(cited, with_titles), CONTRACT, Policy())
+            refused = any(finding.severity == "error" for finding in verdict.findings)
+            verified = not (refused or verdict.reasons or any(c.binding.reason for c in verdict.citations))
+            outcomes[name].append((refused, verified))
+            if name == show and verified != (name in ("supported", "quote")):
+                print(f"\n{draft.body.strip()}", *(f"  > {c.binding.quote}" for c in verdict.citations), sep="\n")
+                print(*(f"  {f.severity} {f.rule}: {f.message}" for f in verdict.findings), sep="\n")
+    return outcomes
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
@@ -133,17 +148,7 @@ def main():
     for path in sorted(arguments.folder.glob("*.jsonl")):
         chosen = [r for r in rows(path) if r["label"] == "supported" and r["supporting_lines"]]
         chosen = [row for row in chosen if in_half(row, arguments.half)]
-        rng, outcomes = random.Random(0), {name: [] for name in CASES}
-        for row in chosen:
-            for name, draft, cited in cases(row, chosen, rng):
-                verdict = check(draft, OneSource(cited, not arguments.no_titles), CONTRACT, Policy())
-                refused = any(finding.severity == "error" for finding in verdict.findings)
-                verified = not (refused or verdict.reasons or any(c.binding.reason for c in verdict.citations))
-                outcomes[name].append((refused, verified))
-                if name == arguments.show and verified != (name in ("supported", "quote")):
-                    print(f"\n{draft.body.strip()}", *(f"  > {c.binding.quote}" for c in verdict.citations), sep="\n")
-                    print(*(f"  {f.severity} {f.rule}: {f.message}" for f in verdict.findings), sep="\n")
-        for name, own in outcomes.items():
+        for name, own in outcomes_of(chosen, not arguments.no_titles, arguments.show).items():
             if own:
                 refused, verified = (sum(column) / len(own) for column in zip(*own, strict=True))
                 print(f"| {path.stem} | {CASES[name]} | {len(own):,} | {refused:.1%} | {verified:.1%} |")

@@ -1,4 +1,4 @@
-"""SIGKILL and a frozen database. `bench/kills.py` kills each fifty times."""
+"""SIGKILL and a frozen database. `kills.py` kills each fifty times."""
 
 import signal
 import time

@@ -1,4 +1,4 @@
-"""Random histories against a model. `bench/faults.py` runs many more."""
+"""Random histories against a model. `long_runs.py` runs many more."""
 
 from collections import Counter
 

@@ -1,4 +1,4 @@
-"""schemathesis finds no 500. `bench/faults.py` sends many more requests."""
+"""schemathesis finds no 500. `long_runs.py` sends many more requests."""
 
 from collections import Counter
 

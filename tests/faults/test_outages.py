@@ -1,4 +1,4 @@
-"""A write is whole or absent wherever the database fails. `bench/faults.py` runs every write with every failure."""
+"""A write is whole or absent wherever the database fails. `long_runs.py` runs every write with every failure."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""The parsers on any text. `bench/faults.py` fuzzes the same properties, guided by coverage."""
+"""The parsers on any text. `fuzz.py` fuzzes the same properties, guided by coverage."""
 
 import pytest
 from hypothesis import example, given, settings

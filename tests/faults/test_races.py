@@ -1,4 +1,4 @@
-"""Interleavings, statement by statement. These are a seeded few; `bench/faults.py` goes through them all."""
+"""Interleavings, statement by statement. These are a seeded few; `long_runs.py` goes through them all."""
 
 from contextlib import contextmanager
 

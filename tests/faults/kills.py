@@ -1,20 +1,13 @@
-"""Kills the server, and then PostgreSQL, under 16 writers. It uses the tests' own code, on throwaway stores.
+"""Kills the server, and then PostgreSQL, under 16 writers. Each has a throwaway store.
 
-python bench/kills.py [--victim server|postgres] [--rounds 50] [--seed 1]
+python -m tests.faults.kills [--victim server|postgres] [--rounds 50] [--seed 1]
 """
 
 import argparse
 import statistics
-import sys
 import threading
-from pathlib import Path
 
-from harness import scratch_store
-
-from pincite._store.settings import Settings
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-
+from tests.conftest import temporary_home
 from tests.faults.crashes import crash
 from tests.support.endpoints import Endpoint
 
@@ -33,8 +26,8 @@ def main():
     endpoint.handle_error = lambda *_: None  # its clients are killed in mid-request
     threading.Thread(target=endpoint.serve_forever, daemon=True).start()
     for victim in [given.victim] if given.victim else ["server", "postgres"]:
-        with scratch_store():
-            tally, wiki = crash(Settings.from_environment(), victim, given.rounds, endpoint.url, given.seed)
+        with temporary_home() as settings:
+            tally, wiki = crash(settings, victim, given.rounds, endpoint.url, given.seed)
         print(f"{victim}, killed {given.rounds} times: nothing lost, nothing partial, and verify finds nothing")
         print(f"  {len(tally.acknowledged):,} writes acknowledged; {len(tally.in_doubt):,} not")
         print(f"  of those, {tally.kept_unacknowledged:,} were kept whole")
