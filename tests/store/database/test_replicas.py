@@ -17,6 +17,7 @@ from pincite._store.access import tokens
 from pincite._store.database import replica as replicas
 from pincite._store.database.embedded import OWNER, Embedded
 from pincite._store.reports import audit
+from pincite._store.search import index
 from pincite._store.store import Store
 from tests.conftest import temporary_home
 from tests.support.deployments import (
@@ -215,6 +216,16 @@ def pooled(cluster):
         yield urls
 
 
+def queued_texts(cluster):
+    """Return the texts that wait for a vector, once for each wiki that has them."""
+    query = """
+        SELECT array_agg(ARRAY[title, heading, text]) FROM (
+            SELECT DISTINCT wiki_id, title, heading, text FROM pincite.entries NATURAL JOIN pincite.embedding_queue
+        ) queued
+    """
+    return [index.searchable(*entry) for entry in sql(cluster.primary, query) or []]
+
+
 def metric(client, name):
     return next(float(line.split()[-1]) for line in client.get("/metrics").text.split("\n") if line.startswith(name))
 
@@ -239,11 +250,11 @@ def test_servers_and_workers_share_a_store_through_pgbouncer(cluster, pooled, en
 
         with ThreadPoolExecutor(8) as pool:
             list(pool.map(write_here_and_find_there, range(24)))
-        pending = two.get("")["pending_embeddings"]
-        assert pending and not endpoint.inputs
+        queued = queued_texts(cluster)  # workers also serve the wikis that other tests have left
+        assert two.get("")["pending_embeddings"] == 50 and not endpoint.inputs
         workers = [stack.enter_context(Program("worker", **settings)) for _ in range(2)]
-        until(lambda: not two.get("")["pending_embeddings"])
-        assert 0 < len(endpoint.inputs) <= pending and two.get("")["failed_embeddings"] == 0
+        until(lambda: not queued_texts(cluster))
+        assert sorted(endpoint.inputs) == sorted(queued) and two.get("")["failed_embeddings"] == 0
 
         current = 'pincite_replica_reads_total{outcome="current"}'
         before = metric(two.client, current)

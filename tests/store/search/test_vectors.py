@@ -31,6 +31,23 @@ def test_workers_share_the_queue_and_no_text_is_embedded_twice(wiki, store, endp
     assert endpoint.keys == {"Bearer secret"}
 
 
+def test_a_copy_of_a_text_that_one_worker_holds_is_not_embedded_by_another(wiki, store, endpoint):
+    add(wiki, "Otters swim.", "Otters swim.", "Cats sleep.")
+    with wiki.sql() as (_, wiki_id), store.database.write("slow") as tx:
+        [held] = tx.fetch_column(int, "vectors.lease", wiki=wiki_id, seconds=60, again=False, limit=1)
+    assert (sum(vectors.drain(store, wiki.name)), endpoint.inputs) == (1, ["Cats sleep."])
+    with store.database.write("slow") as tx:
+        tx.run("vectors.release", wiki=wiki_id, entries=[held])
+    assert (sum(vectors.drain(store, wiki.name)), endpoint.inputs) == (2, ["Cats sleep.", "Otters swim."])
+
+
+def test_copies_of_a_text_that_the_model_refuses_are_all_set_aside(wiki, store, endpoint):
+    endpoint.refuses = "Otters"
+    add(wiki, "Otters swim.", "Otters swim.", "Otters swim.", "Cats sleep.")
+    list(vectors.drain(store, wiki.name))
+    assert queue(wiki) == (0, 3)
+
+
 def test_work_that_a_dead_worker_held_is_taken_over(wiki, store, endpoint):
     add(wiki, "Otters swim.", "Cats sleep.")
     with wiki.sql() as (_, wiki_id), store.database.write("dies") as tx:

@@ -13,10 +13,23 @@ WITH leased AS (
     UPDATE embedding_queue SET leased_until = statement_timestamp() + make_interval(secs => %(seconds)s),
            attempts = attempts + 1, error = CASE WHEN attempts >= 5 THEN 'its worker died each time' END
     WHERE wiki_id = %(wiki)s AND entry_id = ANY (ARRAY(
-        SELECT entry_id FROM embedding_queue
-        WHERE wiki_id = %(wiki)s AND (leased_until IS NULL OR leased_until < statement_timestamp())
-          AND error IS NULL AND (attempts > 0) = %(again)s
-        ORDER BY entry_id LIMIT %(limit)s FOR UPDATE SKIP LOCKED
+        SELECT entry_id FROM (
+            SELECT entry_id FROM embedding_queue
+            WHERE wiki_id = %(wiki)s AND (leased_until IS NULL OR leased_until < statement_timestamp())
+              AND error IS NULL AND (attempts > 0) = %(again)s
+            ORDER BY entry_id OFFSET 0 FOR UPDATE SKIP LOCKED
+        ) free
+        -- An entry waits behind an earlier one with the same text, so that two workers do not both embed it.
+        WHERE (
+            SELECT earlier.error IS NULL
+            FROM (SELECT digest FROM entries WHERE (wiki_id, entry_id) = (%(wiki)s, free.entry_id) LIMIT 1) own,
+            LATERAL (SELECT entry_id FROM entries WHERE (digest, wiki_id) = (own.digest, %(wiki)s) OFFSET 0) same,
+            LATERAL (SELECT error FROM embedding_queue WHERE (wiki_id, entry_id) = (%(wiki)s, same.entry_id) LIMIT 1) earlier
+            WHERE same.entry_id < free.entry_id
+              AND (SELECT true FROM vectors WHERE (wiki_id, digest) = (%(wiki)s, own.digest)) IS NULL
+            LIMIT 1
+        ) IS NOT TRUE
+        LIMIT %(limit)s
     ))
     RETURNING entry_id, error
 )
