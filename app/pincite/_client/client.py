@@ -60,7 +60,7 @@ class Client:
         reissue: bool = False,
         dry_run: bool = False,
     ) -> replies.StoredSource:
-        """Stores text, HTML or a PDF, as a new source or a new version. `media_type` defaults to the id's."""
+        """Store text, HTML or a PDF, as a new source or a new version. `media_type` defaults to the id's."""
         details = {"title": title, "url": url, "doi": doi, "captured_at": captured_at, "published_at": published_at}
         return self._connection.call(
             replies.StoredSource,
@@ -74,17 +74,17 @@ class Client:
     def add_sources(
         self, sources: Sequence[NewSource], *, reissue: bool = False, dry_run: bool = False
     ) -> list[replies.StoredSource]:
-        """Stores up to 1,000 texts, all or none."""
+        """Store up to 1,000 texts, all or none."""
         query, body = {"reissue": reissue, "dry_run": dry_run}, {"sources": sources}
         return self._connection.call(replies.StoredSources, "POST", "/sources", query=query, json=body).sources
 
     def read_source(self, id: str, *, version: int | None = None, lines: str | None = None) -> replies.Source:
-        """Its text and metadata. `lines` is a part, such as `"10-18"`."""
+        """Return a source's text and metadata. `lines` is a part, such as `"10-18"`."""
         query = {"v": version, "lines": lines}
         return self._connection.call(replies.Source, "GET", f"/sources/{segment(id)}", query=query)
 
     def read_source_bytes(self, id: str, *, version: int | None = None) -> bytes:
-        """The file as it was uploaded."""
+        """Return the file as it was uploaded."""
         return self._connection.send("GET", f"/sources/{segment(id)}", query={"v": version, "raw": True}).content
 
     def list_sources(self) -> Iterator[replies.SourceSummary]:
@@ -93,7 +93,7 @@ class Client:
     def write_page(
         self, slug: str, markdown: str | bytes, *, if_match: int | Literal["*"] | None = None, dry_run: bool = False
     ) -> replies.Page:
-        """Sends a page through the gate. To replace one, `if_match` is the `revision` that you read, or `"*"`."""
+        """Send a page through the gate. To replace one, `if_match` is the `revision` that you read, or `"*"`."""
         return self._connection.call(
             replies.Page,
             "PUT",
@@ -124,7 +124,7 @@ class Client:
         include: Sequence[Include] | None = None,
         filters: Filters | None = None,
     ) -> Results:
-        """Verified claims and passages of live sources. Never anything retracted."""
+        """Find verified claims, and passages of live sources. Nothing retracted is ever returned."""
         body = {"query": query, "limit": limit, "mode": mode, "kinds": kinds, "include": include, "filters": filters}
         results = self._connection.call(Results, "POST", "/search", json=body, repeatable=True)
         for hit in results.hits:
@@ -132,7 +132,7 @@ class Client:
         return results
 
     def ask(self, question: str, *, idempotency_key: str | None = None, dry_run: bool = False) -> replies.Asked:
-        """A recorded answer, or `refused` where the wiki has too little evidence. That is a reply, not an error."""
+        """Answer a question, and record the answer. With too little evidence the reply is `refused`, not an error."""
         return self._once(replies.Asked, "/ask", {"question": question}, idempotency_key, dry_run)
 
     def record_answer(
@@ -148,7 +148,7 @@ class Client:
         idempotency_key: str | None = None,
         dry_run: bool = False,
     ) -> replies.Answer:
-        """Sends an answer through the gate: with its `claims`, or as prose whose `[1]` is the first of `refs`.
+        """Send an answer through the gate: with its `claims`, or as prose whose `[1]` is the first of `refs`.
 
         A key is made for each call, so its own retries record the answer once. Pass one to make yours safe too.
         """
@@ -157,29 +157,28 @@ class Client:
         if refs is not None:
             body["refs"] = [ref if isinstance(ref, str | Mapping) else _one_ref(ref) for ref in _listed(refs, "refs")]
         if retrieved is not None:
-            body["retrieved"] = [
-                entry
-                for one in _listed(retrieved, "retrieved")
-                for entry in ([one] if isinstance(one, Mapping) else Evidence.of(one).retrieved)
-            ]
+            body["retrieved"] = [entry for one in _listed(retrieved, "retrieved") for entry in _as_retrieved(one)]
         return self._once(replies.Answer, "/answers", body, idempotency_key, dry_run)
 
     def read_answer(self, id: str, *, as_of: datetime | None = None) -> replies.Answer:
-        """With today's status of each claim."""
+        """Return a recorded answer, with each claim's status today or `as_of` a past time."""
         query = {"as_of": as_of and as_of.isoformat()}
         return self._connection.call(replies.Answer, "GET", f"/answers/{segment(id)}", query=query)
 
     def render_answer(
         self, id: str, format: Literal["markdown", "html"] = "markdown", *, shorten: int | None = None
     ) -> str:
-        """With a footnote for each citation. `shorten` cuts quotes to that many characters, and marks them."""
+        """Render an answer with a footnote for each citation.
+
+        `shorten` cuts quotes to that many characters, and marks them.
+        """
         query = {"format": format, "shorten": shorten}
         return self._connection.send("GET", f"/answers/{segment(id)}", query=query).text
 
     def add_edge(
         self, subject: str, predicate: str, object: str, support: Support, *, dry_run: bool = False
     ) -> replies.Edge:
-        """Sends an edge through the gate."""
+        """Send an edge through the gate."""
         body = {"subject": subject, "predicate": predicate, "object": object, "support": support}
         return self._connection.call(replies.Edge, "POST", "/edges", query={"dry_run": dry_run}, json=body)
 
@@ -187,7 +186,7 @@ class Client:
         return self._connection.call(replies.Edge, "GET", f"/edges/{segment(id)}")
 
     def list_edges(self, node: str | None = None) -> Iterator[replies.EdgeSummary]:
-        """All of them, or those that start or end at a node."""
+        """List all edges, or those that start or end at a node."""
         return self._each(replies.EdgeSummary, "/edges", node=node)
 
     def paths(
@@ -200,12 +199,12 @@ class Client:
         direction: Literal["forward", "any"] | None = None,
         include: Sequence[Literal["unverified"]] | None = None,
     ) -> replies.Paths:
-        """From one node to another, along edges that hold now. Shortest first."""
+        """Find paths from one node to another, along edges that hold now. The shortest come first."""
         query = {"from": start, "to": end, "depth": depth, "limit": limit, "direction": direction, "include": include}
         return self._connection.call(replies.Paths, "GET", "/paths", query=query)
 
     def retract(self, source: str, reason: str, *, dry_run: bool = False) -> replies.Affected:
-        """Withdraws a source, and lists the pages, answers and edges that cite it."""
+        """Withdraw a source, and list the pages, answers and edges that cite it."""
         body = {"source": source, "reason": reason}
         return self._connection.call(replies.Affected, "POST", "/retractions", query={"dry_run": dry_run}, json=body)
 
@@ -214,6 +213,7 @@ class Client:
         return self._connection.call(replies.Affected, "POST", "/reinstatements", query={"dry_run": dry_run}, json=body)
 
     def _once(self, reply: type[Reply], path: str, body: dict[str, Any], key: str | None, dry_run: bool) -> Reply:
+        """POST with an idempotency key, so that a retry cannot record a second answer."""
         headers = {"Idempotency-Key": str(uuid.uuid4()) if key is None else key}
         return self._connection.call(
             reply, "POST", path, query={"dry_run": dry_run}, json=body, headers=headers, repeatable=True
@@ -238,6 +238,10 @@ def _listed(given: Sequence[Any], name: str) -> Sequence[Any]:
     if isinstance(given, str) or not isinstance(given, Sequence):
         raise InvalidInput(f"`{name}` must be a list, such as the `hits` of a search.")
     return given
+
+
+def _as_retrieved(given: Any) -> Sequence[Mapping[str, Any]]:
+    return [given] if isinstance(given, Mapping) else Evidence.of(given).retrieved
 
 
 def _one_ref(given: Citable) -> str:

@@ -23,7 +23,7 @@ Reply = TypeVar("Reply", bound=BaseModel)
 
 _ERRORS = {"refused": Refused, "not-found": NotFound, "outdated": Outdated, "if-match-needed": Outdated}
 _NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout)
-_PASSING = (502, 503, 504)
+_TEMPORARY_STATUSES = (502, 503, 504)
 _FIRST_WAIT, _LONGEST_WAIT = 0.25, 8.0
 _HEADER_VALUE = re.compile(r"[!-~]+(?: +[!-~]+)*")
 
@@ -35,7 +35,7 @@ class _Problem(BaseModel):
 
 
 def segment(name: str) -> str:
-    """One part of a path. It is checked here, since an empty one or `..` would reach another route."""
+    """Quote one part of a path. It is checked here, since an empty one or `..` would reach another route."""
     return quote(url_id(name) or path_name(name, "name"), safe="")
 
 
@@ -85,8 +85,7 @@ class Connection:
         headers: Mapping[str, str | None] | None = None,
         repeatable: bool = False,
     ) -> httpx2.Response:
-        """What is None is left out. A write that may have arrived is sent again only if it is `repeatable`."""
-        repeatable = repeatable or method == "GET"
+        """Build a request, leaving out the fields that are None, and return its successful reply."""
         sent = _given(headers)
         for name, value in sent.items():
             if not _HEADER_VALUE.fullmatch(value):
@@ -98,6 +97,10 @@ class Connection:
             request = self._http.build_request(method, url, params=_given(query), content=content, headers=sent)
         except (PydanticSerializationError, UnicodeError, httpx2.InvalidURL) as error:
             raise InvalidInput(f"The request cannot be sent: {shorten(str(error), 200)}.") from None
+        return self._send_with_retries(request, repeatable or method == "GET")
+
+    def _send_with_retries(self, request: httpx2.Request, repeatable: bool) -> httpx2.Response:
+        """Send the request. One that may have arrived is sent again only if it is `repeatable`."""
         attempt, arrived = 0, False
         while True:
             last = attempt >= self._retries
@@ -106,11 +109,12 @@ class Connection:
             except httpx2.RequestError as error:
                 arrived = arrived or not isinstance(error, _NEVER_SENT)
                 if last or (arrived and not repeatable):
-                    raise self._unreachable(error, arrived and method != "GET", sent.get("Idempotency-Key")) from error
+                    may_have_landed = arrived and request.method != "GET"
+                    raise self._unreachable(error, may_have_landed, request.headers.get("Idempotency-Key")) from error
             else:
                 if response.is_success:
                     return response
-                if last or not repeatable or response.status_code not in _PASSING:
+                if last or not repeatable or response.status_code not in _TEMPORARY_STATUSES:
                     raise self._error(response)
                 arrived = True
             time.sleep(min(_FIRST_WAIT * 2**attempt, _LONGEST_WAIT))

@@ -20,7 +20,7 @@ Citable = str | replies.Hit | replies.Source | FrameworkDocument
 
 
 def metadata_of(hit: Hit) -> dict[str, Any]:
-    """Plain JSON, which `Evidence.of` reads back. Every key is always there, for prompt templates."""
+    """Describe a hit in plain JSON, which `Evidence.of` reads back. Prompt templates need every key there."""
     first = hit.citations[0] if hit.citations else None
     return {
         "kind": hit.kind,
@@ -41,7 +41,7 @@ def metadata_of(hit: Hit) -> dict[str, Any]:
 
 
 def id_of(hit: Hit) -> str:
-    """The same in every search, so that frameworks can merge results."""
+    """Return an id that is the same in every search, so that frameworks can merge results."""
     return hit.claim_id or hit.refs[0]
 
 
@@ -55,6 +55,7 @@ class Evidence:
     """Where `text` starts in its source. None for a claim, whose text is in no source, and for an unknown place."""
     url: str | None = None
     found: dict[str, Any] = field(default_factory=dict)
+    """How it was retrieved: `score`, `retriever` and `retrieved_at`, where known."""
 
     @classmethod
     def of(cls, given: object) -> "Evidence":
@@ -85,7 +86,7 @@ class Evidence:
 
     @property
     def locator(self) -> Locator:
-        """Of a passage, source or ref."""
+        """Where a passage, source or ref points. A claim has no one such place."""
         return read_ref(self.refs[0])
 
     @property

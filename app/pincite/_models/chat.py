@@ -43,7 +43,7 @@ class Chat:
         return httpx2.Client(headers={"Authorization": f"Bearer {key}"} if key else {}, timeout=timeout)
 
     def complete(self, messages: Sequence[Message]) -> str:
-        """The reply's text, without any reasoning in front of it."""
+        """Return the reply's text, without any reasoning in front of it."""
         request: dict[str, Any] = {"model": self.name, "messages": list(messages)}
         status, body = self._post(request | {"temperature": 0})
         if status == 400 and b"temperature" in body:  # reasoning models take none

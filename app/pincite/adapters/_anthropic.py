@@ -66,7 +66,7 @@ class _Message(Wire):
 def from_anthropic(
     message: object, documents: Documents = (), *, search_results: Documents = (), uncited: Uncited = "unverified"
 ) -> Draft:
-    """A `Message` as an answer.
+    """Turn a `Message` into an answer.
 
     `documents` and `search_results` are what the request's `document` and `search_result` blocks held, each in the
     order sent: Anthropic counts them apart. A search result whose `source` is a ref need not be listed.
@@ -79,8 +79,11 @@ def from_anthropic(
             interrupted = bool(answer)
             continue
         # What is said before a tool call and after it would otherwise run together as one sentence.
-        answer += "\n\n" * interrupted + block.text
-        place, interrupted = (len(answer) - len(block.text), len(answer)), False
+        if interrupted:
+            answer += "\n\n"
+            interrupted = False
+        place = len(answer), len(answer) + len(block.text)
+        answer += block.text
         for citation in block.citations or ():
             if not isinstance(citation, _Web):
                 cited.append(Cited(*place, _support(citation, sent, results)))
@@ -101,7 +104,8 @@ def _support(citation: _Chars | _Pages | _Blocks | _SearchResult, sent: Sent, re
         return [at_chars(_only(blocks), citation.start_char_index, citation.end_char_index, citation.cited_text)]
     # Pages count from 1, and the end is the page after the last.
     first, after = citation.start_page_number, citation.end_page_number
-    return [at_pages(_only(blocks), first, after - (after != first), citation.cited_text)]
+    last = first if after == first else after - 1
+    return [at_pages(_only(blocks), first, last, citation.cited_text)]
 
 
 def _in_blocks(citation: _BlockRange, blocks: list[Evidence]) -> list[Support]:

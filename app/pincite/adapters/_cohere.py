@@ -27,7 +27,10 @@ class _Citation(Wire):
     document_ids: list[str] | None = None
 
     def end_in(self, text: str) -> int | None:
-        """None if it is not there. The end is exclusive, though version 1's reference says otherwise."""
+        """Return where the citation ends in the text, or None if it is not there.
+
+        The end is exclusive, though version 1's reference says otherwise.
+        """
         if not self.text:
             return self.end if self.start <= self.end <= len(text) else None
         end = self.start + len(self.text)
@@ -44,26 +47,26 @@ class _Message(Wire):
     citations: list[_Citation] | None = None
 
 
-class _Second(Wire):
+class _ResponseV2(Wire):
     message: _Message
 
 
-class _First(Wire):
+class _ResponseV1(Wire):
     text: str
     documents: list[dict[str, Any]] | None = None
     citations: list[_Citation] | None = None
 
 
 def from_cohere(response: object, documents: Documents = (), *, uncited: Uncited = "unverified") -> Draft:
-    """A chat response, of version 2 or 1, as an answer. `documents` go by position, or by the ids that you gave."""
+    """Turn a chat response of version 2 or 1 into an answer. `documents` go by position, or by the ids you gave."""
     if field_of(response, "text") is not None:
-        first = read(_First, response, "Cohere chat response")
-        blocks, citations = {0: first.text}, first.citations
-        echoed = {str(document.get("id")): document for document in first.documents or ()}
+        reply = read(_ResponseV1, response, "Cohere chat response")
+        blocks, citations = {0: reply.text}, reply.citations
+        echoed = {str(document.get("id")): document for document in reply.documents or ()}
         for citation in citations or ():
             citation.sources = [_Source(id=name, document=echoed.get(name)) for name in citation.document_ids or ()]
     else:
-        message = read(_Second, response, "Cohere chat response").message
+        message = read(_ResponseV2, response, "Cohere chat response").message
         blocks = {at: block.text for at, block in enumerate(message.content or ()) if block.type == "text"}
         citations = message.citations
     sent, answer, offsets = Sent(documents), "", {}

@@ -67,7 +67,9 @@ class Sent:
 
 
 def _key(key: str | int) -> str | int:
-    return url_id(_TRACKING.sub("", key)) or nfc(key) if isinstance(key, str) else key
+    if not isinstance(key, str):
+        return key
+    return url_id(_TRACKING.sub("", key)) or nfc(key)
 
 
 def _blocks(document: Document) -> list[Evidence]:
@@ -82,7 +84,7 @@ def whole(blocks: Sequence[Evidence]) -> list[Support]:
 
 
 def at_chars(evidence: Evidence, start: int, end: int, quote: str) -> Support:
-    """Offsets into the text that was sent, as offsets into its source."""
+    """Cite the source at these offsets into the text that was sent."""
     if evidence.text is not None:
         there = evidence.text[start:end]
         if not there.strip() or there.strip() != quote.strip():
@@ -98,7 +100,7 @@ def at_chars(evidence: Evidence, start: int, end: int, quote: str) -> Support:
 
 
 def at_pages(evidence: Evidence, first: int, last: int, quote: str) -> Support:
-    """Pages of the PDF that was sent, both included, as pages of its source."""
+    """Cite the source at these pages of the PDF that was sent, both included."""
     locator = None if evidence.claim_id else evidence.locator
     if locator is None or not (locator.pages or locator == Locator(locator.source, locator.version)):
         raise CitationError(
@@ -111,13 +113,14 @@ def at_pages(evidence: Evidence, first: int, last: int, quote: str) -> Support:
 
 
 def at_words(evidence: Evidence, quote: str) -> Support:
-    """Where the words first stand. Blocks come joined with nothing between them, so white space does not count."""
+    """Cite where the words first stand. White space does not count, since blocks come joined without any."""
     if not quote.strip():
         return evidence.support
     text = evidence.text or ""
-    if found := re.search(re.escape(quote), text) or (
-        text and re.search(r"\s*".join(map(re.escape, bare(quote))), text)
-    ):
+    found = re.search(re.escape(quote), text)
+    if text and not found:
+        found = re.search(r"\s*".join(map(re.escape, bare(quote))), text)
+    if found:
         return at_chars(evidence, *found.span(), found[0])
     if evidence.claim_id:
         raise not_in_document(quote, _name(evidence))

@@ -1,4 +1,4 @@
-"""From cited stretches of a reply to claims. Providers cite fragments and points, and a claim is a sentence."""
+"""Turns the cited ranges of a reply into claims. Providers cite fragments and points, and a claim is a sentence."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -31,7 +31,7 @@ class Draft(TypedDict):
 
 @dataclass(frozen=True)
 class Cited:
-    """Code points into the answer, and what the provider says bears them out."""
+    """A range of the answer, in code points, and what the provider says supports it."""
 
     start: int
     end: int
@@ -75,7 +75,7 @@ def draft(
 
 
 def _pieces(answer: str, cited: Sequence[Cited]) -> list[_Piece]:
-    """The sentences as the gate cuts them, with what cites each, and what is cited outside them, such as code."""
+    """Cut the answer into sentences as the gate does, each with its citations. Add other cited text, such as code."""
     text = masked_with(" ", answer)
     try:
         refuse_if_endless(answer)
@@ -90,16 +90,18 @@ def _pieces(answer: str, cited: Sequence[Cited]) -> list[_Piece]:
     outside: dict[tuple[int, int], _Piece] = {}
     for one in cited:
         start, end = one.start, one.end
-        # A stretch that only runs on over a bullet or a quotation mark says nothing for the next sentence.
+        # A range that only runs on over a bullet or a quotation mark says nothing for the next sentence.
         touched = pieces[bisect_right(ends, start) : bisect_left(starts, end)]
         owners = [piece for piece in touched if _WORD.search(text, max(start, piece.start), min(end, piece.end))]
         if not _WORD.search(text, start, end):
             # A point, or a link that the model wrote, speaks for what stands before it.
             before = bisect_left(starts, start) - 1
             start = ends[before] if before >= 0 else 0
-            owners = [] if _WORD.search(text, start, end) else pieces[max(before, 0) : max(before, 0) + 1]
+            nearest = max(before, 0)
+            owners = [] if _WORD.search(text, start, end) else pieces[nearest : nearest + 1]
         if not owners:
-            start, end = (start, end) if answer[start:end].strip() else (0, len(answer))
+            if not answer[start:end].strip():
+                start, end = 0, len(answer)
             owners = [outside.setdefault((start, end), _Piece(start, end, answer[start:end].strip(), asserts=False))]
         for owner in owners:
             owner.cited.append(one)

@@ -23,7 +23,7 @@ class _Segment(Wire):
     text: str | None = None
 
     def chars_in(self, part: _Text) -> tuple[int, int] | None:
-        """None if it is not there."""
+        """Return the segment's range in characters, or None if the part does not have it."""
         start, end = part.char_at.get(self.start_index or 0), part.char_at.get(self.end_index)
         if start is None or end is None or end < start:
             return None
@@ -75,7 +75,7 @@ class _Response(Wire):
 
 
 def from_gemini(response: object, documents: Documents = (), *, uncited: Uncited = "unverified") -> Draft:
-    """A `GenerateContentResponse` as an answer. `documents` go by a chunk's URI, document name or title."""
+    """Turn a `GenerateContentResponse` into an answer. `documents` go by a chunk's URI, document name or title."""
     reply = read(_Response, response, "Gemini response with one candidate")
     [candidate] = reply.candidates
     parts = dict(enumerate(candidate.content.parts or ()))

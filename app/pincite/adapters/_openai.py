@@ -17,18 +17,18 @@ class _File(Wire):
     index: Index
 
 
-class _Stretch(Wire):
+class _Range(Wire):
     start_index: Index
     end_index: Index
 
 
-class _ContainerFile(_Stretch):
+class _ContainerFile(_Range):
     type: Literal["container_file_citation"]
     file_id: str
     filename: str | None = None
 
 
-class _Url(_Stretch):
+class _Url(_Range):
     type: Literal["url_citation"] = "url_citation"
     url: str
 
@@ -78,7 +78,7 @@ class _Completion(Wire):
 
 
 def from_openai(response: object, documents: Documents = (), *, uncited: Uncited = "unverified") -> Draft:
-    """A `Response` or a `ChatCompletion` as an answer. `documents` go by file id, file name or URL."""
+    """Turn a `Response` or a `ChatCompletion` into an answer. `documents` go by file id, file name or URL."""
     messages: list[list[tuple[str, Sequence[_Annotation]]]]
     if field_of(response, "choices") is not None:
         completion = read(_Completion, response, "OpenAI chat completion with one choice")
@@ -94,7 +94,8 @@ def from_openai(response: object, documents: Documents = (), *, uncited: Uncited
         ]
     sent, answer, cited = Sent(documents), "", []
     for parts in filter(None, messages):
-        answer += "\n\n" if answer else ""
+        if answer:
+            answer += "\n\n"
         for text, annotations in parts:
             cited += [_cited(note, text, len(answer), sent) for note in annotations if not isinstance(note, _FilePath)]
             answer += text

@@ -40,7 +40,7 @@ def field_of(reply: object, name: str) -> object:
 def which_block(
     index: int | None, blocks: Collection[int], holds: Callable[[int], bool], name: str, words: str | None
 ) -> int:
-    """The text block that a citation's offsets are into. Providers leave the index out, and not only when it is 0."""
+    """Find the text block that a citation's offsets are into. Providers leave the index out, even if it is not 0."""
     if index is not None:
         if index not in blocks:
             raise CitationError(f"A citation has {name} {index}, and the reply has no text there.")

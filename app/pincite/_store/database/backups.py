@@ -45,16 +45,17 @@ class Restored:
 
 
 def backup(settings: Settings, path: Path, overwrite: bool = False) -> int:
-    """The file's size. It appears whole or not at all, and only its owner can read it."""
+    """Write a backup, and return its size. It appears whole or not at all, and only its owner can read it."""
     if path.exists() and not (overwrite and path.is_file()):
-        raise WrongUsage(f"{path} is already there. Choose another file" + ", or pass --overwrite." * path.is_file())
+        or_overwrite = ", or pass --overwrite." if path.is_file() else ""
+        raise WrongUsage(f"{path} is already there. Choose another file{or_overwrite}")
     if not path.parent.is_dir():
         raise WrongUsage(f"There is no folder {path.parent}.")
     url = connections.locate(settings, as_owner=True)
     state = connections.inspect(url)
     if state.revision is None:
         raise SetupError("The database has no pincite schema, so there is nothing to back up.")
-    # Others can read a command line.
+    # Passwords stay off the command line, which other users can read.
     options = {name: str(value) for name, value in conninfo_to_dict(url).items() if name != "sslpassword"}
     secret = {"PGPASSWORD": options.pop("password")} if "password" in options else {}
     command = [install.client(settings.programs, "pg_dump", state.server_version), "--format=custom", "--no-password"]
@@ -72,7 +73,7 @@ def backup(settings: Settings, path: Path, overwrite: bool = False) -> int:
 
 
 def restore(settings: Settings, path: Path) -> Restored:
-    """In one transaction, into a database that has no wiki and no token."""
+    """Restore a backup in one transaction, into a database that has no wiki and no token."""
     if not path.is_file():
         raise WrongUsage(f"There is no file {path}.")
     revision = _revision_of(settings, path)
@@ -130,7 +131,7 @@ def _clear(connection: Connection) -> None:
 
 @contextmanager
 def _script(settings: Settings, path: Path, *options: str) -> Iterator[IO[bytes]]:
-    """The archive's rows as SQL. The block must read them to their end."""
+    """Yield the archive's rows as SQL. The block must read them to their end."""
     program = install.client(settings.programs, "pg_restore", int(install.MAJOR_VERSION))
     command = [program, "--data-only", "--schema=pincite", "--file=-", *options, str(path.resolve())]
     with tempfile.TemporaryFile() as errors:

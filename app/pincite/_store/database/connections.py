@@ -58,7 +58,7 @@ def _queries() -> dict[str, str]:
 
 
 def as_json(value: object) -> str:
-    """Many rows travel as one JSON parameter, so that a write's statements do not grow with its size."""
+    """Encode many rows as one JSON parameter, so that a write's statements do not grow with its size."""
     return to_json(value).decode()
 
 
@@ -124,7 +124,7 @@ class Transaction:
 
 
 def libpq_url(url: str, variable: str = "PINCITE_DATABASE_URL") -> str:
-    """Also takes SQLAlchemy's spelling, `postgresql+psycopg://`."""
+    """Check a database URL, and return it as libpq spells it. SQLAlchemy's `postgresql+psycopg://` is taken too."""
     url = re.sub(r"^postgres(?:ql)?\+\w+://", "postgresql://", url)
     try:
         conninfo_to_dict(url)
@@ -136,6 +136,7 @@ def libpq_url(url: str, variable: str = "PINCITE_DATABASE_URL") -> str:
 
 @contextmanager
 def _translated() -> Iterator[None]:
+    """Turn the driver's errors into those that a user can act on."""
     try:
         yield
     except exc.TimeoutError:
@@ -170,7 +171,7 @@ def upgrade(url: str) -> schema.State:
 
 
 def locate(settings: Settings, as_owner: bool = False) -> str:
-    """The database's URL. The embedded server is started and upgraded if need be; another is never touched."""
+    """Return the database's URL. The embedded server is started and upgraded if need be; another is never touched."""
     if settings.database_url:
         return libpq_url(settings.database_url)
     server = Embedded(settings)
@@ -216,7 +217,7 @@ class Database:
             self.replica.endpoint.close()
 
     def problem(self) -> str | None:
-        """Why this code cannot use the schema, which may have been upgraded since it connected."""
+        """Return why this code cannot use the schema, which may have been upgraded since it connected."""
         with _translated(), self.engine.connect() as connection:
             state = schema.inspect(connection)
             connection.commit()
@@ -234,7 +235,7 @@ class Database:
 
     @contextmanager
     def write(self, author: str, keep: bool = True) -> Iterator[Transaction]:
-        """Commits if the block ends without an error, unless `keep` is false."""
+        """Open a transaction that commits if the block ends without an error, unless `keep` is false."""
         with _translated(), self.engine.connect() as connection:
             yield self._begin(connection, author)
             if keep:
@@ -242,12 +243,12 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Transaction]:
-        """Every statement sees the same moment."""
+        """Open a read-only transaction in which every statement sees the same moment."""
         with _translated(), self._reading(self.engine) as tx:
             yield tx
 
     def read_anywhere(self, work: Callable[[Transaction], _Result]) -> _Result:
-        """On the replica if it is current, else on the primary. `work` is run again if the replica fails under it."""
+        """Run `work` on the replica if it is current, else on the primary. It is run again if the replica fails."""
 
         def on(replica: Replica) -> _Result:
             with self._reading(replica.endpoint.engine, replica) as tx:
@@ -260,7 +261,7 @@ class Database:
             return work(tx)
 
     def audit(self, work: Callable[[psycopg.Connection[Any]], _Result]) -> _Result:
-        """The same, logged in as the auditor, so that no query can step back into a role that may write."""
+        """Run `work` as `read_anywhere` does, but logged in as the auditor, so that it cannot regain a writing role."""
 
         def on(replica: Replica) -> _Result:
             with self._as_auditor(replica.endpoint) as connection:

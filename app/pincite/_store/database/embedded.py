@@ -64,7 +64,7 @@ class Embedded:
             return []
 
     def pid(self) -> int | None:
-        """The running server's process id. A pid file alone proves nothing: ids are reused."""
+        """Return the running server's process id. A pid file alone proves nothing: ids are reused."""
         try:
             process = psutil.Process(int(self._pid_file()[0]))
             return process.pid if str(self.data) in process.cmdline() else None
@@ -73,7 +73,7 @@ class Embedded:
 
     @contextmanager
     def started(self) -> Iterator[None]:
-        """Makes sure that the server runs. No other command starts or stops it until the block ends."""
+        """Make sure that the server runs. No other command starts or stops it until the block ends."""
         with self._locked():
             if self.pid() is None:
                 self._start()
@@ -81,7 +81,7 @@ class Embedded:
             yield
 
     def stop(self) -> bool:
-        """False if it was not running."""
+        """Stop the server. Return False if it was not running."""
         if not self._folder.exists():
             return False
         with self._locked():
@@ -158,6 +158,7 @@ class Embedded:
             os.chown(folder, *self._user)
 
     def _check_reach(self, folder: Path, variable: str) -> None:
+        """Raise unless the server's user can enter every folder above this one."""
         folder.chmod(folder.stat().st_mode | stat.S_IXOTH)
         for parent in reversed(folder.parents):
             if self._failure_of("test", "-x", parent) is not None:

@@ -36,7 +36,10 @@ class _Silent(psycopg.OperationalError):
 
 
 class _Watched(psycopg.Connection[Any]):
-    """`gives_up` is told of each step of a wait: when the silence began, or None if the server has just spoken."""
+    """A connection that asks `gives_up`, at each step of a wait, whether to stop waiting.
+
+    It passes the time at which the silence began, or None if the server has just spoken.
+    """
 
     gives_up: Callable[[float | None], bool]
 
@@ -67,7 +70,7 @@ class Endpoint:
             self._options.setdefault("dbname", given["user"])  # libpq's default, which another login must not change
         self._patience = float(given.get("connect_timeout") or _PROBE_SECONDS)
         self.spare_login: dict[str, Any] = {}
-        """Behind a pooler it has a pool of its own, where a probe does not queue behind work that is merely slow."""
+        """A second login, for probes. Behind a pooler it has its own pool, so a probe does not wait for slow work."""
         self._pooled = self._silent = self._closed = False
         self._heard_at = self._probed_at = 0.0
         self._probing = threading.Lock()
@@ -87,7 +90,7 @@ class Endpoint:
         self.engine.dispose()
 
     def connect(self, **login: Any) -> psycopg.Connection[Any]:
-        """Outside the pool. It prepares no statement."""
+        """Open a connection outside the pool. It prepares no statement."""
         if self._silent:
             raise _Silent
         try:
@@ -134,7 +137,7 @@ class Endpoint:
             self._probing.release()
 
     def _answers(self, began: float) -> bool:
-        """A refusal is an answer too, unless it is a pooler's that has lost its server."""
+        """Return whether the server answers. A refusal counts, unless it comes from a pooler that has lost it."""
         options = self._options | (self.spare_login if self._pooled else {})
         options["connect_timeout"] = int(self._patience)
         try:

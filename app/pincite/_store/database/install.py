@@ -17,7 +17,7 @@ _log = logging.getLogger(__name__)
 
 
 def installed(programs: Path, major: str = MAJOR_VERSION) -> Path:
-    """The folder that holds `postgres`, `initdb` and `psql`."""
+    """Return the folder that holds `postgres`, `initdb` and `psql`, downloading them if need be."""
     prefix = programs / f"postgresql-{major}"
     finished = prefix / ".installed"
     if finished.exists():
@@ -37,7 +37,7 @@ def installed(programs: Path, major: str = MAJOR_VERSION) -> Path:
 
 
 def client(programs: Path, name: str, oldest: int) -> str:
-    """`pg_dump` or `pg_restore` of at least that major version: the embedded server's, else the machine's own."""
+    """Find `pg_dump` or `pg_restore` of at least that major version: the embedded server's, else the machine's own."""
     major = str(max(oldest, int(MAJOR_VERSION)))
     if not (programs / f"postgresql-{major}" / ".installed").exists() and (found := shutil.which(name)):
         said = subprocess.run([found, "--version"], capture_output=True, text=True).stdout

@@ -55,7 +55,7 @@ class Replica:
         self._resting_until = 0.0
 
     def attempt(self, read: Callable[[], _Result]) -> _Result:
-        """`read` connects and calls `admit` first. Raises `Unusable` for any fault of the replica's."""
+        """Run `read`, which must connect and call `admit` first. Raise `Unusable` for any fault of the replica's."""
         if self.state in ("down", "foreign") and time.monotonic() < self._resting_until:
             self.reads[self.state] += 1
             raise Unusable
@@ -67,27 +67,30 @@ class Replica:
             if isinstance(cause, psycopg.errors.SerializationFailure | psycopg.errors.DeadlockDetected):
                 self.reads["conflict"] += 1
                 raise Unusable from None
-            raise self._found("down", f"it is not available: {cause}") from None
+            raise self._mark("down", f"it is not available: {cause}") from None
         self.reads["current"] += 1
         return result
 
     def admit(self, connection: psycopg.Connection[Any]) -> None:
-        """Leaves the connection in a transaction whose snapshot is yet to be taken, and will have every write."""
+        """Raise `Unusable` unless the replica has every acknowledged write.
+
+        The connection is left in a transaction whose snapshot is yet to be taken, and so will have them all.
+        """
         # The replica first: a true one is then never ahead, while a copy that went its own way may be.
         here, primary = _position(connection), self._primary_position()
         refusal = None
         if here.store != primary.store or (here.timeline, here.offset) > (primary.timeline, primary.offset):
-            refusal = self._found("foreign", "it is not a streaming replica of this store")
+            refusal = self._mark("foreign", "it is not a streaming replica of this store")
         else:
             # Under steady writes a sound replica is always a moment behind. One that lags is not waited for each time.
             patient = time.monotonic() >= self._resting_until
-            deadline = time.monotonic() + _CATCH_UP_SECONDS * patient
+            deadline = time.monotonic() + (_CATCH_UP_SECONDS if patient else 0)
             while here.store and here.offset < primary.offset and time.monotonic() < deadline:
                 time.sleep(_POLL_SECONDS)
                 here = _position(connection)
             self.lag_bytes = max(0, int(primary.offset - here.offset))
-            if self.lag_bytes or here[:2] != primary[:2]:
-                refusal = self._found("behind", rest=patient)
+            if self.lag_bytes or (here.store, here.timeline) != (primary.store, primary.timeline):
+                refusal = self._mark("behind", rest=patient)
         if refusal:
             connection.commit()
             raise refusal
@@ -105,7 +108,8 @@ class Replica:
         except (exc.DBAPIError, exc.TimeoutError):
             raise Unusable from None  # no fault of the replica's, and the read on the primary will name it
 
-    def _found(self, state: State, why: str | None = None, rest: bool = True) -> Unusable:
+    def _mark(self, state: State, why: str | None = None, rest: bool = True) -> Unusable:
+        """Record that a read found the replica in this state, and return the error to raise."""
         if why and state != self.state:
             _log.warning("The primary is read instead of PINCITE_REPLICA_URL, because %s", why)
         self.state = state

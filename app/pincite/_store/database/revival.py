@@ -14,7 +14,7 @@ _log = logging.getLogger(__name__)
 
 
 def _has_crashed(server: Embedded) -> bool:
-    """A pid file would not tell: a start that fails removes it too."""
+    """Return whether it is down without a clean shutdown. A pid file would not tell: a failed start removes it."""
     if server.pid() is not None:
         return False
     try:
@@ -25,7 +25,7 @@ def _has_crashed(server: Embedded) -> bool:
 
 
 def watch(server: Embedded, stop: threading.Event) -> None:
-    """One that was shut down cleanly, as by `pincite db stop`, stays down."""
+    """Restart the server whenever it crashes. One that was shut down cleanly, as by `pincite db stop`, stays down."""
     while not stop.wait(_WATCH_SECONDS):
         if _has_crashed(server):
             _log.warning("The embedded PostgreSQL has died, and is being started again. See %s.", server.log)

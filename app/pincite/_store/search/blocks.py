@@ -29,7 +29,7 @@ class Postings(NamedTuple):
         return parts[0] if len(parts) == 1 else cls(*map(np.concatenate, zip(*parts, strict=True)))
 
     def without(self, dead: Integers) -> "Postings":
-        """`dead` must be sorted."""
+        """Return these postings less those of the `dead` entries, which must be sorted."""
         if not len(dead):
             return self
         alive = dead.take(np.searchsorted(dead, self.entries), mode="clip") != self.entries
@@ -37,8 +37,9 @@ class Postings(NamedTuple):
 
 
 def _header(first: int, most: Iterable[int]) -> tuple[bytes, list[int]]:
-    """Also the width of each column, given its largest value."""
-    widths = [(max(value, 1).bit_length() - 1 >> 3).bit_length() for value in most]
+    """Return a block's header, and each column's width as an index into `_TYPES`, given its largest value."""
+    extra_bytes = [(max(value, 1).bit_length() - 1) // 8 for value in most]
+    widths = [extra.bit_length() for extra in extra_bytes]
     return first.to_bytes(8, "little") + bytes([widths[0] | widths[1] << 2 | widths[2] << 4]), widths
 
 

@@ -45,10 +45,7 @@ class Found:
 
 @dataclass
 class _HitRow(CitationRow):
-    """An entry that may be served. A passage cites itself; of a claim's citation columns only two are filled.
-
-    Those are `quote`, the entry's text, and `status`.
-    """
+    """An entry that may be served. A passage cites itself. A claim fills only `quote` and `status` of a citation."""
 
     entry_id: int
     kind: Literal["claim", "passage"]
@@ -90,7 +87,7 @@ class _Retracted:
     cosine: float | None
 
 
-class _Round(NamedTuple):
+class _Best(NamedTuple):
     ranking: Ranking
     rows: dict[int, _HitRow]
     passed_over: list[int]
@@ -98,6 +95,7 @@ class _Round(NamedTuple):
 
 
 def _embed(store: Store, query: str) -> tuple[Vector, float]:
+    """Return the query's vector, and its baseline cosine."""
     embedder = store.embedder.get()
     try:
         vector = embedder.query(query)
@@ -117,6 +115,12 @@ def search(store: Store, wiki_name: str, asked: SearchInput) -> replies.Results:
 
 
 class _Search:
+    """One search, with what it has fetched so far.
+
+    The quick way ranks all entries, and then checks which of the best few may be served. If too few may, the `thorough`
+    way applies the filters and statuses while it ranks.
+    """
+
     def __init__(self, tx: Transaction, store: Store, wiki: Wiki, asked: SearchInput) -> None:
         self._tx, self._store, self._wiki, self._asked = tx, store, wiki, asked
         self._notices: list[str] = []
@@ -138,64 +142,67 @@ class _Search:
             "published_to": filters.published_to,
         }
 
-    def run(self, vector: Future[tuple[Vector, float]] | None) -> Found:
+    def run(self, embedding: Future[tuple[Vector, float]] | None) -> Found:
         asked, language = self._asked, self._wiki.language
         index, about = self._score_keywords(), subject(asked.query, language)
-        embedded, floor = (vector and self._take(vector)) or (None, 0.0)
-        mode: Mode = "bm25" if embedded is None else asked.mode
+        vector, floor = self._wait_for_vector(embedding)
+        mode: Mode = "bm25" if vector is None else asked.mode
         if index is None and mode != "dense":
             self._notices.append("The query has no keyword: it holds only punctuation or words as common as 'the'.")
-        ranking, rows, _ = self._best(mode, asked.limit)
-        if any(row.dated for row in rows.values()):
-            # The newest of a long run of about equal hits may be far down it.
-            low = ranking[list(rows)[: asked.limit][-1]] * (1 - ABOUT_EQUAL)
-            rows |= self._servable(
-                [entry for entry in islice(ranking, asked.limit + _SPARE, None) if ranking[entry] >= low]
-            )
-        order = newest_first(
-            {entry: ranking[entry] for entry in rows}, {entry: row.dated for entry, row in rows.items()}
-        )
-        served = [rows[entry] for entry in order[: asked.limit]]
-
-        # The verdict has a ranking of its own, so that the limit cannot change it. Mostly that asks for no more rows.
-        judged = self._best("bm25" if mode == "bm25" else "hybrid", sufficiency.JUDGED)
-        holding = list(judged.rows.values())[: sufficiency.JUDGED]
-        retracted = self._retracted(judged.passed_over)
+        ranking, served = self._served(mode, asked.limit)
         question = sufficiency.Question(about, index, floor)
-        cosines = {row.entry_id: row.cosine for row in holding}
-        matches = question.matches(cosines | {row.entry_id: row.cosine for row in retracted})
-        shortfall = sufficiency.shortfall(
-            [matches[row.entry_id] for row in holding], [matches[row.entry_id] for row in retracted]
-        )
+        shortfall = self._shortfall(question, mode)
         notices = list(dict.fromkeys(self._notices))
         results = replies.Results(
             hits=self._hits(served, ranking, mode), sufficient=not shortfall, mode=mode, notices=notices
         )
         cosines = {row.entry_id: row.cosine for row in served}
-        return Found(results, shortfall, cosines, question, embedded, language)
+        return Found(results, shortfall, cosines, question, vector, language)
 
-    def _best(self, mode: Mode, count: int) -> _Round:
+    def _served(self, mode: Mode, limit: int) -> tuple[Ranking, list[_HitRow]]:
+        """Return the ranking, and the entries to serve in their final order."""
+        ranking, rows, _ = self._best(mode, limit)
+        if any(row.dated for row in rows.values()):
+            # The newest of a long run of about equal hits may be far down it.
+            last_served = list(rows)[:limit][-1]
+            low = ranking[last_served] * (1 - ABOUT_EQUAL)
+            rows |= self._servable([entry for entry in islice(ranking, limit + _SPARE, None) if ranking[entry] >= low])
+        scores = {entry: ranking[entry] for entry in rows}
+        dates = {entry: row.dated for entry, row in rows.items()}
+        return ranking, [rows[entry] for entry in newest_first(scores, dates)[:limit]]
+
+    def _shortfall(self, question: sufficiency.Question, mode: Mode) -> str | None:
+        """Return why the evidence is not enough to answer the query, or None if it is."""
+        # It has a ranking of its own, so that the limit cannot change it. Mostly that asks for no more rows.
+        best = self._best("bm25" if mode == "bm25" else "hybrid", sufficiency.TOP_HITS)
+        holding = {entry: row.cosine for entry, row in islice(best.rows.items(), sufficiency.TOP_HITS)}
+        retracted = {row.entry_id: row.cosine for row in self._retracted(best.passed_over)}
+        matches = question.matches(holding | retracted)
+        return sufficiency.shortfall([matches[entry] for entry in holding], [matches[entry] for entry in retracted])
+
+    def _best(self, mode: Mode, count: int) -> _Best:
         # More than are asked for, so that a few that may not be served cost no second round.
         wanted = count + _SPARE
         passed_over: list[int] = []
         # Usually nearly everything may be served, and only the best few need to be checked.
         for thorough in (False, True):
-            # The same for every small count, so that the verdict can use the hits' ranking.
+            # The same for every small count, so that `_shortfall` can use the hits' ranking.
             ranking = self._ranking(mode, max(count, 10), thorough)
-            rows = self._servable(best := list(islice(ranking, wanted)))
+            best = list(islice(ranking, wanted))
+            rows = self._servable(best)
             passed_over += [entry for entry in best if entry not in rows]
             if len(rows) >= count:
                 break
-        return _Round(ranking, rows, passed_over)
+        return _Best(ranking, rows, passed_over)
 
     def _ranking(self, mode: Mode, needed: int, thorough: bool) -> Ranking:
         depth = max(CANDIDATES, needed + _SPARE)
-        key = mode, depth, thorough and needed
+        key = mode, depth, needed if thorough else None
         if key not in self._rankings:
             if mode == "hybrid":
                 ranking = fuse(self._ranking("bm25", needed, thorough), self._ranking("dense", needed, thorough))
             elif mode == "dense":
-                ranking = self._nearest(depth, needed, thorough)
+                ranking = self._nearest_allowed(depth, needed) if thorough else self._nearest(depth)
             else:
                 ranking = self._allowed_keywords(depth) if thorough else self._best_keywords(depth)
             self._rankings[key] = ranking
@@ -212,7 +219,7 @@ class _Search:
         return read(shape, self._tx.run_spliced(f"search.{query}", spliced, **self._allowed, **parameters))
 
     def _servable(self, entries: list[int]) -> dict[int, _HitRow]:
-        """In the order given."""
+        """Return the rows of those entries that may be served, in the order given."""
         rows, unseen = self._rows, [entry for entry in entries if entry not in self._checked]
         self._checked.update(unseen)
         # Passages first: without the part for claims, the plan is a third of the size and much quicker to start.
@@ -222,13 +229,16 @@ class _Search:
                 rows |= {row.entry_id: row for row in found}
         return {entry: rows[entry] for entry in entries if entry in rows}
 
-    def _take(self, future: Future[tuple[Vector, float]]) -> tuple[Vector, float] | None:
+    def _wait_for_vector(self, embedding: Future[tuple[Vector, float]] | None) -> tuple[Vector | None, float]:
+        """Return the query's vector and baseline cosine. There is no vector if the search is keyword-only."""
+        if embedding is None:
+            return None, 0.0
         try:
-            vector, floor = future.result()
+            vector, floor = embedding.result()
             vectors.refuse_mixing(self._wiki, self._store.embedder.get(), len(vector))
         except NoEmbedder as why:
             self._notices.append(f"Search is keyword-only, because {why}.")
-            return None
+            return None, 0.0
         self._vector = vectors.as_text(vector)
         return vector, floor
 
@@ -241,16 +251,16 @@ class _Search:
 
     def _best_keywords(self, depth: int) -> Ranking:
         scores = self._scores
-        best = (
-            np.flatnonzero(scores >= np.partition(scores, -depth)[-depth])
-            if len(scores) > depth
-            else np.arange(len(scores))
-        )
+        if len(scores) > depth:
+            lowest = np.partition(scores, -depth)[-depth]
+            best = np.flatnonzero(scores >= lowest)
+        else:
+            best = np.arange(len(scores))
         best = best[np.lexsort((-self._matches[best], -scores[best]))[:depth]]
         return dict(zip(self._matches[best].tolist(), scores[best].tolist(), strict=True))
 
     def _allowed_keywords(self, depth: int) -> Ranking:
-        """Goes down the ranking until enough may be served, or it ends."""
+        """Go down the keyword ranking until enough entries may be served, or it ends."""
         found: Ranking = {}
         seen, reach = 0, 4 * depth
         while len(found) < depth and seen < len(self._matches):
@@ -260,28 +270,30 @@ class _Search:
             seen, reach = reach, 8 * reach
         return found
 
-    def _nearest(self, depth: int, needed: int, thorough: bool) -> Ranking:
-        wiki = self._wiki
-        if not thorough:
-            waiting = self._tx.fetch_value(int, "search.prepare_dense", wiki=wiki.id, reach=str(depth))
-            if waiting:
-                self._notices.append(f"{waiting:,} entries have no vector yet, and are found by keyword alone.")
-        if not wiki.dimensions:
+    def _nearest(self, depth: int) -> Ranking:
+        waiting = self._tx.fetch_value(int, "search.prepare_dense", wiki=self._wiki.id, reach=str(depth))
+        if waiting:
+            self._notices.append(f"{waiting:,} entries have no vector yet, and are found by keyword alone.")
+        return self._nearest_of_all(depth) if self._wiki.dimensions else {}
+
+    def _nearest_allowed(self, depth: int, needed: int) -> Ranking:
+        """Rank the nearest entries that may be served: from the index if it finds plenty, else by comparing all."""
+        if not self._wiki.dimensions:
             return {}
-        if wiki.vector_index or not thorough:
-            reach = _WIDEST_HNSW_SEARCH if thorough else depth
-            if thorough:
-                self._tx.run("search.prepare_dense", wiki=wiki.id, reach=str(reach))
-            # These are in the statement's text, since a partial index is only chosen for a constant.
-            spliced = {"wiki_id": str(wiki.id), "type": f"{wiki.vector_index or 'vector'}({wiki.dimensions})"}
-            rows = read(_Near, self._tx.run_spliced("search.nearest", spliced, vector=self._vector, limit=reach))
-            ranking: Ranking = {row.entry_id: row.score for row in rows}
-            if not thorough:
-                return ranking
+        if self._wiki.vector_index:
+            self._tx.run("search.prepare_dense", wiki=self._wiki.id, reach=str(_WIDEST_HNSW_SEARCH))
+            ranking = self._nearest_of_all(_WIDEST_HNSW_SEARCH)
             allowed = self._fetch(_Allowed, "allowed_among", entries=list(ranking), limit=depth)
             if len(allowed) >= 2 * needed:
                 return {row.entry_id: ranking[row.entry_id] for row in allowed}
         rows = self._fetch(_Near, "nearest_allowed", vector=self._vector, limit=depth)
+        return {row.entry_id: row.score for row in rows}
+
+    def _nearest_of_all(self, limit: int) -> Ranking:
+        wiki = self._wiki
+        # These are in the statement's text, since a partial index is only chosen for a constant.
+        spliced = {"wiki_id": str(wiki.id), "type": f"{wiki.vector_index or 'vector'}({wiki.dimensions})"}
+        rows = read(_Near, self._tx.run_spliced("search.nearest", spliced, vector=self._vector, limit=limit))
         return {row.entry_id: row.score for row in rows}
 
     def _hits(self, rows: list[_HitRow], ranking: Ranking, mode: Mode) -> list[replies.Hit]:

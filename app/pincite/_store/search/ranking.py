@@ -1,10 +1,10 @@
-"""Puts the two halves together, and orders what is about equally relevant by its date."""
+"""Fuses the keyword and vector rankings, and orders what is about equally relevant by its date."""
 
 from collections import defaultdict
 from collections.abc import Mapping
 
 CANDIDATES = 100
-"""How many hits of each half are fused."""
+"""How many hits of each ranking are fused."""
 ABOUT_EQUAL = 0.05
 
 Ranking = dict[int, float]
@@ -12,7 +12,7 @@ Ranking = dict[int, float]
 
 
 def fuse(*rankings: Ranking) -> Ranking:
-    """The mean of min-max scaled scores, which unlike rank fusion keeps how far ahead a hit is."""
+    """Rank by the mean of min-max scaled scores, which unlike rank fusion keeps how far ahead a hit is."""
     fused: Ranking = defaultdict(float)
     for ranking in filter(None, rankings):
         # A short list holds every match there is, so what lies below it scores 0.
@@ -24,7 +24,7 @@ def fuse(*rankings: Ranking) -> Ranking:
 
 
 def newest_first(ranking: Ranking, dates: Mapping[int, str | None]) -> list[int]:
-    """Within each run of about equal scores, the dated hits take each other's places, newest first."""
+    """Order the dated hits newest first within each run of about equal scores. Undated hits keep their places."""
     runs: list[list[int]] = []
     for entry, score in ranking.items():
         if not runs or score < (best := ranking[runs[-1][0]]) - ABOUT_EQUAL * abs(best):

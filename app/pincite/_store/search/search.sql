@@ -55,7 +55,7 @@ FROM
 -- include: among
 
 -- name: retracted_among
--- Never served. The verdict compares them with what is.
+-- Never served. sufficiency.py compares them with what is.
 SELECT e.entry_id, (
     SELECT -(embedding <#> %(vector)s::vector) FROM vectors v
     WHERE %(vector)s::vector IS NOT NULL AND (v.wiki_id, v.digest) = (e.wiki_id, e.digest)

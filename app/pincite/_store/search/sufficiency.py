@@ -12,7 +12,7 @@ import numpy as np
 from pincite._core.search.questions import is_pair
 from pincite._store.search.keywords import Index
 
-JUDGED = 5
+TOP_HITS = 5
 """How many of the best hits are looked at, whatever the search's limit."""
 ENOUGH = 0.75
 
@@ -28,6 +28,7 @@ class Match:
     coverage: float
     """The share of the question's terms that an entry has, by weight."""
     strength: float
+    """Its coverage, plus credit for rare terms and for closeness in meaning."""
 
 
 class Question:
@@ -44,7 +45,7 @@ class Question:
             self.weights[term] = share * math.log((self._size + _UNSEEN_ENTRIES) / (count + 1)) / doubt
 
     def closeness(self, cosine: float) -> float:
-        """0 for unrelated text and 1 for the same text, with any model."""
+        """Rescale a cosine to 0 for unrelated text and 1 for the same text, with any model."""
         return (cosine - self._baseline) / max(1 - self._baseline, 0.01)
 
     def matches(self, cosines: Mapping[int, float | None]) -> dict[int, Match]:
@@ -62,7 +63,7 @@ class Question:
 
 
 def shortfall(holding: Sequence[Match], retracted: Sequence[Match]) -> str | None:
-    """Why the evidence is not enough, or None if it is."""
+    """Return why the evidence is not enough, or None if it is."""
     enough = [match for match in holding if match.strength >= ENOUGH]
     strength = max((match.strength for match in enough), default=0)
     coverage = max((match.coverage for match in enough), default=0)

@@ -30,11 +30,10 @@ def _embed_once(store: Store, wiki_name: str) -> bool:
 
 
 def start(store: Store, stop: threading.Event) -> list[threading.Thread]:
-    """A server's or a worker's loops. They are two, so that a slow model does not hold up the keyword index."""
-    jobs = [
-        ("keywords.untidy_wikis", merge_once),
-        *([("vectors.waiting_wikis", _embed_once)] if store.embedder.settings else []),
-    ]
+    """Start a server's or a worker's loops. They are two, so that a slow model does not hold up the keyword index."""
+    jobs = [("keywords.untidy_wikis", merge_once)]
+    if store.embedder.settings:
+        jobs.append(("vectors.waiting_wikis", _embed_once))
     threads = [threading.Thread(target=_work, args=(store, stop, *job), daemon=True) for job in jobs]
     for thread in threads:
         thread.start()
@@ -42,7 +41,7 @@ def start(store: Store, stop: threading.Event) -> list[threading.Thread]:
 
 
 def _work(store: Store, stop: threading.Event, waiting: str, step: Callable[[Store, str], bool]) -> None:
-    """Wikis take turns, a step each."""
+    """Run `step` on each wiki that the query `waiting` names, in turn, until told to stop."""
     reported: set[str] = set()
 
     def report(error: Exception) -> None:
@@ -62,7 +61,8 @@ def _work(store: Store, stop: threading.Event, waiting: str, step: Callable[[Sto
             if stop.is_set():
                 return
             try:
-                busy |= step(store, name)
+                if step(store, name):
+                    busy = True
             except Exception as error:  # one wiki's trouble must not end the loop for all
                 report(error)
                 troubled = True

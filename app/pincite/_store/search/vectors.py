@@ -7,6 +7,7 @@ from pgvector import Vector as PgVector
 
 from pincite._models.embedder import Embedder, NoEmbedder, Vector, cause_of
 from pincite._store import wikis
+from pincite._store.database.connections import Transaction
 from pincite._store.search import index
 from pincite._store.store import Store
 from pincite._store.wikis import Wiki
@@ -39,7 +40,7 @@ def as_text(vector: Vector) -> str:
 
 
 def refuse_mixing(wiki: Wiki, embedder: Embedder, dimensions: int | None = None) -> None:
-    """Vectors of two models cannot be compared."""
+    """Raise if the wiki's vectors were made by another model, since the two cannot be compared."""
     if wiki.embedder_sha256 not in (None, embedder.sha256) or (
         dimensions and wiki.dimensions not in (None, dimensions)
     ):
@@ -50,7 +51,7 @@ def refuse_mixing(wiki: Wiki, embedder: Embedder, dimensions: int | None = None)
 
 
 def _embed(embedder: Embedder, texts: dict[bytes, str]) -> tuple[dict[bytes, Vector], dict[bytes, str]]:
-    """The vectors, and why each other text has none. Raises if the fault is the model's and not a text's."""
+    """Return the vectors, and why each other text has none. Raise if the fault is the model's and not a text's."""
     try:
         return dict(zip(texts, embedder.passages(list(texts.values())), strict=True)), {}
     except NoEmbedder:
@@ -59,8 +60,11 @@ def _embed(embedder: Embedder, texts: dict[bytes, str]) -> tuple[dict[bytes, Vec
         _probe(embedder)
         if len(texts) == 1:
             return {}, dict.fromkeys(texts, cause_of(error))
-    halves = [_embed(embedder, dict(list(texts.items())[half::2])) for half in (0, 1)]
-    return halves[0][0] | halves[1][0], halves[0][1] | halves[1][1]
+    # Halve the batch until the texts at fault stand alone.
+    pairs = list(texts.items())
+    vectors, failures = _embed(embedder, dict(pairs[0::2]))
+    more_vectors, more_failures = _embed(embedder, dict(pairs[1::2]))
+    return vectors | more_vectors, failures | more_failures
 
 
 def _probe(embedder: Embedder) -> Vector:
@@ -71,16 +75,12 @@ def _probe(embedder: Embedder) -> Vector:
 
 
 def embed_batch(store: Store, wiki_name: str) -> int:
-    """How many entries were taken from the queue."""
+    """Lease a batch from the queue, embed it and store its vectors. Return how many entries it had."""
     embedder = store.embedder.get()
     with store.database.write("embedder") as tx:
         wiki = wikis.find(tx, wiki_name)
         refuse_mixing(wiki, embedder)
-        # What has been tried before goes alone, so that a text which kills its worker takes no others with it.
-        lease = {"wiki": wiki.id, "seconds": embedder.patience}
-        leased = tx.fetch_all(_Leased, "vectors.lease", **lease, again=False, limit=BATCH)
-        if not leased:
-            leased = tx.fetch_all(_Leased, "vectors.lease", **lease, again=True, limit=1)
+        leased = _lease(tx, wiki.id, embedder.patience)
     if not leased:
         return 0
     held = wiki.id, tuple(row.entry_id for row in leased)
@@ -88,24 +88,12 @@ def embed_batch(store: Store, wiki_name: str) -> int:
     texts = {row.digest: index.searchable(row.title, row.heading, row.text) for row in leased if row.needed}
     try:
         vectors, failures = _embed(embedder, texts)
-        sizes = {len(vector) for vector in vectors.values()} | ({wiki.dimensions} if wiki.dimensions else set())
-        dimensions = len(_probe(embedder)) if len(sizes) > 1 else next(iter(sizes), None)
+        dimensions = _dimensions(wiki, embedder, vectors)
         for digest in [digest for digest, vector in vectors.items() if len(vector) != dimensions]:
             failures[digest] = f"its vector has {len(vectors.pop(digest))} dimensions, and not {dimensions}"
         with store.database.write("embedder") as tx:
-            # From here on, `reindex` cannot change the model under this batch.
-            tx.run("vectors.wait_for_table")
-            if dimensions:
-                model = {"name": embedder.name, "sha256": embedder.sha256, "dimensions": dimensions}
-                tx.run("vectors.adopt_model", wiki=wiki.id, **model)
-            refuse_mixing(wikis.find(tx, wiki_name), embedder, dimensions)
-            tx.run("vectors.add", wiki=wiki.id, digests=list(vectors), vectors=list(map(as_text, vectors.values())))
-            tx.run(
-                "vectors.finish", wiki=wiki.id, entries=[row.entry_id for row in leased if row.digest not in failures]
-            )
-            for row in leased:
-                if row.digest in failures:
-                    tx.run("vectors.fail", wiki=wiki.id, entry=row.entry_id, error=failures[row.digest])
+            _add(tx, wiki, embedder, dimensions, vectors)
+            _finish(tx, wiki.id, leased, failures)
     except (NoEmbedder, KeyboardInterrupt):
         _release(store, *held)
         raise
@@ -114,19 +102,53 @@ def embed_batch(store: Store, wiki_name: str) -> int:
     return len(leased)
 
 
+def _lease(tx: Transaction, wiki: int, seconds: int) -> list[_Leased]:
+    if untried := tx.fetch_all(_Leased, "vectors.lease", wiki=wiki, seconds=seconds, again=False, limit=BATCH):
+        return untried
+    # What has been tried before goes alone, so that a text which kills its worker takes no others with it.
+    return tx.fetch_all(_Leased, "vectors.lease", wiki=wiki, seconds=seconds, again=True, limit=1)
+
+
+def _dimensions(wiki: Wiki, embedder: Embedder, vectors: dict[bytes, Vector]) -> int | None:
+    """Return the length that vectors should have. Where the batch and the wiki disagree, the model is asked."""
+    sizes = {len(vector) for vector in vectors.values()}
+    if wiki.dimensions:
+        sizes.add(wiki.dimensions)
+    if len(sizes) > 1:
+        return len(_probe(embedder))
+    return next(iter(sizes), None)
+
+
+def _add(tx: Transaction, wiki: Wiki, embedder: Embedder, dimensions: int | None, vectors: dict[bytes, Vector]) -> None:
+    # From here on, `reindex` cannot change the model under this batch.
+    tx.run("vectors.wait_for_table")
+    if dimensions:
+        tx.run("vectors.adopt_model", wiki=wiki.id, name=embedder.name, sha256=embedder.sha256, dimensions=dimensions)
+    refuse_mixing(wikis.find(tx, wiki.name), embedder, dimensions)
+    tx.run("vectors.add", wiki=wiki.id, digests=list(vectors), vectors=list(map(as_text, vectors.values())))
+
+
+def _finish(tx: Transaction, wiki: int, leased: list[_Leased], failures: dict[bytes, str]) -> None:
+    """Take the embedded entries off the queue, and note why the others failed."""
+    tx.run("vectors.finish", wiki=wiki, entries=[row.entry_id for row in leased if row.digest not in failures])
+    for row in leased:
+        if row.digest in failures:
+            tx.run("vectors.fail", wiki=wiki, entry=row.entry_id, error=failures[row.digest])
+
+
 def _release(store: Store, wiki: int, entries: tuple[int, ...]) -> None:
     with store.database.write("embedder") as tx:
         tx.run("vectors.release", wiki=wiki, entries=list(entries))
 
 
 def give_back(store: Store) -> None:
-    """The batches that this process is still at, before it ends."""
+    """Release the batches that this process still holds, before it ends."""
     for held in store.leases.copy():
         _release(store, *held)
 
 
 def build_index(store: Store, wiki_name: str) -> None:
-    """Gives a wiki its own HNSW index once it has enough vectors, so that no other wiki crowds its results."""
+    """Give a wiki its own HNSW index once it has enough vectors, so that no other wiki crowds its results."""
     with store.database.read() as tx:
         wiki = wikis.find(tx, wiki_name)
         if wiki.vector_index or not wiki.dimensions:
@@ -139,14 +161,14 @@ def build_index(store: Store, wiki_name: str) -> None:
 
 
 def drain(store: Store, wiki_name: str) -> Iterator[int]:
-    """Yields the size of each batch."""
+    """Embed all that waits, and yield the size of each batch."""
     while count := embed_batch(store, wiki_name):
         yield count
     build_index(store, wiki_name)
 
 
 def requeue(store: Store, wiki_name: str, author: str) -> None:
-    """Changes over to the configured model, if that is another, and queues whatever has no vector."""
+    """Change over to the configured model, if that is another, and queue whatever has no vector."""
     embedder = store.embedder.get()
     dimensions = len(_probe(embedder))
     with store.database.write(author) as tx:
