@@ -12,7 +12,7 @@ from pincite._core.model.draft import Draft, PageFile
 from pincite._core.model.errors import InvalidInput, WrongUsage
 from pincite._core.model.findings import Finding
 from pincite._core.model.names import path_name
-from pincite._core.rules.folders.index_count.counts import check_container
+from pincite._core.rules.check import check_folder
 from pincite._core.staleness.carry import fingerprint
 from pincite._folder import files, layout
 from pincite._folder.config import Config, read_config
@@ -97,4 +97,4 @@ class Folder:
         return [PageFile("index", self.relative(p), read_page("index", p, self.contract, self.root)) for p in paths]
 
     def check_container(self) -> list[Finding]:
-        return check_container(self.pages, self.indexes)
+        return check_folder(self.pages, self.indexes)

@@ -1,20 +1,19 @@
-"""The rules on a folder."""
+"""Runs the rules on a folder."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 
-from pincite._core.contracts import Contract
 from pincite._core.inputs.sources import url_upload
 from pincite._core.locating.vault_query import MOST_MATCHES, VaultQuery
 from pincite._core.model.draft import Draft, PageFile
 from pincite._core.model.evidence import Earlier, LiveClaim, Unpinnable, Version
 from pincite._core.model.findings import Finding, Fix, in_order
 from pincite._core.model.names import is_hub
-from pincite._core.model.policy import Policy
 from pincite._core.model.refs import Locator
 from pincite._core.model.verdict import Verdict
 from pincite._core.rules.check import check, check_wikilinks, narrowings
+from pincite._core.rules.registry import rules_run
 from pincite._core.staleness.lock import Bound, Recall
 from pincite._core.staleness.saved_context import ContextSaver
 from pincite._extract.uploads import Reader
@@ -23,25 +22,6 @@ from pincite._folder.parallel import map_in_processes
 from pincite._folder.sources import FolderSources
 
 _OPEN_SOURCES = 256
-_ON_EVERY_PAGE = (
-    "source-missing",
-    "citation-malformed",
-    "range-impossible",
-    "range-out-of-bounds",
-    "source-retracted",
-    "citation-stale",
-    "span-blank",
-    "quote-mismatch",
-    "locator-missing",
-    "locator-unchecked",
-    "wikilink-broken",
-    "reasoning-leaked",
-    "text-ignored",
-    "page-unreadable",
-    "figure-unsupported",
-    "span-unrelated",
-    "enumeration-count",
-)
 
 
 @dataclass
@@ -58,9 +38,11 @@ class Linted:
     """What the rules could not check, each after its page's slug."""
 
 
-def rules_run(contract: Contract, policy: Policy, *more: str) -> list[str]:
-    uncited = ("page-uncited", "claim-uncited") if contract.proves else ()
-    return sorted(rule for rule in (*_ON_EVERY_PAGE, *uncited, *contract.own_rules, *more) if policy.is_on(rule))
+def _vault_queries(folder: Folder) -> dict[str, VaultQuery]:
+    if not folder.contract.pins_queries:
+        return {}
+    written = (marker.content for page in folder.pages for marker in page.draft.pins if marker.form == "query")
+    return {query: VaultQuery(query, folder.config.language) for query in written}
 
 
 class FolderEvidence:
@@ -75,13 +57,7 @@ class FolderEvidence:
         self._extracted: dict[str, Version] = {}
         self._live: set[str] = set()
         self._matches: dict[str, list[str]] = {}
-        asks_vault = "query-unresolved" in folder.contract.own_rules
-        pins = (marker for page in (folder.pages if asks_vault else ()) for marker in page.draft.pins)
-        queries = {
-            marker.content: VaultQuery(marker.content, folder.config.language)
-            for marker in pins
-            if marker.form == "query"
-        }
+        queries = _vault_queries(folder)
         for upload in self.sources.readable(folder.config.policy, self.findings):
             self._live.add(upload.id)
             retraction = self._recall.retraction(upload.id, upload.sha256)
@@ -141,7 +117,7 @@ class FolderEvidence:
 
 
 def _check_alone(folder: Folder, evidence: FolderEvidence, number: int) -> tuple[PageFile, Verdict]:
-    """The rules that need no other page. What is left of the draft is what the other rules need."""
+    """Run the rules that need no other page. Return the page cut down to what the others need, and the verdict."""
     page = folder.page(folder.page_paths[number])
     draft = page.draft
     body = draft.body if is_hub(page.slug) else ""
@@ -156,10 +132,10 @@ def lint(folder: Folder) -> Linted:
     checked = map_in_processes(partial(_check_alone, folder, evidence), len(folder.page_paths))
     folder.pages = [outline for outline, _ in checked]
     for outline, own in checked:
-        links = check_wikilinks(outline.draft, evidence, folder.config.policy)
+        links = check_wikilinks(outline.draft, evidence, folder.contract, folder.config.policy)
         findings += in_order(own.findings + links)
     findings += folder.check_container()
-    ran = rules_run(folder.contract, folder.config.policy, "index-count", "source-unreadable")
+    ran = rules_run(folder.contract, folder.config.policy, folder=True)
     return Linted(
         findings,
         {page.slug: page.path for page in (*folder.indexes, *folder.pages)},

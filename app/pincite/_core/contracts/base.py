@@ -19,6 +19,8 @@ class Contract(ABC):
     """A page may cite only what it pins, and may do so by the pin's `id`."""
     pins_bytes = False
     """A pin holds a digest, so any change of the bytes makes it stale."""
+    pins_queries = False
+    """A pin is a vault query, which stands for the documents that it matches."""
     is_code = False
     """Sources are a repository's files, taken as they are, and any change to one stales all its citations."""
     proves = True
@@ -27,7 +29,6 @@ class Contract(ABC):
     """Whether a page may land with a range that runs past the end of its source."""
     source_suffixes: tuple[str, ...] = ()
     """Files that are sources wherever they are in a wiki folder."""
-    own_rules: tuple[str, ...] = ()
 
     @abstractmethod
     def read_pins(self, frontmatter: Frontmatter, page: Text, draft: Draft) -> None:

@@ -31,7 +31,6 @@ class CapturedHtml(Contract):
     demands = "`sources`, each with `id`, `local_html`, `local_html_sha256`, `url` and `captured`"
     cites_only_pins = pins_bytes = True
     source_suffixes = (".html", ".htm", ".xhtml")
-    own_rules = ("pin-missing", "pin-mismatch")
 
     def read_pins(self, frontmatter: Frontmatter, page: Text, draft: Draft) -> None:
         for entry in complete_entries(frontmatter, page, draft, "local_html", "local_html_sha256", "url", "captured"):

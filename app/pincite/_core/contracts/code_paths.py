@@ -22,7 +22,6 @@ class CodePaths(Contract):
     name = "code-paths"
     demands = f"`source_paths`, with each file's blob id in `{BLOBS}`"
     pins_bytes = is_code = True
-    own_rules = ("pin-missing", "pin-mismatch")
 
     def read_pins(self, frontmatter: Frontmatter, page: Text, draft: Draft) -> None:
         blobs = {

@@ -9,8 +9,7 @@ from pincite._core.model.text import Text
 class DocumentVault(Contract):
     name = "document-vault"
     demands = "`sources`, each with `id` and `vault_query`"
-    cites_only_pins = True
-    own_rules = ("pin-missing", "query-unresolved")
+    cites_only_pins = pins_queries = True
 
     def read_pins(self, frontmatter: Frontmatter, page: Text, draft: Draft) -> None:
         for entry in complete_entries(frontmatter, page, draft, "vault_query"):

@@ -15,7 +15,6 @@ class PdfArchive(Contract):
     demands = "`sources`, each with `id`, `local_pdf`, `local_pdf_sha256` and `vault_id`"
     cites_only_pins = pins_bytes = True
     source_suffixes = (".pdf",)
-    own_rules = ("pin-missing", "pin-mismatch")
 
     def read_pins(self, frontmatter: Frontmatter, page: Text, draft: Draft) -> None:
         for entry in complete_entries(frontmatter, page, draft, "local_pdf", "local_pdf_sha256", "vault_id"):

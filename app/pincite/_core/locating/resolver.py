@@ -14,7 +14,6 @@ from pincite._core.model.policy import Policy
 from pincite._core.model.refs import Locator
 from pincite._core.model.text import Span
 from pincite._core.model.urls import url_id
-from pincite._core.staleness.anchors import Change
 
 Outcome = tuple[Binding | None, list[Fault]]
 
@@ -27,10 +26,9 @@ class Resolver:
         self._lenient_bounds = on_page and contract.tolerates_short_sources
         self._outcomes: dict[Locator, Outcome] = {}
         self._near_names: dict[str, tuple[str, bool] | None] = {}
-        self._changes: dict[tuple[str, int], Change] = {}
 
     def resolve(self, locator: Locator) -> Outcome:
-        """The binding's status says whether it is stale or retracted; the caller words that."""
+        """Return the binding to the version that the locator names, if there is one, and what is wrong with it."""
         if locator not in self._outcomes:
             outcome = self._resolve(locator)
             if outcome[1] and locator.others:
@@ -85,7 +83,7 @@ class Resolver:
             quote=version.text[span] if span else None,
             reason=faults[0].rule if faults else "span-blank" if blank_file else locator.unproved,
         )
-        return self._against_current(binding, version), faults
+        return binding, faults
 
     def _version(self, locator: Locator) -> Version | Fault:
         name = shorten(locator.source, 200)
@@ -139,16 +137,6 @@ class Resolver:
                 if find_quote(version, quote, span):
                     return True
         return False
-
-    def _against_current(self, binding: Binding, version: Version) -> Binding:
-        current = self._evidence.version(binding.source)
-        if current is None or current.number == version.number or binding.span is None:
-            return binding
-        key = binding.source, version.number
-        if key not in self._changes:
-            self._changes[key] = Change.between(version, current, self._contract, self._policy)
-        anchor = None if current.retraction else self._changes[key].anchor(binding.span, binding.whole)
-        return replace(binding, anchor=(current.number, anchor)) if anchor else replace(binding, status="stale")
 
 
 def _mismatch(quote: str, locator: Locator, version: Version, span: Span | None) -> Fault:

@@ -87,10 +87,14 @@ class Fault:
     lenient: bool = False
     """A milder case of a rule that is otherwise an error."""
     claim: int | None = None
-    """Its claim, where that is known before the rules run."""
+    """The position of the claim that it concerns."""
     move: Move | None = None
     instead: tuple[Locator, bool] | None = None
     """The same, from a rule that sees only the locator: what it should become, and whether surely."""
+    grave: bool = False
+    """A graver case of a rule that is otherwise a warning."""
+    lookup: int | None = None
+    """Set by `Lookup.fault`, so that findings at one place come in the order of the citations that they concern."""
 
 
 @dataclass

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, Protocol, TypeVar
 
+from pincite._core.model.draft import Marker
 from pincite._core.model.names import shorten
 from pincite._core.model.saved_context import SavedContext
 from pincite._core.model.status import Status
@@ -116,3 +117,8 @@ class Evidence(Protocol):
         """The one claim of its current revision."""
 
     def earlier(self) -> Sequence[Earlier]: ...
+
+
+def cited_claim(marker: Marker, evidence: Evidence) -> LiveClaim | None:
+    """Return the live claim or edge that a marker of the form `claim` or `edge` names."""
+    return evidence.edge(marker.content) if marker.form == "edge" else evidence.claim(marker.content)

@@ -10,8 +10,9 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, field_validator
 
 from pincite._core import rules
+from pincite._core.contracts import Contract
 from pincite._core.model.policy import Policy
-from pincite._core.rules.rule import Rule
+from pincite._core.rules.rule import Rule, Scope
 
 
 def _children(package: ModuleType, only_packages: bool = False) -> Iterator[ModuleType]:
@@ -26,6 +27,19 @@ def all_rules() -> dict[str, Rule]:
     modules = [module for group in _children(rules, only_packages=True) for module in _children(group)]
     found: list[Rule] = [module.RULE for module in modules if hasattr(module, "RULE")]
     return {rule.name: rule for rule in sorted(found, key=lambda rule: rule.name)}
+
+
+@cache
+def rules_in(*scopes: Scope) -> list[Rule]:
+    """Return the rules of these scopes, in the order in which they run."""
+    return sorted((rule for rule in all_rules().values() if rule.scope in scopes), key=lambda rule: rule.order)
+
+
+def rules_run(contract: Contract, policy: Policy, *, folder: bool = False, scores: bool = False) -> list[str]:
+    """Return the names of the rules that lint runs on a wiki's pages, in alphabetical order."""
+    scopes = {"draft": True, "folder": folder, "scores": scores}
+    in_scope = (rule for rule in all_rules().values() if scopes.get(rule.scope))
+    return [rule.name for rule in in_scope if rule.applies_under(contract) and policy.is_on(rule.name)]
 
 
 class _Severities(BaseModel):

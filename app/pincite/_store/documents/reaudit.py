@@ -8,7 +8,8 @@ from pincite._core.markdown.pages import parse_page
 from pincite._core.model.draft import Draft
 from pincite._core.model.verdict import Verdict, claim_ids
 from pincite._core.rules.check import check
-from pincite._folder.lint import Linted, rules_run
+from pincite._core.rules.registry import rules_run
+from pincite._folder.lint import Linted
 from pincite._folder.manifest import Page, PageFinder
 from pincite._store import wikis
 from pincite._store.database.connections import Record, Transaction

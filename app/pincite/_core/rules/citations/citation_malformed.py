@@ -1,4 +1,9 @@
-"""The `citation-malformed` rule."""
+"""The `citation-malformed` rule.
+
+It is found by whatever reads the thing that is malformed: `locating/locators.py` for markers and refs,
+`locating/places.py` for headings and symbols, `markdown/` for footnotes, `inputs/` for an answer's marks, and each
+contract for its pins.
+"""
 
 from pincite._core.rules.rule import Examples, Rule
 

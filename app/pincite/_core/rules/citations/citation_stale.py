@@ -1,6 +1,33 @@
 """The `citation-stale` rule."""
 
-from pincite._core.rules.rule import Examples, Rule
+from collections.abc import Iterator
+
+from pincite._core.locating.places import describe
+from pincite._core.model.draft import Fault
+from pincite._core.model.evidence import Binding
+from pincite._core.model.names import shorten
+from pincite._core.rules.context import Context
+from pincite._core.rules.rule import Examples, InManifest, Rule
+
+
+def check(context: Context) -> Iterator[Fault]:
+    for lookup in context.lookups:
+        if lookup.binding and lookup.binding.status == "stale":
+            message = _describe_change(context, lookup.binding, lookup.cited_before)
+            yield lookup.fault(RULE.name, message, lenient=lookup.cited_before)
+        elif lookup.moved:
+            now = describe(*lookup.moved)
+            message = f"The cited text has moved, and is now at {now}. `pincite repin` moves the marker after it."
+            yield lookup.fault(RULE.name, message, suggestion=now, lenient=True)
+
+
+def _describe_change(context: Context, binding: Binding, cited_before: bool) -> str:
+    quote = binding.saved_context.quote if binding.saved_context else binding.quote
+    cited = f'"{shorten(" ".join(quote[:400].split()))}"' if quote else "the whole file"
+    gone = "has been archived" if context.evidence.is_archived(binding.source) else "has changed"
+    mend = "`pincite repin` shows the old and the new." if cited_before else "Cite the current version."
+    return f"{binding.source} {gone} since this cited {cited}. {mend}"
+
 
 RULE = Rule(
     name="citation-stale",
@@ -15,4 +42,6 @@ RULE = Rule(
         form="answer claim",
     ),
     status_note="The source no longer has the text that it cites.",
+    check=check,
+    in_manifest=InManifest("citation-stale", "is stale"),
 )

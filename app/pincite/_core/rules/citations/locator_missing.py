@@ -1,4 +1,7 @@
-"""The `locator-missing` rule."""
+"""The `locator-missing` rule.
+
+`locating/locators.py` finds it, as it reads a footnote.
+"""
 
 from pincite._core.rules.rule import Examples, Rule
 

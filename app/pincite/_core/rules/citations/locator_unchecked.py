@@ -1,4 +1,7 @@
-"""The `locator-unchecked` rule."""
+"""The `locator-unchecked` rule.
+
+`locating/` finds it, wherever a look-up can go no further.
+"""
 
 from pincite._core.rules.rule import Examples, Rule
 
@@ -13,4 +16,6 @@ RULE = Rule(
         failing="Refunds take 30 days.[^1]\n\n[^1]: Supplier handbook p. 88",
         passing='Refunds take 30 days.[^1]\n\n[^1]: policy.md § "Policy"',
     ),
+    unverifies=True,
+    replaces_reason=True,
 )

@@ -1,4 +1,7 @@
-"""The `range-impossible` rule."""
+"""The `range-impossible` rule.
+
+`locating/places.py` finds it in a locator, and `inputs/` in the span of an answer's claim.
+"""
 
 from pincite._core.rules.rule import Examples, Rule
 

@@ -1,5 +1,9 @@
-"""The `range-out-of-bounds` rule."""
+"""The `range-out-of-bounds` rule.
 
+`locating/places.py` finds it in a locator, and `inputs/` in the span of an answer's claim.
+"""
+
+from pincite._core.rules.citations.missed_range import suggest_lines
 from pincite._core.rules.rule import Examples, Rule
 
 RULE = Rule(
@@ -15,4 +19,5 @@ RULE = Rule(
         passing="Refunds take 30 days. ^[policy.md:3]",
     ),
     quotes_source=False,
+    suggest=suggest_lines,
 )

@@ -1,6 +1,9 @@
-"""The `source-missing` rule."""
+"""The `source-missing` rule.
 
-from pincite._core.rules.rule import Examples, Rule
+`locating/resolver.py` finds it, as it looks for a locator's version.
+"""
+
+from pincite._core.rules.rule import Examples, InManifest, Rule
 
 RULE = Rule(
     name="source-missing",
@@ -14,4 +17,5 @@ RULE = Rule(
         passing="Refunds take 30 days. ^[policy.md:3]",
     ),
     quotes_source=False,
+    in_manifest=InManifest("source-missing", "cites a source that is gone"),
 )

@@ -1,4 +1,7 @@
-"""The `page-conflict` rule."""
+"""The `page-conflict` rule.
+
+Only the store knows of such an edit, so `_store/folders/` finds it, as it imports the page.
+"""
 
 from pincite._core.rules.rule import Examples, Rule
 
@@ -11,4 +14,5 @@ RULE = Rule(
         passing="the same with `--overwrite`.",
         form="situation",
     ),
+    scope="import",
 )

@@ -1,4 +1,7 @@
-"""The `source-unreadable` rule."""
+"""The `source-unreadable` rule.
+
+`_folder/sources.py` finds it, as it reads the files.
+"""
 
 from pincite._core.rules.rule import Examples, Rule
 
@@ -14,4 +17,5 @@ RULE = Rule(
         passing="any UTF-8 text file.",
         form="situation",
     ),
+    scope="folder",
 )

@@ -1,6 +1,27 @@
 """The `claim-unsupported` rule."""
 
+from collections.abc import Iterator
+
+from pincite._core.model.draft import Fault
+from pincite._core.model.judging import SUPPORTED, UNSUPPORTED
+from pincite._core.model.names import shorten
+from pincite._core.rules.context import Context, Result, Unverified
 from pincite._core.rules.rule import Examples, Rule
+
+
+def check(context: Context) -> Iterator[Result]:
+    for position, score in context.scores.items():
+        if score is None:
+            yield Unverified(position)
+        elif score != SUPPORTED:
+            claim = context.draft.claims[position]
+            fact = "does not bear out" if score == UNSUPPORTED else "only partly bears out"
+            message = (
+                f'The judge scores {score} of 2: the cited text {fact} "{shorten(claim.text)}". '
+                "Say what the source says, or cite the lines that do."
+            )
+            yield Fault(RULE.name, message, claim.place, claim=position)
+
 
 RULE = Rule(
     name="claim-unsupported",
@@ -17,4 +38,6 @@ RULE = Rule(
     reads_meaning=True,
     acceptable=True,
     unverifies=True,
+    check=check,
+    scope="scores",
 )

@@ -1,4 +1,7 @@
-"""The `reasoning-leaked` rule."""
+"""The `reasoning-leaked` rule.
+
+`markdown/pages.py` finds it, as it reads a page.
+"""
 
 from pincite._core.rules.rule import Examples, Rule
 

@@ -1,4 +1,7 @@
-"""The `text-ignored` rule."""
+"""The `text-ignored` rule.
+
+`markdown/pages.py` finds it, as it reads a page.
+"""
 
 from pincite._core.rules.rule import Examples, Rule
 

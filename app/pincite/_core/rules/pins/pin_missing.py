@@ -1,6 +1,22 @@
-"""The `pin-missing` rule."""
+"""The `pin-missing` rule.
 
+A page with no pin at all is found here. Each contract finds its incomplete pins, and `locating/locators.py` finds a
+source that is cited and not pinned.
+"""
+
+from collections.abc import Iterator
+
+from pincite._core.model.draft import Fault
+from pincite._core.rules.context import Context
+from pincite._core.rules.pages.page_uncited import must_cite
 from pincite._core.rules.rule import Examples, Rule
+
+
+def check(context: Context) -> Iterator[Fault]:
+    contract = context.contract
+    if contract.demands and must_cite(context) and not any(marker.pin for marker in context.draft.pins):
+        yield Fault(RULE.name, f"Under {contract.name}, a page's frontmatter needs {contract.demands}.", (1, 1))
+
 
 RULE = Rule(
     name="pin-missing",
@@ -17,4 +33,6 @@ RULE = Rule(
         contract="code-paths",
     ),
     concerns_schema=True,
+    check=check,
+    applies_under=lambda contract: contract.demands is not None,
 )

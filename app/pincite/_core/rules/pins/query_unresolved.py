@@ -1,6 +1,9 @@
-"""The `query-unresolved` rule."""
+"""The `query-unresolved` rule.
 
-from pincite._core.rules.rule import Examples, Rule
+`locating/locators.py` finds it, as it reads a page's pins.
+"""
+
+from pincite._core.rules.rule import Examples, InManifest, Rule
 
 RULE = Rule(
     name="query-unresolved",
@@ -11,4 +14,6 @@ RULE = Rule(
         passing=("---\nsources: [{id: terms, vault_query: refunds gift cards}]\n---\nRefunds take 30 days. ^[terms:3]"),
         contract="document-vault",
     ),
+    applies_under=lambda contract: contract.pins_queries,
+    in_manifest=InManifest("citation-stale", "is stale"),
 )

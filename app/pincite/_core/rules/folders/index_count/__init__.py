@@ -1,6 +1,26 @@
 """The `index-count` rule."""
 
+from collections.abc import Iterator, Sequence
+
+from pincite._core.model.draft import Fault as Fault
+from pincite._core.model.draft import PageFile
+from pincite._core.model.findings import Finding
+from pincite._core.model.names import shorten as shorten
+from pincite._core.rules.context import Context as Context
+from pincite._core.rules.context import Notice as Notice
+from pincite._core.rules.context import Result as Result
+from pincite._core.rules.context import Unverified as Unverified
 from pincite._core.rules.rule import Examples, Rule
+from pincite._core.rules.rule import InManifest as InManifest
+
+
+def check_folder(pages: Sequence[PageFile], indexes: Sequence[PageFile]) -> Iterator[Finding]:
+    from pincite._core.rules.folders.index_count.counts import miscounts
+
+    for page, fault in miscounts(pages, indexes):
+        line, column = fault.place or (None, None)
+        yield Finding(RULE.name, RULE.severity, fault.message, page.slug, line, column, suggestion=fault.suggestion)
+
 
 RULE = Rule(
     name="index-count",
@@ -14,4 +34,6 @@ RULE = Rule(
         passing="the same with `(52 pages)`.",
         form="situation",
     ),
+    scope="folder",
+    check_folder=check_folder,
 )

@@ -1,15 +1,13 @@
-"""The `index-count` rule: what a folder's index and hubs say of its pages must be so."""
+"""Compares what a folder's indexes and hubs say of its pages with the pages themselves."""
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
 
-from pincite._core.model.draft import Draft, PageFile
-from pincite._core.model.findings import Finding
-from pincite._core.model.names import is_hub, link_key, link_keys, nfc, shorten
+from pincite._core.model.draft import Draft, Fault, PageFile
+from pincite._core.model.names import is_hub, link_key, link_keys, nfc, plural, shorten
 from pincite._core.model.text import BOM, LINE_END
-from pincite._core.rules.registry import all_rules
 
 _LINK = re.compile(
     r"\[\[(?P<name>[^\[\]|#]++)[^\[\]]*+\]\]|\]\(<?(?P<path>[^()#<>:]{1,500}?\.md)>?(?:#[^()]*+)?\)", re.I
@@ -34,18 +32,17 @@ def _lines(draft: Draft) -> Iterator[tuple[int, str]]:
             yield number, re.sub(r"`[^`]*+`", lambda code: " " * len(code[0]), line)
 
 
-class _Container:
-    def __init__(self, pages: list[PageFile]) -> None:
+class _Listings:
+    def __init__(self, pages: Sequence[PageFile]) -> None:
         self._by_path = {nfc(page.path): page for page in pages}
         self._by_key = {key: p for p in pages for key in link_keys(p.slug, [p.draft.title or "", *p.draft.aliases])}
         self.hubs = [page for page in pages if page.slug.startswith("hubs/")]
         self.content = [page for page in pages if not is_hub(page.slug)]
         self.members: dict[str, set[str]] = {hub.slug: set() for hub in self.hubs}
-        self.findings: list[Finding] = []
+        self.faults: list[tuple[PageFile, Fault]] = []
 
     def report(self, page: PageFile, line: int, column: int, message: str, suggestion: str | None = None) -> None:
-        rule = all_rules()["index-count"]
-        self.findings.append(Finding(rule.name, rule.severity, message, page.slug, line, column, suggestion=suggestion))
+        self.faults.append((page, Fault("index-count", message, (line, column), suggestion)))
 
     def target(self, page: PageFile, link: re.Match[str]) -> PageFile | None:
         if link["name"]:
@@ -64,29 +61,41 @@ class _Container:
                     self.report(hub, number, link.start() + 1, message)
 
     def check_counts(self, page: PageFile) -> None:
-        own = self.members.get(page.slug)
-        total = (len(self.content), "the folder has") if own is None else (len(own), "the hub lists")
         for number, line in _lines(page.draft):
             link = _LINK.search(line)
             hub = self.target(page, link) if link else None
-            if link and not (_ITEM.match(line) or (hub and hub.slug in self.members and _OF_A_HUB.search(line))):
-                link = None
-            declared: list[tuple[re.Match[str], str, int, str]] = []
-            if link is None:
-                # A subheading's count is its own section's.
-                declared += [(found, "page", *total) for found in _PAGES.finditer(line) if not line.startswith("##")]
-                declared += [(f, "hub", len(self.hubs), "the folder has") for f in _HUBS.finditer(line) if own is None]
-            elif counts := list(_OF_A_HUB.finditer(line)):
-                if hub and hub.slug in self.members:
-                    declared.append((counts[-1], "page", len(self.members[hub.slug]), f"{hub.slug} lists"))
-                elif not hub and "hubs/" in (link["path"] or ""):
-                    self.report(
-                        page, number, link.start() + 1, f"The hub {shorten(link['path'])} is not in the folder."
-                    )
-            for found, noun, actual, where in declared:
-                if (said := int(found["number"].replace(",", "")[:15])) != actual:
-                    message = f"This says {said:,} {noun}{'s' * (said != 1)}, but {where} {actual:,}."
-                    self.report(page, number, found.start("number") + 1, message, str(actual))
+            counts_a_hub = hub and hub.slug in self.members and _OF_A_HUB.search(line)
+            if link and (counts_a_hub or _ITEM.match(line)):
+                self._check_entry(page, number, link, hub)
+            else:
+                self._check_totals(page, number, line)
+
+    def _check_totals(self, page: PageFile, number: int, line: str) -> None:
+        members = self.members.get(page.slug)
+        # A subheading's count is its own section's.
+        if not line.startswith("##"):
+            actual, where = (
+                (len(self.content), "the folder has") if members is None else (len(members), "the hub lists")
+            )
+            for count in _PAGES.finditer(line):
+                self._compare(page, number, count, "page", actual, where)
+        if members is None:
+            for count in _HUBS.finditer(line):
+                self._compare(page, number, count, "hub", len(self.hubs), "the folder has")
+
+    def _check_entry(self, page: PageFile, number: int, link: re.Match[str], hub: PageFile | None) -> None:
+        """Check a line that links to a hub, and may say how many pages that has."""
+        counts = list(_OF_A_HUB.finditer(link.string))
+        if counts and hub and hub.slug in self.members:
+            self._compare(page, number, counts[-1], "page", len(self.members[hub.slug]), f"{hub.slug} lists")
+        elif counts and not hub and "hubs/" in (link["path"] or ""):
+            self.report(page, number, link.start() + 1, f"The hub {shorten(link['path'])} is not in the folder.")
+
+    def _compare(self, page: PageFile, number: int, count: re.Match[str], noun: str, actual: int, where: str) -> None:
+        said = int(count["number"].replace(",", "")[:15])
+        if said != actual:
+            message = f"This says {said:,} {plural(noun, said)}, but {where} {actual:,}."
+            self.report(page, number, count.start("number") + 1, message, str(actual))
 
     def check_hubs_of(self, page: PageFile) -> None:
         if page.draft.hubs is None:
@@ -100,12 +109,13 @@ class _Container:
             self.report(page, line, column, f"hubs/{hub}.md lists this page, but `hubs` does not name it.")
 
 
-def check_container(pages: list[PageFile], indexes: list[PageFile]) -> list[Finding]:
-    container = _Container(pages)
-    for hub in container.hubs:
-        container.read_hub(hub)
-    for page in (*indexes, *container.hubs):
-        container.check_counts(page)
-    for page in container.content:
-        container.check_hubs_of(page)
-    return container.findings
+def miscounts(pages: Sequence[PageFile], indexes: Sequence[PageFile]) -> list[tuple[PageFile, Fault]]:
+    """Return each fault, after the page or index that it is in."""
+    listings = _Listings(pages)
+    for hub in listings.hubs:
+        listings.read_hub(hub)
+    for page in (*indexes, *listings.hubs):
+        listings.check_counts(page)
+    for page in listings.content:
+        listings.check_hubs_of(page)
+    return listings.faults

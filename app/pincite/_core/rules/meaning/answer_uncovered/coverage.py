@@ -55,8 +55,6 @@ def _nearest(texts: Sequence[str], others: Sequence[str]) -> list[int | None]:
 def uncovered(draft: Draft) -> Iterator[Fault]:
     found = [sentence for sentence in sentences(draft.body) if sentence.asserts]
     plain = [sentence for sentence in found if not sentence.in_passing]
-    if plain and not draft.claims:
-        yield Fault("claim-uncited", "The answer has no claims. List what it asserts, with support.")
     claims = _Claims(draft)
     parts = [claim.text[start:end] for claim in draft.claims for start, end in split_sentences(claim.text)]
     paraphrases: dict[Sentence, list[str]] = defaultdict(list)

@@ -1,21 +1,21 @@
 """Claims together with all that they cite, which is what each support rule is given."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Set
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from pincite._core.language.languages import UNKNOWN, language_of, script_of
 from pincite._core.language.vocabulary import claim_words
-from pincite._core.model.draft import Claim, Marker
+from pincite._core.model.draft import Claim, Fault, Marker
 from pincite._core.model.evidence import Version
 from pincite._core.model.refs import Locator
 from pincite._core.model.text import Span
 from pincite._core.rules.meaning.support.passages import Passage, Reading
 
 if TYPE_CHECKING:
-    from pincite._core.rules.meaning.support.numbers import Stated
+    from pincite._core.rules.meaning.support.stated import Stated
 
 _CODE = re.compile(r"`[^`]*+`")
 _AROUND = 1_500
@@ -52,13 +52,19 @@ class Cited:
 
 @dataclass(eq=False)
 class Statement:
+    """A claim, with what the rules have worked out about it."""
+
     position: int
     claim: Claim
     milder: bool
     """It is marked as a synthesis, or as unverified."""
     usual_language: Callable[[], str | None]
-    stated: "list[Stated] | None" = None
-    """Its figures, once they have been read."""
+
+    @cached_property
+    def figures(self) -> "list[Stated]":
+        from pincite._core.rules.meaning.support.stated import stated_in  # late, as many claims have no figure
+
+        return stated_in(self.claim, self.language)
 
     @cached_property
     def language(self) -> str | None:
@@ -70,6 +76,10 @@ class Statement:
     @cached_property
     def words(self) -> set[str]:
         return claim_words(self.claim.text, self.language)
+
+    def placed(self, fault: Fault) -> Fault:
+        """Return the fault as one of this claim. It keeps a place of its own."""
+        return replace(fault, place=fault.place or self.claim.place, claim=self.position)
 
     def foreign_to(self, cited: Cited) -> bool:
         own, other = self.language, cited.language
@@ -85,6 +95,8 @@ class Group:
     statements: list[Statement]
     cited: list[Cited]
     on_edge: bool
+    copied: Set[int] = frozenset()
+    """The positions of the draft's claims that only repeat their spans."""
     on_trial: bool = False
     """It cites what a fix would have it cite."""
 
@@ -93,8 +105,12 @@ class Group:
         return set().union(*(statement.words for statement in self.statements))
 
     @cached_property
+    def to_check(self) -> list[Statement]:
+        return [statement for statement in self.statements if statement.position not in self.copied]
+
+    @cached_property
     def sources(self) -> list[Cited]:
-        """One citation of each."""
+        """Return the first citation of each source."""
         return list({cited.source: cited for cited in reversed(self.cited)}.values())[::-1]
 
     def shared(self, words: set[str]) -> set[str]:

@@ -14,7 +14,7 @@ from pincite._core.markdown.frontmatter import source_body_start
 from pincite._core.model import urls
 from pincite._core.model.evidence import Version
 from pincite._core.model.text import BOM, Span, with_lf
-from pincite._core.rules.meaning.support.enumerations import listed_in
+from pincite._core.rules.meaning.support.series import listed_in
 
 if TYPE_CHECKING:
     from pincite._core.language.figures import FigureSet

@@ -1,4 +1,4 @@
-"""`quote-mismatch` for what a claim itself quotes: in a block quote, or between quotation marks."""
+"""Checks what a claim itself quotes: in a block quote, or between quotation marks."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,9 @@ from pincite._core.locating.indexes import find_quote
 from pincite._core.model.draft import Fault
 from pincite._core.model.names import shorten
 from pincite._core.model.text import Span
+from pincite._core.rules.context import Context
 from pincite._core.rules.meaning.support.cited import Cited, Group, Statement
+from pincite._core.rules.meaning.support.copies import QUOTATION_MARK
 from pincite._core.rules.meaning.support.suggestions import Suggester, best_lines
 
 _QUOTED = re.compile(
@@ -32,27 +34,38 @@ def _plain(text: str) -> str:
     return _ESCAPE.sub("", _WIKILINK.sub(r"\1", text))
 
 
-def in_blocks(group: Group, suggester: Suggester) -> Iterator[tuple[Statement, Fault]]:
-    """A quoted paragraph is checked whole, so that sentences from two places cannot pass as one passage."""
+def faults(group: Group, context: Context) -> Iterator[Fault]:
+    suggester = context.shared(Suggester)
+    yield from _in_blocks(group, suggester)
+    for statement in group.to_check:
+        claim = statement.claim
+        if not (claim.quoted or claim.is_code) and QUOTATION_MARK.search(claim.text):
+            yield from map(statement.placed, _in_prose(statement, group, suggester))
+
+
+def _in_blocks(group: Group, suggester: Suggester) -> Iterator[Fault]:
+    """Check each quoted paragraph whole, so that sentences from two places cannot pass as one passage."""
     for _, run in groupby(group.statements, key=lambda statement: statement.claim.paragraph):
         statements = [statement for statement in run if statement.claim.quoted]
         forms = _forms(_joined(statements)) if statements else []
         if forms and not any(_place(cited, forms, cited.span) for cited in group.cited) and not _runs_on(group, forms):
             fault = _block_fault(group, statements, forms, suggester)
-            yield from ((statement, fault) for statement in statements)
+            yield from (statement.placed(fault) for statement in statements)
 
 
 def _joined(statements: list[Statement]) -> str:
     parts, end = [], None
     for statement in statements:
         span = statement.claim.span or (0, 0)
-        parts += [" " * (end not in (None, span[0])), statement.claim.text]
+        if end not in (None, span[0]):
+            parts.append(" ")
+        parts.append(statement.claim.text)
         end = span[1]
     return _plain("".join(parts))
 
 
 def _forms(text: str) -> list[str]:
-    """With and without the line that says whose words they are, and the quotation marks around them."""
+    """Return the text with and without the line that says whose words they are, and the quotation marks around them."""
     if text.startswith(("—", "―", "–", "--")):
         return []
     bare = _SOURCE_NOTE.sub("", text[:-200] + _ATTRIBUTION.sub("", text[-200:])).strip()
@@ -68,7 +81,7 @@ def _place(cited: Cited, forms: list[str], within: Span | None) -> Span | None:
 
 
 def _runs_on(group: Group, forms: list[str]) -> bool:
-    """Over several ranges of one source."""
+    """Return whether the quote runs over several ranges of one source."""
     for cited in group.sources:
         spans = [each.span for each in group.cited if each.source == cited.source]
         if len(spans) > 1:
@@ -98,31 +111,46 @@ def _names(group: Group) -> str:
     return " or ".join(cited.source for cited in group.sources[:3])
 
 
-def in_prose(statement: Statement, group: Group, suggester: Suggester) -> Iterator[Fault]:
-    """Quotation marks also set off names and terms, so case and punctuation do not count, nor does a single word."""
+def _in_prose(statement: Statement, group: Group, suggester: Suggester) -> Iterator[Fault]:
+    """Check what stands between quotation marks.
+
+    Those also set off names and terms, so case and punctuation do not count, nor does a single word.
+    """
     quotes = (match[match.lastgroup] for match in _QUOTED.finditer(statement.claim.text) if match.lastgroup)
     for quote in list(quotes)[:_MOST_PER_CLAIM]:
         pieces = list(filter(None, map(words, _GAP.split(_plain(quote)))))
         length = sum(map(len, pieces))
-        wanted = [f" {' '.join(piece)} " for piece in pieces]
-        if length < _SHORTEST or all(any(piece in c.passage.wording for c in group.cited) for piece in wanted):
+        phrases = [f" {' '.join(piece)} " for piece in pieces]
+        if length < _SHORTEST or _is_in_the_spans(quote, phrases, group) or all(map(statement.foreign_to, group.cited)):
             continue
-        if any(piece in cited.context.wording for cited in group.cited for piece in wanted[: len(wanted) == 1]):
-            continue
-        if any(_place(cited, [quote], cited.span) for cited in group.cited):
-            continue
-        if all(map(statement.foreign_to, group.cited)):
-            continue
-        holder = next((c for c in group.sources if all(piece in c.reading.whole.wording for piece in wanted)), None)
-        if holder and length < _A_PHRASE:
-            continue
-        where = "the cited span" if holder else _names(group)
-        message = f'The words "{shorten(quote)}" are in quotation marks, but not in {where}.'
-        fault = Fault("quote-mismatch", message, lenient=True)
-        if holder and (found := _place(holder, [quote], None)):
-            lines = holder.reading.text.lines(found.start_line, found.end_line)
-            yield suggester.pointing(fault, holder, lines, found.start, moving=group)
-        elif better := best_lines(group, statement.words):
-            yield suggester.pointing(fault, better.cited, better.fit.span)
-        else:
-            yield replace(fault, message=f"{message} Quote its own words, or leave the marks off.")
+        holder = _source_with(phrases, group)
+        if holder is None or length >= _A_PHRASE:
+            yield _prose_fault(quote, holder, statement, group, suggester)
+
+
+def _is_in_the_spans(quote: str, phrases: list[str], group: Group) -> bool:
+    if all(any(phrase in cited.passage.wording for cited in group.cited) for phrase in phrases):
+        return True
+    if len(phrases) == 1 and any(phrases[0] in cited.context.wording for cited in group.cited):
+        return True
+    return any(_place(cited, [quote], cited.span) for cited in group.cited)
+
+
+def _source_with(phrases: list[str], group: Group) -> Cited | None:
+    for cited in group.sources:
+        if all(phrase in cited.reading.whole.wording for phrase in phrases):
+            return cited
+    return None
+
+
+def _prose_fault(quote: str, holder: Cited | None, statement: Statement, group: Group, suggester: Suggester) -> Fault:
+    """Word the fault of a quote that is not in the spans. `holder` is a source that has it elsewhere."""
+    where = "the cited span" if holder else _names(group)
+    message = f'The words "{shorten(quote)}" are in quotation marks, but not in {where}.'
+    fault = Fault("quote-mismatch", message, lenient=True)
+    if holder and (found := _place(holder, [quote], None)):
+        lines = holder.reading.text.lines(found.start_line, found.end_line)
+        return suggester.pointing(fault, holder, lines, found.start, moving=group)
+    if better := best_lines(group, statement.words):
+        return suggester.pointing(fault, better.cited, better.fit.span)
+    return replace(fault, message=f"{message} Quote its own words, or leave the marks off.")

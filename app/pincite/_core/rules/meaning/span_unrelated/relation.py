@@ -1,14 +1,11 @@
-"""`span-unrelated`: whether a span has enough of a claim's words to be what the claim was taken from."""
+"""Decides whether a span has enough of a claim's words to be what the claim was taken from."""
 
 import re
-from collections.abc import Iterator
 
 from pincite._core.language.vocabulary import weight, words_in
-from pincite._core.locating.places import describe
-from pincite._core.model.draft import Fault
-from pincite._core.model.names import shorten
 from pincite._core.rules.meaning.support.cited import Cited, Group, Statement
-from pincite._core.rules.meaning.support.suggestions import Suggester, best_lines, is_cited
+from pincite._core.rules.meaning.support.passages import Passage
+from pincite._core.rules.meaning.support.suggestions import best_lines, is_cited
 
 _ENOUGH = 0.25
 _ENOUGH_FOR_A_HEADING = 0.6
@@ -32,12 +29,12 @@ _SMALL_SPAN = 5_000
 
 
 def doubtful(group: Group, statements: list[Statement]) -> list[Statement]:
-    """Those that the spans do not plainly concern."""
+    """Return the statements that the spans do not plainly concern."""
     return [statement for statement in statements if not _is_related(group, statement.words)]
 
 
 def unrelated(group: Group, doubtful: list[Statement]) -> list[Statement]:
-    """Those of the doubtful that nothing excuses."""
+    """Return those of the doubtful statements that nothing excuses."""
     if not doubtful:
         return []
     if group.on_edge:
@@ -51,21 +48,29 @@ def unrelated(group: Group, doubtful: list[Statement]) -> list[Statement]:
 
 
 def _shared(group: Group, words: set[str]) -> set[str]:
-    """Also within longer words, as `Erstattung` is in `Rückerstattung`, and cut short, as in `repo` and `max`."""
+    """Return the words that the spans have, also within longer words or cut short."""
     shared = group.shared(words)
     for cited in group.cited:
         if len(cited.passage.text) < _SMALL_SPAN:
-            wording, shortest = cited.passage.wording, 3 if cited.reading.is_code else 4
-            for word in words - shared:
-                within = len(word) > 3 and (word[:5] if len(word) > 4 else f" {word}") in wording
-                cuts = (word[:size] for size in range(3 if word.startswith(("maxi", "mini")) else shortest, len(word)))
-                if not word.isdigit() and (within or not cited.passage.words.isdisjoint(cuts)):
-                    shared.add(word)
+            shortest = 3 if cited.reading.is_code else 4
+            shared |= {word for word in words - shared if _has_a_form_of(word, cited.passage, shortest)}
     return shared
 
 
-def _is_layout(cited: Cited) -> bool:
-    """Headings or frontmatter, which name a subject and say nothing of it."""
+def _has_a_form_of(word: str, passage: Passage, shortest: int) -> bool:
+    """Return whether it is there as `Erstattung` is in `Rückerstattung`, or as `repository` is in `repo`."""
+    if word.isdigit():
+        return False
+    stem = word[:5] if len(word) > 4 else f" {word}"
+    if len(word) > 3 and stem in passage.wording:
+        return True
+    if word.startswith(("maxi", "mini")):
+        shortest = 3
+    return any(word[:size] in passage.words for size in range(shortest, len(word)))
+
+
+def is_layout(cited: Cited) -> bool:
+    """Return whether the span is only headings or frontmatter, which name a subject and say nothing of it."""
     text = cited.passage.text
     if cited.whole or not (cited.span.start_line < 100 or text.lstrip().startswith("#")):
         return False
@@ -82,7 +87,7 @@ def _is_related(group: Group, words: set[str], ease: float = 1) -> bool:
     whole, shared = weight(words), weight(group.shared(words))
     if shared >= _ENOUGH_FOR_A_HEADING * whole:
         return True
-    if all(map(_is_layout, group.cited)):
+    if all(map(is_layout, group.cited)):
         return False
     if shared >= min(_MANY, _ENOUGH * ease * whole) and shared > 1:
         return True
@@ -92,39 +97,55 @@ def _is_related(group: Group, words: set[str], ease: float = 1) -> bool:
 
 
 def _known(group: Group, words: set[str]) -> set[str]:
-    """What the span need not repeat: its context, and what its pronouns and abbreviations stand for."""
+    """Return the words that a span need not repeat: its context, and what its pronouns and abbreviations mean."""
     known = group.in_context(words)
     for cited in group.cited:
         text, start = cited.passage.text[:_SMALL_SPAN], cited.span.start
-        if not cited.whole and _LOOKS_BACK.match(text):
+        if cited.whole:
+            continue
+        if _LOOKS_BACK.match(text):
             known |= words & words_in(cited.reading.text.value[max(0, start - _BEHIND) : start])
-        for name in () if cited.whole else _ABBREVIATED.findall(text):
+        for name in _ABBREVIATED.findall(text):
             known |= words & cited.reading.abbreviations.get(name.removesuffix("s"), set())
     return known
 
 
 def _is_excused(group: Group, statement: Statement, others: set[str] | None) -> bool:
-    """A paraphrase may share few words. It passes if it is on the source's subject and no other lines fit it."""
+    """Return whether it may be a paraphrase: it is on the source's subject, and no other lines fit it.
+
+    `others` are the words of the claims beside it, if those are borne out.
+    """
     words = statement.words
-    if all(map(_is_layout, group.cited)):
+    if all(map(is_layout, group.cited)):
         return False
-    shared, known = _shared(group, words), _known(group, words)
     in_source = {word for cited in group.sources for word in words & cited.reading.whole.words}
-    names = in_source & words_in(" ".join(_NAME.findall(statement.claim.text)))
-    if any(_PRONOUN.search(cited.passage.text, 0, _BEHIND) for cited in group.cited):
-        known |= names
-    known |= {word for cited in group.sources for word in names & cited.reading.subject}
+    shared = _shared(group, words)
+    known = _known(group, words) | _implied_names(group, statement, in_source)
     if others is not None:
-        linking = weight(words) < _A_STATEMENT or _LOOKS_BACK.match(statement.claim.text)
-        plausible = bool(linking) or weight(shared | known | (words & others)) >= 1
+        plausible = _links_on(statement) or weight(shared | known | (words & others)) >= 1
     elif any(cited.reading.is_code for cited in group.cited):
         plausible = weight(shared | known) >= 1  # prose about code has few of its words
     else:
         on_the_subject = weight(shared | known | in_source)
         plausible = bool(shared or known) and on_the_subject >= max(1, _ON_THE_SUBJECT * weight(words))
-    plausible = plausible or _has_its_figures(statement, group)
-    if not plausible or weight(in_source - shared - known) < 2:
-        return plausible
+    if not (plausible or _has_its_figures(statement, group)):
+        return False
+    return weight(in_source - shared - known) < 2 or _no_other_lines_fit(group, words, shared, known)
+
+
+def _implied_names(group: Group, statement: Statement, in_source: set[str]) -> set[str]:
+    """Return the claim's names that a pronoun in a span may stand for, or that a source is all about."""
+    names = in_source & words_in(" ".join(_NAME.findall(statement.claim.text)))
+    if any(_PRONOUN.search(cited.passage.text, 0, _BEHIND) for cited in group.cited):
+        return names
+    return {word for cited in group.sources for word in names & cited.reading.subject}
+
+
+def _links_on(statement: Statement) -> bool:
+    return weight(statement.words) < _A_STATEMENT or bool(_LOOKS_BACK.match(statement.claim.text))
+
+
+def _no_other_lines_fit(group: Group, words: set[str], shared: set[str], known: set[str]) -> bool:
     better = best_lines(group, words)
     if better is None or is_cited(group, better.cited.source, better.fit.span):
         return True
@@ -137,28 +158,6 @@ def _is_excused(group: Group, statement: Statement, others: set[str] | None) -> 
 
 
 def _has_its_figures(statement: Statement, group: Group) -> bool:
-    from pincite._core.rules.meaning.support import numbers
+    from pincite._core.rules.meaning.support.figure_search import share_figures  # late, as it is slow to import
 
-    return numbers.share_figures(statement, group)
-
-
-def faults(group: Group, statements: list[Statement], suggester: Suggester) -> Iterator[tuple[Statement, Fault]]:
-    """Where no claim under the markers is borne out, they share one fault, which is then shown once."""
-    together = len(statements) == len(group.statements) > 1
-    for own in [statements] if together else [[statement] for statement in statements]:
-        words = group.words if together else own[0].words
-        what = f"the {len(own)} claims that cite it" if together else f'"{shorten(own[0].claim.text)}"'
-        places = [cited.source if cited.whole else describe(cited.source, cited.span) for cited in group.cited[:3]]
-        where = ", ".join(places) + (" and the rest" if len(group.cited) > 3 else "")
-        if all(map(_is_layout, group.cited)):
-            kind = "a heading" if group.cited[0].span.end_line >= group.cited[0].reading.first_line else "frontmatter"
-            message = f"{where} is only {kind}, which does not bear out {what}."
-        else:
-            message = f"{where} share{'s' * (len(places) == 1)} next to nothing with {what}."
-        better = best_lines(group, words, len(own))
-        if better and not is_cited(group, better.cited.source, better.fit.span):
-            fault = Fault("span-unrelated", message)
-            fault = suggester.pointing(fault, better.cited, better.fit.span, moving=group)
-        else:
-            fault = Fault("span-unrelated", f"{message} No other lines there fit either: cite what does say it.")
-        yield from ((statement, fault) for statement in own)
+    return share_figures(statement, group)

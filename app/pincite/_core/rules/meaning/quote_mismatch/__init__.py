@@ -1,0 +1,54 @@
+"""The `quote-mismatch` rule.
+
+What a claim itself quotes is checked here. `locating/resolver.py` checks a quote in a ref or a footnote, since it needs
+that quote to find the span.
+"""
+
+from collections.abc import Iterator
+
+from pincite._core.model.draft import Fault
+from pincite._core.model.names import shorten as shorten
+from pincite._core.rules.context import Context
+from pincite._core.rules.context import Notice as Notice
+from pincite._core.rules.context import Result as Result
+from pincite._core.rules.context import Unverified as Unverified
+from pincite._core.rules.meaning.support.groups import groups_to_check
+from pincite._core.rules.rule import Examples, Rule
+from pincite._core.rules.rule import InManifest as InManifest
+
+
+def check(context: Context) -> Iterator[Fault]:
+    if groups := groups_to_check(context):
+        from pincite._core.rules.meaning.quote_mismatch import quotations
+
+        for group in groups:
+            yield from quotations.faults(group, context)
+
+
+RULE = Rule(
+    name="quote-mismatch",
+    severity="error",
+    explanation=(
+        "A quote declared in a ref, a footnote or a block quote is not in the source. It is a warning if it "
+        "is elsewhere in the source, or only stands between quotation marks in prose. Whitespace, curly "
+        "quotes, dashes, ligatures and Markdown emphasis do not count."
+    ),
+    examples=Examples(
+        failing=(
+            '{"text": "Refunds are quick.", "support": {"chunks": [{"ref": "doc://policy.md", "quote": "take 3 '
+            'days"}]}}'
+        ),
+        passing=(
+            '{"text": "Refunds are quick.", "support": {"chunks": [{"ref": "doc://policy.md", "quote": "take 30 '
+            'days"}]}}'
+        ),
+        form="answer claim",
+    ),
+    reads_meaning=True,
+    acceptable=True,
+    unverifies=True,
+    check=check,
+    order=10,
+    reads_spans=True,
+    leaves_span_sound=True,
+)
