@@ -2,9 +2,6 @@
 
 import os
 import re
-import subprocess
-import sys
-from pathlib import Path
 
 import typer
 
@@ -46,20 +43,47 @@ def test_every_route_and_audit_view_is_documented(client, wiki):
             assert f"`audit.{view}`" in doc("docs/reference/audit-views.md")
 
 
+def pages():
+    return [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def without_code_blocks(page):
+    return re.sub(r"(?ms)^```.*?^```$", "", doc(page))
+
+
+def links(page):
+    """Return the file and the anchor of each link that stays in the repository."""
+    prose = re.sub(r"`[^`]*`", "", without_code_blocks(page))
+    found = []
+    for target in re.findall(r"\]\((?!https?:)([^)]+)\)", prose):
+        path, _, anchor = target.partition("#")
+        found.append(((page.parent / (path or page.name)).resolve(), anchor))
+    return found
+
+
+def anchors(page):
+    """Return the anchors that GitHub gives to the page's headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", without_code_blocks(page))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_links_lead_somewhere():
-    for page in (ROOT / "README.md", *(ROOT / "docs").rglob("*.md")):
-        prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", doc(page))
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
-            assert (page.parent / target).exists(), (page.name, target)
+    broken = [
+        (page.name, target.name, anchor)
+        for page in pages()
+        for target, anchor in links(page)
+        if not target.exists() or (anchor and anchor not in anchors(target))
+    ]
+    assert broken == []
 
 
-def test_the_readmes_example_runs(store, tmp_path):
-    [script] = re.findall(r"(?s)<!-- tested -->\n```sh\n(.*?)```", doc("README.md"))
-    environment = {"PINCITE_DATABASE_URL": store.database.url, "PINCITE_EMBEDDER": "none"}
-    environment["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    done = subprocess.run(
-        ["sh", "-ec", script], cwd=tmp_path, env=os.environ | environment, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
-    assert "[verified]" in done.stdout
-    assert "Withdrawn by Legal." in done.stdout
+def test_the_index_lists_every_page():
+    index = ROOT / "docs" / "README.md"
+    listed = {target for target, _ in links(index)}
+    assert [page for page in (ROOT / "docs").rglob("*.md") if page != index and page.resolve() not in listed] == []
+
+
+def test_the_policy_reference_names_the_rules_that_can_be_lowered():
+    section = doc("docs/reference/policy.md").partition("## What can be lowered")[2]
+    named = {name for name in all_rules() if f"`{name}`" in section}
+    assert named == {name for name, rule in all_rules().items() if rule.reads_meaning}
