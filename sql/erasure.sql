@@ -15,6 +15,9 @@ $$;
 -- Decodes an id as `read_ref` does. Null if it is not percent-encoded UTF-8.
 CREATE OR REPLACE FUNCTION decoded_id(written text) RETURNS text LANGUAGE plpgsql STABLE AS $$
 BEGIN
+    IF strpos(written, '%') = 0 THEN
+        RETURN normalize(written);
+    END IF;
     RETURN (
         SELECT normalize(convert_from(string_agg(
             coalesce(decode(part[1], 'hex'), convert_to(part[2], 'UTF8')), '' ORDER BY n
@@ -28,35 +31,53 @@ END $$;
 -- Whether a ref is to one of the sources. A refused write may have a malformed one, such as `a.md:3` or `doc://a.md L3`,
 -- so the id is also tried without its scheme, and up to its first space or line number.
 CREATE OR REPLACE FUNCTION refers_to(ref text, sources text[]) RETURNS boolean
-LANGUAGE sql STABLE SET search_path = pincite, pg_temp AS $$
-    SELECT ARRAY[decoded_id(id), decoded_id(regexp_replace(id, '(\s|:L?[0-9]).*', ''))] && sources
+LANGUAGE plpgsql STABLE SET search_path = pincite, pg_temp AS $$
+DECLARE
     -- What Python's strip() takes for a space. Alone, \s depends on the database's locale.
-    FROM (VALUES ('[\s\u001c-\u001f\u0085\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]')) t (space),
-         regexp_replace(ref, format('^%1$s*(doc://)?|[?#].*|%1$s+$', space), '', 'g') id
+    space constant text := '[\s\u001c-\u001f\u0085\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]';
+    id text := regexp_replace(ref, format('^%1$s*(doc://)?|[?#].*|%1$s+$', space), '', 'g');
+BEGIN
+    RETURN ARRAY[decoded_id(id), decoded_id(regexp_replace(id, '(\s|:L?[0-9]).*', ''))] && sources;
+END $$;
+
+-- The "ref" of each object, at any depth, that also has a "quote".
+CREATE OR REPLACE FUNCTION quoted_refs(node json) RETURNS SETOF text LANGUAGE sql IMMUTABLE AS $$
+    SELECT ref #>> '{}' FROM jsonb_path_query(node::jsonb, 'strict $.** ? (exists (@.quote) && exists (@.ref)).ref') ref
 $$;
 
--- JSON without the "quote" of each object, at any depth, whose "ref" is to one of the sources. The type is json and not
--- jsonb, so that keys keep their order, and whatever holds no such quote stays byte for byte.
-CREATE OR REPLACE FUNCTION json_without_quotes(node json, sources text[]) RETURNS json
+-- JSON without the "quote" of each object whose "ref" is a key of `refs`. Its type is json and not jsonb, so that keys
+-- keep their order, and whatever holds no such quote stays byte for byte.
+CREATE OR REPLACE FUNCTION without_quotes_at(node json, refs jsonb) RETURNS json
 LANGUAGE plpgsql STABLE SET search_path = pincite, pg_temp AS $$
 BEGIN
-    IF NOT EXISTS (
-        SELECT FROM jsonb_path_query(node::jsonb, 'strict $.** ? (exists (@.quote) && exists (@.ref)).ref') ref
-        WHERE refers_to(ref #>> '{}', sources)
-    ) THEN
+    IF json_typeof(node) NOT IN ('array', 'object') THEN
         RETURN node;
-    END IF;
-    IF json_typeof(node) = 'array' THEN
+    ELSIF NOT EXISTS (SELECT FROM quoted_refs(node) ref WHERE refs ? ref) THEN
+        RETURN node;
+    ELSIF json_typeof(node) = 'array' THEN
         RETURN (
-            SELECT '[' || string_agg(json_without_quotes(item, sources)::text, ',' ORDER BY n) || ']'
+            SELECT '[' || string_agg(without_quotes_at(item, refs)::text, ',' ORDER BY n) || ']'
             FROM json_array_elements(node) WITH ORDINALITY t (item, n)
         );
     END IF;
     RETURN (
-        SELECT '{' || string_agg(to_json(key)::text || ':' || json_without_quotes(value, sources)::text, ',' ORDER BY n) || '}'
+        SELECT '{' || string_agg(to_json(key)::text || ':' || without_quotes_at(value, refs)::text, ',' ORDER BY n) || '}'
         FROM json_each(node) WITH ORDINALITY t (key, value, n)
-        WHERE key <> 'quote' OR NOT coalesce(refers_to(node ->> 'ref', sources), false)
+        WHERE (key = 'quote' AND refs ? (node ->> 'ref')) IS NOT TRUE
     );
+END $$;
+
+-- JSON without the quotes that it declares of the sources. The setting undoes that of `erase_source`, under which each
+-- node's query would be planned anew.
+CREATE OR REPLACE FUNCTION json_without_quotes(node json, sources text[]) RETURNS json
+LANGUAGE plpgsql STABLE STRICT SET search_path = pincite, pg_temp SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    refs jsonb := (SELECT jsonb_object_agg(ref, true) FROM quoted_refs(node) ref WHERE refers_to(ref, sources));
+BEGIN
+    IF refs IS NULL THEN
+        RETURN node;
+    END IF;
+    RETURN without_quotes_at(node, refs);
 END $$;
 
 -- The body of a page or edge, without the quotes that it declared of the sources. Markdown stays as it is.
@@ -88,7 +109,7 @@ $$;
 -- The same for a draft that never landed. It has no citations to say which claim cited what, so all its findings are
 -- cleared if its text names one of the sources.
 CREATE OR REPLACE FUNCTION without_draft_excerpts(findings jsonb, draft text, sources text[], spared_rules text[])
-RETURNS jsonb LANGUAGE plpgsql STABLE SET search_path = pincite, pg_temp AS $$
+RETURNS jsonb LANGUAGE plpgsql STABLE SET search_path = pincite, pg_temp SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     patterns text[] := ARRAY(SELECT spellings(id) FROM unnest(sources) id);
 BEGIN
