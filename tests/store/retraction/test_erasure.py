@@ -35,6 +35,7 @@ SPELLINGS = [
     f" \n{REF}?v=1#L5 ",
     f"\u00a0{REF}\u3000",
     "doc://%63ase%2f%c3%A9%201%2Emd#L5",
+    "doc://case/e%CC%81%201.md#L5",
     f"doc://{unicodedata.normalize('NFD', ID)}#L5",
 ]
 MALFORMED = [ID, f"{quote(ID)}:5", f"{REF} L5", f"{REF}#L"]
@@ -93,7 +94,7 @@ def quote_awkwardly(wiki):
     chunks = [{"quote": ESCAPED, "ref": ref} for ref in SPELLINGS]
     wiki.page("spelt", {"title": "S", "claims": [claim("The fee is in a file.", *chunks)]})
     wiki.post("/edges", {"subject": "Fee", "predicate": "in", "object": "file", "support": {"chunks": chunks}})
-    wiki.post("/answers", {"answer": "The fee is in a file [1-5].", "refs": chunks})
+    wiki.post("/answers", {"answer": "The fee is in a file [1-6].", "refs": chunks})
     for ref in SPELLINGS + MALFORMED:
         misquoted = {"quote": ESCAPED.replace("is in", "was in"), "ref": ref}
         page = {"title": "M", "claims": [claim("The fee is 45 dollars.", misquoted)]}
