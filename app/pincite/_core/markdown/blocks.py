@@ -15,8 +15,17 @@ from pincite._core.model.text import Text
 _DEEPEST = 2 * limits.NESTING  # a list and its item are a level each
 # With these two rules on, the parser would swallow lines that may hold claims and markers.
 _PARSER = MarkdownIt("commonmark", {"maxNesting": _DEEPEST + 4}).enable("table").disable(["html_block", "reference"])
-_KINDS = {"bullet_list": "list", "ordered_list": "list", "list_item": "item", "blockquote": "quote", "tr": "row"}
+_KINDS = {
+    "bullet_list": "list",
+    "ordered_list": "list",
+    "list_item": "item",
+    "blockquote": "quote",
+    "tr": "row",
+    "fence": "code",
+    "code_block": "code",
+}
 _IGNORED = ("thead", "tbody", "th", "td")
+# A heading or paragraph between blank lines, each line of which starts with a letter and has no `|`.
 _PLAIN = re.compile(
     r"^(?:\A|(?<=\n\n))(?:(?P<hashes>#{1,6}) (?=[^#\n]++$))?"
     r"(?P<text>[^\W\d_][^\n|]*+(?(hashes)|(?:\n[^\W\d_][^\n|]*+)*+))"
@@ -24,6 +33,7 @@ _PLAIN = re.compile(
     re.MULTILINE,
 )
 _UNBROKEN = re.compile(r"(?:^[ \t]*+[^\n]++\n){20,}+", re.MULTILINE)
+# A quoted line whose next line is not quoted, or is quoted less deeply.
 _QUOTE_THEN_OTHER = re.compile(r"^[ \t*+-]*+>.*+\n(?![ \t]*>)|^[ \t]*>[ \t]*>.*+\n(?![ \t]*>[ \t]*>)", re.MULTILINE)
 _MOST_QUOTE_WORK = 500_000
 _CONTAINER_PREFIX = re.compile(r"[ \t>]*")
@@ -42,7 +52,7 @@ class Block:
     _lines: list[tuple[int, int]] = field(default_factory=list)
 
     def offset(self, position: int) -> int:
-        """The page offset of a position in `content`."""
+        """Return the page offset of a position in `content`."""
         content_start, page_start = self._lines[bisect_right(self._lines, position, key=lambda line: line[0]) - 1]
         return page_start + position - content_start
 
@@ -62,9 +72,11 @@ class Block:
 
 
 def _refuse_tangled_quotes(text: Text) -> None:
-    """The parser reads on to the next blank line from each quote that it opens, which is quadratic in such a run."""
+    """Refuse what would take quadratic time: from each quote that it opens, the parser reads on to a blank line."""
+    if ">" not in text.value:
+        return
     work = 0
-    for run in _UNBROKEN.finditer(text.value) if ">" in text.value else ():
+    for run in _UNBROKEN.finditer(text.value):
         work += len(_QUOTE_THEN_OTHER.findall(run[0])) * run[0].count("\n")
         if work > _MOST_QUOTE_WORK:
             message = "Hundreds of quoted and unquoted lines alternate here. Put a blank line after each quote."
@@ -72,11 +84,13 @@ def _refuse_tangled_quotes(text: Text) -> None:
 
 
 def parse_blocks(text: Text) -> list[Block]:
-    """`text` must end its lines in LF."""
+    """Return the top-level blocks of a text whose lines end in LF."""
     _refuse_tangled_quotes(text)
     value, blocks, position = text.value, [], 0
+    if "```" in value or "~~~" in value:
+        return _parse(text, 0, len(value))
     # Outside a code fence, plain prose and headings between blank lines can be nothing else, and need no parser.
-    for plain in () if "```" in value or "~~~" in value else _PLAIN.finditer(value):
+    for plain in _PLAIN.finditer(value):
         blocks += _parse(text, position, plain.start())
         hashes = plain["hashes"] or ""
         blocks.append(
@@ -108,19 +122,30 @@ def _parse(text: Text, start: int, end: int) -> list[Block]:
             if stack[-1].kind != "row":
                 stack[-1]._fill(token.content, text, line)
         else:
-            block = Block("code" if name in ("fence", "code_block") else _KINDS.get(name, name))
+            block = _new_block(token, name, text, line)
             stack[-1].children.append(block)
-            if block.kind == "heading":
-                block.level = int(token.tag[1])
-            elif block.kind == "code" and token.content.strip():
-                block._fill(token.content.rstrip("\n"), text, line + (name == "fence"))
-                block.language = token.info.strip().lower()
-                height = token.content.count("\n") + (not token.content.endswith("\n"))
-                block.unclosed = name == "fence" and token.map is not None and token.map[1] - token.map[0] == height + 1
-            elif block.kind == "row":
-                # The raw line, because the parser drops cells past the header's width, and a marker often is one.
-                raw = text[text.lines(line, line)]
-                block._fill(_CONTAINER_PREFIX.sub("", raw, count=1), text, line)
             if token.nesting > 0:
                 stack.append(block)
     return stack[0].children
+
+
+def _new_block(token: Token, name: str, text: Text, line: int) -> Block:
+    block = Block(_KINDS.get(name, name))
+    if block.kind == "heading":
+        block.level = int(token.tag[1])
+    elif block.kind == "code" and token.content.strip():
+        is_fenced = name == "fence"
+        block._fill(token.content.rstrip("\n"), text, line + 1 if is_fenced else line)
+        block.language = token.info.strip().lower()
+        block.unclosed = is_fenced and _lacks_closing_fence(token)
+    elif block.kind == "row":
+        # The raw line, because the parser drops cells past the header's width, and a marker often is one.
+        raw = text[text.lines(line, line)]
+        block._fill(_CONTAINER_PREFIX.sub("", raw, count=1), text, line)
+    return block
+
+
+def _lacks_closing_fence(token: Token) -> bool:
+    """Return whether the block has only one line more than its code, which is the opening fence."""
+    code_lines = token.content.removesuffix("\n").count("\n") + 1
+    return token.map is not None and token.map[1] - token.map[0] == code_lines + 1

@@ -36,14 +36,14 @@ class Entry:
 
 
 def body_start(text: str) -> int:
-    """Where the text below the frontmatter begins. Lines must end in LF."""
+    """Return where the text below the frontmatter begins. Lines must end in LF."""
     opening = _OPENING.match(text)
     closing = opening and _CLOSING.search(text, opening.end())
     return closing.end() if closing else 0
 
 
 def source_body_start(source: str, text: str) -> int:
-    """Only a Markdown source has frontmatter. In a YAML file, what stands between two rules is the content."""
+    """Return where a source's text begins. Only Markdown has frontmatter: in YAML, `---` stands around content."""
     opening = _OPENING.match(text)
     is_markdown = source.lower().endswith((".md", ".markdown", ".mdx"))
     return body_start(text) if is_markdown and opening and _FIELD.match(text, opening.end()) else 0
@@ -84,14 +84,17 @@ class Frontmatter:
             return  # no escape, and too few of the characters that open a level
         depth = 0
         for event in yaml.parse(source, yaml.CSafeLoader):
-            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if isinstance(event, yaml.CollectionStartEvent):
+                depth += 1
+            elif isinstance(event, yaml.CollectionEndEvent):
+                depth -= 1
             if depth > limits.NESTING:
                 raise Unreadable(f"The frontmatter is nested more than {limits.NESTING} levels deep.", self._start)
             if isinstance(event, yaml.ScalarEvent) and "\0" in event.value:
                 raise Unreadable("The frontmatter holds a NUL character.", self._start)
 
     def entries(self, name: str) -> Iterator[Entry]:
-        """The value under `name`, or each item where it is a list. A repeated key is read each time."""
+        """Yield the value under `name`, or each item where it is a list. A repeated key is read each time."""
         values = {id(value): value for key, value in self._fields if (_text(key) or "").lower() == name}
         for value in values.values():
             items = value.value if isinstance(value, yaml.SequenceNode) else [value]
@@ -115,7 +118,9 @@ def _text(node: yaml.Node) -> str | None:
 
 
 def _plain_pairs(node: yaml.Node) -> Iterator[tuple[str, yaml.Node]]:
-    for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
+    if not isinstance(node, yaml.MappingNode):
+        return
+    for key, value in node.value:
         if (name := _text(key)) and (_text(value) or "").strip() and value.tag != "tag:yaml.org,2002:null":
             # A file's path keeps its case, and a field's name has none.
             yield (name.lower() if _KNOWN.fullmatch(name) else name), value

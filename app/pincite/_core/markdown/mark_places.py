@@ -4,6 +4,7 @@ from bisect import bisect_left
 
 import regex
 
+# What a mark must not split: a code span, a link, a URL, an entity, a word, or a character of several code points.
 _WHOLE = regex.compile(
     r"(?<!`)(`++)[^`\n]++\1(?!`)"
     r"|!?\[[^\[\]\n]*+\]\((?:[^()\n]|\([^()\n]*+\))*+\)|<?https?://[^\s<>]*[^\s<>.,;:!?)*_|]>?|&#?\w++;"
@@ -20,7 +21,7 @@ class MarkPlaces:
         self._blank = [found.span() for found in _BLANK.finditer(ruled_out)]
 
     def near(self, offset: int) -> int:
-        """After the link, code, word or emoji that it is in, and before white space or a table's rule."""
+        """Move `offset` past the link, code, word or emoji that it is in, or back before space or a table's rule."""
         blank, whole = _last_before(self._blank, offset), _last_before(self._whole, offset)
         if offset < whole[1]:
             return whole[1]

@@ -14,6 +14,7 @@ from pincite._core.model.refs import SCHEME, Locator, Malformed, read_lines, rea
 Exists = Callable[[str], bool]
 
 _USUAL = re.compile(r"([\w./-]+):([0-9]{1,9})(?:-([0-9]{1,9}))?", re.ASCII)  # nine markers in ten
+# Text up to a separator, and the separator. The comma in `#char=10,20` is not one.
 _PIECE = re.compile(r"((?:#char=[0-9]+, ?|[^,;，；、])*)([,;，；、]|$)")
 _LOCATOR_START = re.compile("[:：#]")
 _URL = re.compile(r"[a-z][a-z0-9+.-]*://", re.IGNORECASE)
@@ -44,6 +45,7 @@ def read_marker(content: str, exists: Exists) -> list[Locator | Malformed]:
 
 
 def _read_longest(pieces: list[tuple[str, str]], exists: Exists) -> tuple[Locator | Malformed, int]:
+    """Read one locator, joining pieces until they name a source. Return it, and how many pieces it took."""
     first = pieces[0][0].strip()
     try:
         if first.startswith(SCHEME):
@@ -65,13 +67,14 @@ def _read_longest(pieces: list[tuple[str, str]], exists: Exists) -> tuple[Locato
 
 
 def _splits(text: str) -> Iterator[tuple[str, str]]:
-    """Each way to cut `text` into a name and what follows it, longest name first."""
+    """Yield each way to cut `text` into a name and what follows it, longest name first."""
     yield text, ""
     for match in reversed(list(_LOCATOR_START.finditer(text))[:_MOST_SEPARATORS_IN_A_NAME]):
         yield text[: match.start()].strip(), text[match.start() :]
 
 
 def stored_name(name: str, exists: Exists) -> str | None:
+    """Return the id of the source that has this name, with or without `./` and `sources/`."""
     plain = name.removeprefix("./")
     spellings = dict.fromkeys((name, plain, plain.removeprefix("sources/")))
     return next((spelling for spelling in spellings if exists(spelling)), None)

@@ -6,6 +6,7 @@ This runs before the Markdown parser, since a `<think>` block may hold half a co
 import re
 from dataclasses import dataclass
 
+# What opens a region, and what hides such an opening: a code fence, an escape or a code span.
 _TOKEN = re.compile(
     r"^[ \t>]*+(?:[-*+] +|[0-9]+[.)] +)?(?P<fence>`{3,}+(?=[^`\n]*+$)|~{3,}+)"
     r"|^ {0,3}(?P<footnote>\[\^(?P<label>[^\s\[\]]++)\]:)"
@@ -19,11 +20,13 @@ _END_OF_FOOTNOTE = re.compile(
     r"\n(?:[ \t]*+\n)++(?! {4}|\t)|\n {0,3}(?:\[\^[^\s\[\]]++\]:|#{1,6} |```|~~~|[-*+>] |---)"
 )
 _LONGEST_CODE_SPAN = 2_000
-_FILLER = "\x1f"  # white space to Python, but not to Markdown
+FILLER = "\x1f"  # white space to Python, but not to Markdown
 
 
 @dataclass(frozen=True)
 class Region:
+    """A footnote's definition, a model's reasoning or an HTML comment."""
+
     start: int
     end: int
     reasoning: bool
@@ -33,10 +36,11 @@ class Region:
 
 
 def find_non_prose(text: str, start: int) -> list[Region]:
+    """Return the regions after `start` that are not prose, in order."""
     regions: list[Region] = []
     if "<" not in text and "[^" not in text:
         return regions
-    never_closed: set[str] = set()
+    last_comment_end = text.rfind("-->")
     position = start
     while match := _TOKEN.search(text, position):
         position = match.end()
@@ -53,17 +57,20 @@ def find_non_prose(text: str, start: int) -> list[Region]:
             # Some models are prompted with the opening tag, and write only the closing one.
             if not any(region.reasoning for region in regions):
                 regions = [Region(start, position, reasoning=True)]
-        elif match["tag"] or match["comment"]:
-            closer = f"</{match['tag'].lower()}>" if match["tag"] else "-->"
-            closing = None if closer in never_closed else re.compile(closer, re.IGNORECASE).search(text, position)
-            if closing:
-                position = closing.end()
-                regions.append(Region(match.start(), position, reasoning=bool(match["tag"])))
-            elif match["tag"]:
-                return [*regions, Region(match.start(), len(text), reasoning=True, closed=False)]
-            else:
-                never_closed.add(closer)
+        elif match["tag"]:
+            regions.append(_reasoning(text, match))
+            position = regions[-1].end
+        elif match["comment"] and position <= last_comment_end:
+            position = text.index("-->", position) + len("-->")
+            regions.append(Region(match.start(), position, reasoning=False))
     return regions
+
+
+def _reasoning(text: str, opening: re.Match[str]) -> Region:
+    """Return the block that this tag opens. If it never closes, that is the rest of the page."""
+    closing = re.compile(f"</{opening['tag'].lower()}>", re.IGNORECASE).search(text, opening.end())
+    end = closing.end() if closing else len(text)
+    return Region(opening.start(), end, reasoning=True, closed=closing is not None)
 
 
 def _after_code_span(text: str, position: int, ticks: str) -> int:
@@ -76,13 +83,13 @@ def _after_code_span(text: str, position: int, ticks: str) -> int:
 
 
 def blank_out(text: str, regions: list[tuple[int, int]]) -> str:
-    """Hides each region from the Markdown parser and keeps every offset."""
+    """Hide each region from the Markdown parser, and keep every offset."""
     parts, position = [], 0
     for start, end in regions:
         lines = [" " * len(line) for line in text[start:end].split("\n")]
         if lines[-1] and text[end : end + 1] not in ("", "\n") and (len(lines) > 1 or text[start - 1 : start] in "\n"):
             # Spaces alone would turn the rest of this line into indented code.
-            lines[-1] = _FILLER * len(lines[-1])
+            lines[-1] = FILLER * len(lines[-1])
         parts += [text[position:start], "\n".join(lines)]
         position = end
     return "".join(parts) + text[position:]

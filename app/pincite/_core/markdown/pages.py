@@ -9,12 +9,13 @@ from pincite._core.markdown.contract import PageContract
 from pincite._core.markdown.frontmatter import Frontmatter, Unreadable, body_start
 from pincite._core.markdown.non_prose import Region, blank_out, find_non_prose
 from pincite._core.model import limits, urls
-from pincite._core.model.draft import Draft, Fault, Marker, Place
+from pincite._core.model.draft import Claim, Draft, Fault, Marker, Place
 from pincite._core.model.errors import InvalidInput, TooLarge
 from pincite._core.model.names import is_hub, shorten
 from pincite._core.model.text import BOM, Text, decode, with_lf
 
 _CODE = re.compile(r"(?s:```.*?(?:```|$))|`[^`\n]*+`")
+# A `<think>` block with the frontmatter straight after it.
 _LEADING_REASONING = re.compile(r"\s*+(<think>)(?:(?!</think>).)*+</think>(?=\s*?\n---\n[\w-]+:)", re.DOTALL)
 _MARKER_IN_FRONTMATTER = re.compile(r"\^\[[^\[\]\n.]++\.\w[^\[\]\n]*+\]")
 _SECOND_FRONTMATTER = re.compile(r"^---\n(?:[\w-]+:.*\n){0,10}(?:sources|source_paths):", re.MULTILINE)
@@ -26,7 +27,7 @@ def unreadable_page(slug: str, message: str, body: str = "") -> Draft:
 
 
 def parse_page(slug: str, data: bytes, contract: PageContract) -> Draft:
-    """Never raises: what cannot be read becomes a `page-unreadable` fault."""
+    """Return the page as a draft. It never raises: what cannot be read becomes a `page-unreadable` fault."""
     try:
         if len(data) > limits.PAGE_BYTES:
             raise TooLarge("The page", limits.PAGE_BYTES, "bytes")
@@ -67,42 +68,63 @@ def read_frontmatter(draft: Draft, text: Text, contract: PageContract) -> None:
 
 def _read_prose(draft: Draft, text: Text, contract: PageContract) -> None:
     start = body_start(text.value)
+    visible = _take_out_non_prose(draft, text, start)
+    blocks = parse_blocks(visible)
+    for offset, message in _ignored(text, start, visible, blocks):
+        draft.faults.append(Fault("text-ignored", message, text.place(offset)))
+
+    reader = ClaimReader(visible, visible if text.value == draft.body else Text(draft.body))
+    claims = reader.read(blocks)
+    markers = reader.markers
+    if not contract.proves:
+        _cite_links(claims)
+        markers += _uncited_links(text, visible, claims, markers)
+    markers += _unused_footnotes(draft, markers)
+
+    draft.claims = [claim for claim in claims if claim.markers or not is_hub(draft.slug or "")]
+    draft.pins += _covering_no_claim(markers, claims)
+    draft.notices += reader.notices
+    draft.wikilinks, draft.listings = reader.wikilinks, reader.listings
+    draft.title = draft.title or reader.first_heading
+
+
+def _take_out_non_prose(draft: Draft, text: Text, start: int) -> Text:
+    """Add the footnotes and any leaked reasoning to the draft, and return the text with only its prose left."""
     regions = find_non_prose(text.value, start)
     for region in regions:
         if region.reasoning:
             _report_reasoning(draft, text, region)
         elif region.label:
             _define(draft, region.label.lower(), text.value[region.start : region.end], text.place(region.start))
-    visible = Text(blank_out(text.value, [(0, start), *((region.start, region.end) for region in regions)]))
-    reader = ClaimReader(visible, visible if text.value == draft.body else Text(draft.body))
-    blocks = parse_blocks(visible)
-    draft.faults += [Fault("text-ignored", why, text.place(at)) for at, why in _ignored(text, start, visible, blocks)]
-    claims = reader.read(blocks)
-    draft.notices += reader.notices
-    markers = reader.markers
-    if not contract.proves:
-        for claim in claims:
-            claim.markers += [
-                Marker("url", urls.trimmed(url), claim.place) for url in urls.IN_TEXT.findall(_CODE.sub("", claim.text))
-            ]
-        # A link in a list of sources covers no claim, and must be audited all the same.
-        cited = {marker.content for claim in claims for marker in claim.markers} | {
-            marker.content for marker in markers
-        }
-        loose = urls.IN_TEXT.finditer(_CODE.sub(_spaces, visible.value))
-        markers += [
-            Marker("url", url, text.place(m.start())) for m in loose if (url := urls.trimmed(m[0])) not in cited
-        ]
-    referred = {marker.content for marker in markers if marker.form == "footnote"}
-    referred |= {label.lower() for note in draft.footnotes.values() for label in _LABEL.findall(note.content)}
-    markers += [
-        Marker("footnote", label, note.place) for label, note in draft.footnotes.items() if label not in referred
+    return Text(blank_out(text.value, [(0, start), *((region.start, region.end) for region in regions)]))
+
+
+def _cite_links(claims: list[Claim]) -> None:
+    for claim in claims:
+        for url in urls.IN_TEXT.findall(_CODE.sub("", claim.text)):
+            claim.markers.append(Marker("url", urls.trimmed(url), claim.place))
+
+
+def _uncited_links(text: Text, visible: Text, claims: list[Claim], markers: list[Marker]) -> list[Marker]:
+    """Return a marker for each other link. One in a list of sources covers no claim, and is audited all the same."""
+    cited = {marker.content for marker in markers}
+    cited |= {marker.content for claim in claims for marker in claim.markers}
+    links = urls.IN_TEXT.finditer(_CODE.sub(_spaces, visible.value))
+    return [
+        Marker("url", url, text.place(link.start())) for link in links if (url := urls.trimmed(link[0])) not in cited
     ]
-    draft.claims = [claim for claim in claims if claim.markers or not is_hub(draft.slug or "")]
+
+
+def _unused_footnotes(draft: Draft, markers: list[Marker]) -> list[Marker]:
+    """Return a marker for each footnote that nothing refers to, so that it is still checked."""
+    used = {marker.content for marker in markers if marker.form == "footnote"}
+    used |= {label.lower() for note in draft.footnotes.values() for label in _LABEL.findall(note.content)}
+    return [Marker("footnote", label, note.place) for label, note in draft.footnotes.items() if label not in used]
+
+
+def _covering_no_claim(markers: list[Marker], claims: list[Claim]) -> list[Marker]:
     covering = {marker for claim in claims for marker in claim.markers}
-    draft.pins += sorted((m for m in markers if m not in covering), key=lambda marker: marker.place or (0, 0))
-    draft.wikilinks, draft.listings = reader.wikilinks, reader.listings
-    draft.title = draft.title or reader.first_heading
+    return sorted((marker for marker in markers if marker not in covering), key=lambda marker: marker.place or (0, 0))
 
 
 def _report_reasoning(draft: Draft, text: Text, region: Region) -> None:
@@ -112,6 +134,7 @@ def _report_reasoning(draft: Draft, text: Text, region: Region) -> None:
 
 
 def _ignored(text: Text, start: int, visible: Text, blocks: list[Block]) -> Iterator[tuple[int, str]]:
+    """Yield an offset and a message for each thing that looks like a citation and is not read as one."""
     if marker := _MARKER_IN_FRONTMATTER.search(text.value, 0, start):
         yield marker.start(), "A marker in the frontmatter is not checked. Move it to the text, or to `sources`."
     if start and (second := _SECOND_FRONTMATTER.search(_CODE.sub(_spaces, visible.value))):

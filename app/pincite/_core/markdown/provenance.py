@@ -22,7 +22,7 @@ class Provenance:
 
 
 def read_confidence(written: str) -> float | None:
-    """`0.8`, `0,8`, `80%`, or a level in words. None for anything else."""
+    """Read `0.8`, `0,8`, `80%`, or a level in words. Return None for anything else."""
     text = written.strip().lower()
     try:
         value = _LEVELS.get(text) or float(text.removesuffix("%").replace(",", ".")) / (100 if "%" in text else 1)

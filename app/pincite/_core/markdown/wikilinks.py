@@ -11,7 +11,7 @@ def page_keys(draft: Draft) -> list[str]:
 
 
 def link_targets(link: str) -> list[str]:
-    """None for a link within the page."""
+    """Return the keys of the pages that the link may mean. A link within the page has none."""
     target = re.split(r"\\?\|", link, maxsplit=1)[0].strip()
     page = target.partition("#")[0].strip()
     in_folder = re.sub(r"^(?:wiki/)?(?:concepts/|pages/)?|\.md$", "", page)
