@@ -49,7 +49,7 @@ _GREETING = (
     r"hi|hello|hey|dear|greetings|good (?:morning|afternoon|evening|day)|thanks|thank you|(?:best |kind |warm )?regards"
     r"|sincerely|cheers|hallo|guten (?:tag|morgen)|bonjour|hola|ciao|olá|привет|здравствуйте"
 )
-_COURTESY = (
+_PLEASANTRY = (
     rf"(?:{_GREETING})(?: \w+)?|tl;dr|n/a|have a (?:\w+ ){{1,2}}(?:day|evening|weekend|one)|take care"
     r"|in (?:short|summary|brief|conclusion|other words)|to (?:sum up|summari[sz]e|answer your question)"
     rf"|here(?:'s| is| are) what (?:i|the \w+) \w+|(?:according to|based on|from) {_EVIDENCE}"
@@ -73,10 +73,10 @@ _SMALL_TALK = frozenset(
     )
 )
 
-_IS_ASIDE = re.compile(
+_DISCLAIMER_OR_OFFER = re.compile(
     rf"\W*+(?:(?:and|so|sorry|sadly|unfortunately|honestly|i'm afraid) )?(?:{_DISCLAIMER}|{_OFFER})", re.IGNORECASE
 )
-_IS_COURTESY = re.compile(rf"\W*+(?:{_COURTESY})\W*+", re.IGNORECASE)
+_IS_PLEASANTRY = re.compile(rf"\W*+(?:{_PLEASANTRY})\W*+", re.IGNORECASE)
 _SALUTATION = re.compile(rf"\W*+(?i:{_GREETING})(?: there)?,?(?: (?:[Tt]he )?[A-Z]\w*+\.?){{1,3}}\W*+")
 _TOPIC = re.compile(r"\W*+(?:as for|as to|regarding|about|for|apart from|other than|based on|from)\b", re.IGNORECASE)
 _TURN = re.compile(
@@ -99,15 +99,15 @@ _WORD = re.compile(r"[^\W_]++(?:'\w++)?")
 
 
 def asserted(sentence: str) -> str:
-    """What is left of the sentence without its courtesies and disclaimers. Empty if it asserts nothing."""
+    """Return the sentence without its pleasantries and disclaimers. Empty if it asserts nothing."""
     sentence = sentence.replace("’", "'")
     if _QUESTION.search(sentence[-20:]) or _SALUTATION.fullmatch(sentence):
         return ""
-    return "; ".join(part for part in map(_without_asides, _TURN.split(sentence)) if _WORD.search(part))
+    return "; ".join(part for part in map(_without_filler, _TURN.split(sentence)) if _WORD.search(part))
 
 
 def implied(sentence: str) -> str:
-    """What a question or a disclaimer states in passing: "It was backdated, wasn't it?"."""
+    """Return what a question or a disclaimer states in passing: "It was backdated, wasn't it?"."""
     sentence = sentence.replace("’", "'")
     if told := _TELLS.search(sentence) or re.search(r"\bknow why ", sentence):
         return statements(sentence[told.end() :])
@@ -117,22 +117,23 @@ def implied(sentence: str) -> str:
     return statements(sentence[: asks.start() if asks else max(0, *map(sentence.rfind, ",;:—"))])
 
 
-def _without_asides(part: str) -> str:
+def _without_filler(part: str) -> str:
     kept: list[str] = []
     clauses = _PAUSE.split(part)
     for position, clause in enumerate(clauses):
-        if _IS_ASIDE.match(clause):
-            # What follows an aside mostly goes on with it, and what stands before it names its topic.
+        if _DISCLAIMER_OR_OFFER.match(clause):
+            # What follows a disclaimer or an offer mostly goes on with it, and what stands before it names its topic.
             rest = "".join([clause.partition(" and ")[2], *clauses[position + 1 :]])
             before = [own for own in kept if not _TOPIC.match(own) or is_statement(own)]
             after = "" if _SUPPOSES.search(clause.partition(" and ")[0]) else statements(rest)
-            return "".join([*before, "" if _is_small_talk(after) or _IS_ASIDE.match(after) else after]).strip()
+            return "".join(
+                [*before, "" if _is_small_talk(after) or _DISCLAIMER_OR_OFFER.match(after) else after]
+            ).strip()
         if not _is_small_talk(clause):
             kept.append(clause)
     return "".join(kept).strip()
 
 
 def _is_small_talk(clause: str) -> bool:
-    return all(word[0].lower() in _SMALL_TALK for word in _WORD.finditer(clause)) or bool(
-        _IS_COURTESY.fullmatch(clause)
-    )
+    only_small_talk = all(word[0].lower() in _SMALL_TALK for word in _WORD.finditer(clause))
+    return only_small_talk or bool(_IS_PLEASANTRY.fullmatch(clause))

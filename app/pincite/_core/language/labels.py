@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
+# A word, what joins it to its number (`-`, `#`, a space or nothing), and a number that is no amount or percentage.
 _LABEL = re.compile(
     r"(?<![^\W_])(?P<name>[^\W\d_]{1,30}+|§)(?P<joint>[-‐‑–_/#]| ?#|(?<=[Vv]ol) ?\. ?| (?:[Nn]o\. ?)?|)"
     r"(?P<number>\d{1,20}+(?:\.\d{1,9}+){0,4}+)"
@@ -36,7 +37,7 @@ def labels(text: str) -> Iterator[Label]:
     for match in _LABEL.finditer(text):
         number = match["number"].lstrip("0") or "0"
         joined = " " not in match["joint"]
-        tail = (match["tail"] or "") * joined
+        tail = match["tail"] if match["tail"] and joined else ""
         written = text[match.start() : match.end("number")] + tail
         yield Label(written, match["name"].lower(), number, match.start("number"), joined, tail)
 
@@ -59,7 +60,7 @@ class Labels:
                 self._numbers[label.name.removesuffix("s")].setdefault(label.number, label)
 
     def has(self, label: Label) -> bool:
-        """`R4` is `R-4` and `Rule 4`, and a list's third item is step 3."""
+        """Return whether the text has the label. `R4` is `R-4` and `Rule 4`, and a list's third item is step 3."""
         if label.tail and label.tail not in self._tails.get((label.name, label.number), {label.tail}):
             return False
         initials = self._names.get(label.number, ())
@@ -73,11 +74,11 @@ class Labels:
         return self._numbers.get(label.name.removesuffix("s"), {}).get(label.number)
 
     def rival(self, label: Label) -> Label | None:
-        """One of the same name, whatever its number."""
+        """Return a label of the same name, whatever its number."""
         return next(iter(self._numbers.get(label.name.removesuffix("s"), {}).values()), None)
 
     def abbreviates(self, label: Label) -> bool:
-        """Whether a name here may be short for the label's, as IL-2 is for interleukin-2."""
+        """Return whether a name here may be short for the label's, as IL-2 is for interleukin-2."""
         names = (name for name in islice(self._numbers, _MOST_NAMES) if 1 < len(name) < len(label.name) / 2)
         return any(
             name[0] == label.name[0] and re.match(".*".join(name), label.name) for name in names if len(name) < 5

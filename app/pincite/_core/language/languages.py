@@ -58,12 +58,12 @@ UNKNOWN = "unknown"
 
 
 def function_words(language: str | None) -> frozenset[str]:
-    """English's always count, since most technical text has some."""
+    """Return the language's function words, and English's, since most technical text has some."""
     return _FUNCTION_WORDS["en"] | _FUNCTION_WORDS.get(language or "en", frozenset())
 
 
 def script_of(text: str) -> str:
-    """Text in any script is strewn with Latin names and terms, so a fifth of another script decides it."""
+    """Return the main script. Any text is strewn with Latin names, so a fifth of another script decides it."""
     if text.isascii():
         return "latin"
     sizes = {
@@ -78,7 +78,7 @@ def script_of(text: str) -> str:
 
 
 def language_of(text: str) -> str | None:
-    """A language, or a script that is not Latin. None where there is too little to go by."""
+    """Return a language, or a script that is not Latin. None where there is too little to go by."""
     if (script := script_of(text)) != "latin":
         return script
     words = _WORD.findall(text[:_SAMPLE].lower())

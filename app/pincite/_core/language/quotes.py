@@ -24,6 +24,7 @@ _IN_EXTRACTED_TEXT = regex.compile(
 _SPACED = "A-Za-z0-9\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u052f"
 _INSIDE_A_NUMBER = r"(?<=[0-9])[.,]?[0-9]|(?<=[0-9][.,])[0-9]"
 _INSIDE_A_WORD = re.compile(rf"(?<=[{_SPACED}])[{_SPACED}]|{_INSIDE_A_NUMBER}|(?<=n)['’]t\b")
+# Cutting a word at one of these prefixes or endings changes what it says.
 _CHANGES_THE_START = re.compile(
     rf"{_INSIDE_A_NUMBER}|(?<=\b(?:un|in|im|il|ir|не))|(?<=\b(?:non|dis|mis))|(?<=\banti)", re.IGNORECASE
 )
@@ -33,19 +34,19 @@ _SHORTEST_CHUNK = 60
 
 
 def cuts_a_word(text: str, position: int) -> bool:
-    """`30 days` is not in `130 days`, nor `is 30` in `is 30.5`."""
+    """Return whether `position` is inside a word or number: `30 days` is not in `130 days`, nor `30` in `30.5`."""
     return bool(_INSIDE_A_WORD.match(text, position))
 
 
 def _occurrences(text: str, words: str, start: int, end: int) -> Iterator[int]:
-    """They do not overlap, so that a repetitive text costs one pass."""
+    """Yield where `words` stand, without overlaps, so that a repetitive text costs one pass."""
     while (found := text.find(words, start, end)) >= 0:
         yield found
         start = found + len(words)
 
 
 class _Folded:
-    """Folded text, and the way back from its offsets."""
+    """Text with its white space, typography and emphasis normalised, and the way back from its offsets."""
 
     def __init__(self, text: str, extracted: bool) -> None:
         parts: list[str] = []
@@ -82,7 +83,7 @@ class QuoteFinder:
         return _Folded(self._text.value, self._extracted)
 
     def find(self, quote: str, within: Span | None = None, may_be_a_chunk: bool = False) -> Span | None:
-        """Where the quote first stands. An exact match is preferred, and an ellipsis may skip text."""
+        """Return where the quote first stands. An exact match is preferred, and an ellipsis may skip text."""
         text = self._text.value
         start, end = (within.start, within.end) if within else (0, len(text))
         for found in _occurrences(text, quote, start, end):
@@ -103,7 +104,7 @@ class QuoteFinder:
         return not (cuts_a_word(self._text.value, start) or cuts_a_word(self._text.value, end))
 
     def _is_chunk(self, start: int, size: int) -> bool:
-        """A chunker that counts characters cuts words in two. But `able` for `unable` is another word."""
+        """Return whether a chunker that counts characters may have cut this. `able` for `unable` is another word."""
         text, end = self._text.value, start + size
         first, last = cuts_a_word(text, start), cuts_a_word(text, end)
         changed = _CHANGES_THE_START.match(text, start) if first else _CHANGES_THE_END.match(text, end)

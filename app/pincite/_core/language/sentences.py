@@ -8,6 +8,7 @@ MARK = "\0"
 _CLOSERS = r"""["'”’»)\]*_」』）]*+"""
 _MARKERS = rf"(?:[\s,;]*+{MARK}++)*+"
 _END = re.compile(
+    # A stop, any closing quotes and markers, and then white space unless a marker came last.
     rf"(?P<stop>(?<![.!?…])[.!?…]++){_CLOSERS}(?P<cited>{_MARKERS})(?:(?<={MARK})\.?{_CLOSERS}|(?=\s|$))"
     rf"|[。！？।؟]++{_CLOSERS}{_MARKERS}"
     # A cited line with no full stop must not lend its citation to the line below.
@@ -21,13 +22,13 @@ _ABBREVIATIONS = frozenset(
     "al etc fig figs no nos vol pp ch sec art eq ref inc ltd co corp jr sr dept est min max sp spp "  # noqa: SIM905
     "jan feb mar apr jun jul aug sep sept oct nov dec".split()
 )
-_OPENERS = frozenset(
+_SENTENCE_OPENERS = frozenset(
     "A An The This That These Those It Its He She They We You In On At For If When But However There".split()  # noqa: SIM905
 )
 
 
 def split_sentences(masked: str, most: int | None = None) -> list[tuple[int, int]]:
-    """The start and end of each sentence, without the white space around it. After `most`, the rest is one."""
+    """Return the start and end of each sentence, without white space. After `most`, the rest is one."""
     ends: list[int] = []
     position = 0
     while len(ends) != most and (candidate := _MAY_END.search(masked, position)):
@@ -56,4 +57,4 @@ def _ends_sentence(text: str, match: re.Match[str]) -> bool:
     last = before[0] if before else ""
     initials = all(len(part) == 1 and part.isalpha() for part in last.split("."))
     abbreviated = initials or last.lower() in _ABBREVIATIONS or last.lower() in _TITLES
-    return not abbreviated or (word in _OPENERS and last.lower() not in _TITLES)
+    return not abbreviated or (word in _SENTENCE_OPENERS and last.lower() not in _TITLES)

@@ -25,17 +25,17 @@ _LISTED = re.compile(r"\s*+(?:[-*•]|[0-9]{1,3}[.)])\s")
 
 
 def masked_with(character: str, text: str) -> str:
-    """As long as the text, so that offsets hold."""
+    """Replace each character of each mark with `character`, so that offsets hold."""
     return _SOURCE_MARK.sub(lambda mark: character * len(mark[0]), text)
 
 
 def without_pointers(sentence: str) -> str:
-    """Without "(see policy.md, line 3)" and "Source: policy.md", but with what they state."""
+    """Remove "(see policy.md, line 3)" and "Source: policy.md", but keep any statement in them."""
     return "" if _LABEL.fullmatch(sentence) else _POINTER.sub(lambda found: statements(found[0]), sentence)
 
 
 def start_of_list(lines: list[str]) -> int:
-    """The position of the line at which a closing list of sources starts, or else the number of lines."""
+    """Return the position of the line at which a closing list of sources starts, or else the number of lines."""
     first = end = len(lines)
     while first and (not (line := lines[first - 1]).strip() or _NUMBERED.match(line) or _LISTED.match(line)):
         first -= 1
@@ -47,7 +47,7 @@ def start_of_list(lines: list[str]) -> int:
 
 
 def _names_a_source(line: str) -> bool:
-    """With no label above it, a line of several words that ends as a sentence does is a sentence."""
+    """Return whether the line is `[1] policy.md`. Several words that end as a sentence does are a sentence."""
     number = _NUMBERED.match(line)
     if not number:
         return False

@@ -1,4 +1,4 @@
-"""Whether English words state something, told by their shape. It is asked only of what mostly does not."""
+"""Finds the statements in text that mostly makes none, such as a heading or a question. English only."""
 
 import re
 
@@ -9,6 +9,7 @@ _FINITE = (
     r"(?= (?:(?:the|an?|it|his|her|their)\b|\W?[0-9]))"
     r"|(?:take|cost|last|need|require)(?:s|(?<=s \w{4}))(?= \W?[0-9])"
 )
+# A subject of up to eight words, a finite verb and something more; or "we" and two words.
 _STATEMENT = re.compile(rf"\W*+(?!(?:{_FINITE})\b)\w\S*+(?: \S++){{0,7}}? (?:{_FINITE}) \W?\w|\W*+we \w++ \w", re.I)
 # It supposes or asks, speaks of the conversation, or only points at what comes next.
 _OPEN = re.compile(
@@ -28,5 +29,5 @@ def is_statement(clause: str) -> bool:
 
 
 def statements(text: str) -> str:
-    """Its clauses that have a subject and a finite verb."""
+    """Return the clauses that have a subject and a finite verb."""
     return "; ".join(clause.strip() for clause in _CLAUSE_END.split(text) if is_statement(clause))

@@ -16,6 +16,7 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}ー"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"
 _TOKEN = regex.compile(rf"([{_UNSPACED}]++)|({_LETTER}++(?:[._-]++{_LETTER}++)*+)(?:['’]s\b)?", regex.V1)
 _ASCII_TOKEN = re.compile(r"([A-Za-z0-9]++(?:[._-]++[A-Za-z0-9]++)*+)(?:'s\b)?")  # the same for ASCII, and quicker
+# Where a name divides: at `.`, `_` or `-`, and at the humps of `getUser` and `HTTPServer`.
 _PART = regex.compile(r"[._-]+|(?<=\p{Ll}{2})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{Ll})(?=\p{Lu}\p{Ll})")
 _WORD = regex.compile(rf"[{_UNSPACED}]|{_LETTER}+", regex.V1)
 _VERSION = regex.compile(r"(?<![0-9])[0-9]++(?:\.[0-9]++)++")
@@ -61,13 +62,13 @@ def terms(text: str, language: str = DEFAULT_LANGUAGE) -> list[str]:
 
 
 def words(text: str) -> list[str]:
-    """Every word in order, folded but not stemmed, for matching phrases."""
+    """Return every word in order, folded but not stemmed, for matching phrases."""
     return _WORD.findall(_ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold())))
 
 
 @lru_cache(maxsize=100_000)
 def _word_terms(word: str, language: str) -> tuple[str, ...]:
-    """`getUserById` and `P-12` are found whole and by their parts; `long-term` by its parts alone."""
+    """Return a word's terms: `getUserById` and `P-12` whole and by their parts, `long-term` by its parts alone."""
     parts = [word] if word.isalpha() and word[1:].islower() else _PART.split(word)
     kept = [part for part in parts if not (language == "english" and part.casefold() in _STOP_WORDS)]
     if len(parts) > 1 and not ("-" in word and word.replace("-", "").isalpha()):
@@ -84,7 +85,7 @@ def _word_terms(word: str, language: str) -> tuple[str, ...]:
 
 
 def stem(word: str) -> str:
-    """For a word of any language: English endings come off, or Russian ones."""
+    """Return the stem of a word of any language: English endings come off, or Russian ones."""
     with _stemmer_lock:
         if "\u0400" <= word[0] <= "\u052f":
             return _fold(_stemmer("russian").stemWord(word.casefold()))

@@ -72,7 +72,7 @@ def _grammar(language: str | None) -> frozenset[str]:
 
 @lru_cache(maxsize=100_000)
 def _keys(word: str, language: str | None) -> tuple[str, ...]:
-    """`getUserById` and `Waiver7` count by their parts, and scripts without spaces by pairs of characters."""
+    """Return the stems of a word's parts, as in `getUserById`, or its pairs of characters in an unspaced script."""
     if _IS_UNSPACED.match(word):
         if word[0] >= "\uac00":
             return (word[:2],)  # the rest of a Korean word is mostly its ending

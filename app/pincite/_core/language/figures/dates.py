@@ -31,15 +31,19 @@ _MONTH_BEFORE = re.compile(r"\b([^\W\d_]{3,10})(?:\.|\s?,)?\s(?:the |of |del? )?
 _AFTER_MONTH = re.compile(rf"{_DAY}(?!\w|\s(?:million|billion|per ?cent)){_THEN_YEAR}")
 _YEAR_ALONE = re.compile(_YEAR)
 
+# Dates are only compared roughly, so every month is given 31 days.
+DAYS_IN_A_YEAR, HALF_A_MONTH = 12 * 31, 16
+
 _Date = tuple[int | None, int, int | None]
 
 
 def month_named(word: str) -> int | None:
+    # In lower case, these are more often other words.
     return None if word in ("may", "march", "mar") else _MONTHS.get(word.lower())
 
 
 def date_at(prose: str, start: int) -> Figure | None:
-    """The date whose first digit is at `start`, if there is one."""
+    """Return the date whose first digit is at `start`, if there is one."""
     if match := _NUMERIC.match(prose, start):
         first, second, last = map(int, match.group(1, 3, 4))
         if len(match[1]) == 4:
@@ -82,10 +86,12 @@ def _figure(prose: str, span: tuple[int, int], *readings: _Date) -> Figure | Non
     for year, month, day in dates:
         implied += [date_value(year, month, None), date_value(None, month, day), date_value(None, month, None)]
         implied += [(Decimal(part), False) for part in (year, day) if part]
-        in_year = 31 * month + (day or 16)
-        points += [("day", Decimal(372 * year + in_year)), ("year", Decimal(year))] if year else []
-        points += [] if year else [("day of a year", Decimal(in_year))]
-        points += [("day of any year", Decimal(in_year))]
+        in_year = 31 * month + (day or HALF_A_MONTH)
+        if year:
+            points += [("day", Decimal(DAYS_IN_A_YEAR * year + in_year)), ("year", Decimal(year))]
+        else:
+            points.append(("day of a year", Decimal(in_year)))
+        points.append(("day of any year", Decimal(in_year)))
     value, *others = (date_value(*date) for date in dates)
     figure = Figure(prose[slice(*span)], value, span[0], None, "date", tuple(others), tuple(implied))
     figure.points = tuple(points)

@@ -20,7 +20,7 @@ _NEIGHBOURS = 20
 
 
 def step_of(number: Decimal) -> Decimal:
-    """What it may have been rounded to: 100 for 1,200."""
+    """Return what it may have been rounded to: 100 for 1,200."""
     return Decimal(1).scaleb(int(number.normalize().as_tuple().exponent))
 
 
@@ -44,7 +44,7 @@ class Figure:
     """What else bears it out: what rounds to it, or what "about" or "over" lets in."""
     exact: bool = True
     direction: int = 0
-    """1 for "over", and -1 for "under"."""
+    """Of a bound: 1 for "over", and -1 for "under". 0 if it is no bound."""
     is_limit: bool = False
     """ "At most 5" gives the limit itself, where "under 5" only says on which side a figure lies."""
 
@@ -67,10 +67,11 @@ class Figure:
 
     @property
     def measure(self) -> Unit | None:
-        """The same for 2 weeks as for 14 days."""
+        """Its amount in the base unit, which is the same for 2 weeks as for 14 days."""
         return (self.unit[0], self.unit[1] * self.number) if self.unit and self.number is not None else None
 
     def places(self) -> Iterator[tuple[str, Decimal]]:
+        """Yield each axis that it lies on, and where."""
         yield from self.points
         for number, percent in (self.value, *self.readings):
             if isinstance(number, Decimal):
@@ -79,53 +80,77 @@ class Figure:
             yield measure
 
     def categories(self) -> list[object]:
-        """What it counts, the narrowest first."""
-        plural = self.noun.endswith("s") and len(self.noun) > 3 and not self.points
-        categories = [self.noun if plural else None, self.unit and self.unit[0], self.currency, self.value[1] and "%"]
-        return [category for category in (*categories, self.points and "date") if category]
+        """Return what it counts, the narrowest first: its plural noun, its unit, its currency, "%" or "date"."""
+        found: list[object] = []
+        if self.noun.endswith("s") and len(self.noun) > 3 and not self.points:
+            found.append(self.noun)
+        if self.unit and self.unit[0]:
+            found.append(self.unit[0])
+        if self.currency:
+            found.append(self.currency)
+        if self.value[1]:
+            found.append("%")
+        if self.points:
+            found.append("date")
+        return found
 
     def agrees_with(self, other: "Figure") -> bool:
-        """Whether `other` bears this out. A figure with no currency, or no unit, agrees with any."""
-        if len({self.currency, other.currency} - {None}) > 1:
+        """Return whether `other` bears this out. A figure with no currency, or no unit, agrees with any."""
+        if self._currency_conflicts(other) or self._bound_conflicts(other):
             return False
-        if (self.unit and self.unit[0] and other.currency) or (self.currency and other.unit):
-            return False
-        if self.direction * other.direction < 0 and self.value == other.value:
-            return False
-        if self.direction and other.exact and self.value == other.value and not (self.is_limit or self.is_round):
-            return False  # 117 is not more than 117, though 100 may have been rounded
-        if (
-            self.direction
-            and self.direction == other.direction
-            and self.unit == other.unit
-            and self.number
-            and other.number
-        ):
-            # Both are bounds, so this one was copied from that, and at most rounded.
+        both_bounds = self.direction and self.direction == other.direction and self.unit == other.unit
+        if both_bounds and self.number and other.number:
+            # This bound was copied from that one, and at most rounded.
             past = (other.number - self.number) * self.direction
-            return self.axis == other.axis and (not past or (0 < past < step_of(self.number) and not self.is_limit))
+            is_rounded = 0 < past < step_of(self.number) and not self.is_limit
+            return self.axis == other.axis and (past == 0 or is_rounded)
         if self.unit and other.unit and self.unit != other.unit:
-            return self.measure == other.measure or self._lets_in([other.measure] if other.measure else [])
+            return self._agrees_once_converted(other)
+        return self._agrees_in_value(other)
+
+    def _currency_conflicts(self, other: "Figure") -> bool:
+        """Return whether they are in two currencies, or one is money and the other has a unit."""
+        if self.currency and other.currency and self.currency != other.currency:
+            return True
+        return bool((self.unit and self.unit[0] and other.currency) or (self.currency and other.unit))
+
+    def _bound_conflicts(self, other: "Figure") -> bool:
+        """Return whether this is a bound that `other` contradicts, though their numbers are the same."""
+        if not self.direction or self.value != other.value:
+            return False
+        if other.direction == -self.direction:
+            return True
+        # 117 is not more than 117, though 100 may have been rounded.
+        return other.exact and not (self.is_limit or self.is_round)
+
+    def _agrees_once_converted(self, other: "Figure") -> bool:
+        measure = other.measure
+        return self.measure == measure or (measure is not None and self._allows_any([measure]))
+
+    def _agrees_in_value(self, other: "Figure") -> bool:
         if other.kind in ("date", "code") and (self.unit or self.currency):
             return False
         offered = (other.value, *other.readings, *other.implied)
-        return (
-            any(value in offered for value in (self.value, *self.readings))
-            or self._lets_in(other.places())
-            or self._bounds(other)
-        )
+        if any(value in offered for value in (self.value, *self.readings)):
+            return True
+        return self._allows_any(other.places()) or self._is_round_bound_of(other)
 
-    def _lets_in(self, places: Iterable[tuple[str, Decimal]]) -> bool:
+    def _allows_any(self, places: Iterable[tuple[str, Decimal]]) -> bool:
         return any(axis == own and least <= at <= most for axis, at in places for own, least, most in self.allows)
 
-    def _bounds(self, other: "Figure") -> bool:
-        """A round bound holds for any figure of the same thing that is past it: 450 staff are over 100 staff."""
+    def _is_round_bound_of(self, other: "Figure") -> bool:
+        """Return whether `other` counts the same thing and is past this round bound: 450 staff are over 100 staff."""
         alike = self.axis == other.axis and self.categories()[:1] == other.categories()[:1] != []
         if not (self.direction and self.is_round and alike) or self.is_limit:
             return False
-        return (
-            self.number is not None and other.number is not None and (other.number - self.number) * self.direction > 0
-        )
+        if self.number is None or other.number is None:
+            return False
+        return (other.number - self.number) * self.direction > 0
+
+
+def is_year(figure: Figure) -> bool:
+    plain = len(figure.written) == 4 and figure.written.isdigit() and not figure.unit
+    return plain and 1000 < int(figure.written) <= 2200
 
 
 class FigureSet:
@@ -135,10 +160,10 @@ class FigureSet:
         self.all = list(found)
         self._by_value: dict[object, dict[object, Figure]] = defaultdict(dict)
         for figure in self.all:
-            category = figure.kind, figure.currency, figure.unit, figure.direction
+            variant = figure.kind, figure.currency, figure.unit, figure.direction
             for key in (figure.value, *figure.readings, *figure.implied, figure.measure):
                 if key:
-                    self._by_value[key].setdefault(category, figure)
+                    self._by_value[key].setdefault(variant, figure)
 
     @cached_property
     def _axes(self) -> dict[object, list[tuple[Decimal, int]]]:
@@ -172,7 +197,7 @@ class FigureSet:
         return everywhere
 
     def repeats(self, figure: Figure) -> list[Figure]:
-        """The first few with the same value."""
+        """Return the first few with the same value."""
         return self._everywhere.get(figure.value, [])[: 2 * _NEIGHBOURS]
 
     @cached_property
@@ -180,11 +205,11 @@ class FigureSet:
         return {category: figure for figure in reversed(self.all) for category in figure.categories()}
 
     def like(self, figure: Figure) -> Figure | None:
-        """The first that counts the same thing, whatever its value."""
+        """Return the first that counts the same thing, whatever its value."""
         return next(filter(None, map(self._by_category.get, figure.categories())), None)
 
     def gives_to_another(self, figure: Figure) -> bool:
-        """Whether its number is here only as something else's: "10 seats", of "5 seats and 10 projects"."""
+        """Return whether its number is here only as something else's: "10 seats", of "5 seats and 10 projects"."""
         found, categories = self.find(figure), figure.categories()
         if not (found and categories and categories[0] in self._by_category) or figure.points:
             return False

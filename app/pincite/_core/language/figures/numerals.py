@@ -11,6 +11,7 @@ from pincite._core.model import urls
 LETTER = "A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u052f"
 """Of the scripts that set words apart. In the others a number may touch the word before it."""
 
+# A URL, a link's target, a footnote, a marker, a reference such as `[3]`, or the number of an item or a heading.
 _NOT_PROSE = re.compile(
     rf"{urls.IN_TEXT.pattern}|\]\([^()\s]*+\)|\[\^[^\[\]\s]++\]|\^\[[^\[\]]*+\]|\[[0-9, –-]++\]"
     r"|^[ \t>#*]*+(?:[0-9]{1,3}[.)]|(?<=# )[0-9]{1,2}(?:\.[0-9]{1,2})++\.?)(?=\s)",
@@ -31,12 +32,15 @@ _SCALE = "|".join(f"(?P<e{power}>{words})" for power, words in reversed(_SCALES.
 _SUFFIXES = {"k": 3, "m": 6, "mm": 6, "b": 9}
 PERCENT = r"\s?[%％٪]|[\s-]?(?:per[ -]?cent(?:age)?|pct|prozent|procent|pour cent|por cien?to|per cento)\b|\s?процент"
 _NUMERAL = re.compile(
+    # An ISO date, a version such as `1.2.3` (but not `1.200.000`), or a time.
     r"(?P<code>\d{4}-\d\d-\d\d|(?!\d{1,3}(?:\.\d{3})++(?![.\d]*\d))\d++(?:\.\d++){2,}+|\d{1,2}(?::\d\d)++"
     r"|\d{1,2}\.[0-5]\d(?= ?[ap]\.?m\b))"
     r"|0x(?P<hex>[0-9a-f]{1,16})\b"
+    # With its thousands set apart in the English, Indian or continental way, or else not at all.
     r"|(?P<number>\d{1,3}(?:(?:,\d\d(?=,\d))*+[,，٬\u202f\u2009\xa0'’_]\d{3}(?!\d))++(?:[.,]\d++(?!,\d))?"
     r"|\d{1,3}(?:\.\d{3}(?!\d)){2,}+(?:,\d++)?|\d{1,3}\.\d{3},\d\d?(?!\d)"
     r"|\d++(?:[.·．٫]\d++|(?<!,\d)(?<!,\d\d),\d\d?(?![,.]?\d))?|\.\d++)"
+    # Then perhaps a power of ten, and a scale (`5k`, `5 million`) or a percent sign.
     r"(?:(?-i:e)(?P<exponent>[-+]?\d\d?)\b|\s?[x×]\s?10\^(?P<power>-?\d\d?)\b)?"
     rf"(?:(?P<suffix>k|mm?|b)(?![{LETTER}\d])|[\s-]?(?:{_SCALE})(?![{LETTER}])|(?P<percent>{PERCENT}))?",
     re.IGNORECASE,
@@ -45,6 +49,7 @@ _PRODUCT = re.compile(r"(?<![\w.])[0-9]{1,6}(?: ?\* ?[0-9]{1,6}){1,4}(?![\w.])")
 _START = re.compile(r"\.?\d++")
 _IN_A_NAME = re.compile(rf"(?<=[{LETTER}_\d])|(?<=[{LETTER}\d]\.)|(?<=[{LETTER}_][-‐‑])")
 _REST_OF_A_NAME = re.compile(r"(?:[/-]\d++(?![.,:]\d|\s?%))++")
+# What may touch a number without making it a name, as in `mid-2020`, `FY21` and `No.5`.
 _NO_NAME = re.compile(
     r"(?<![^\W_])(?:(?i:mid|pre|post|early|late|top|under|over|sub|year|age|than|to|and|of|in)[-‐‑]|FY|No\.)\Z"
 )
@@ -56,17 +61,17 @@ _LONGEST = 60
 
 
 def prose_of(text: str) -> str:
-    """With list numbers, reference marks and the targets of links blanked out."""
+    """Return the text with list numbers, reference marks and the targets of links blanked out."""
     return _NOT_PROSE.sub(lambda match: " " * len(match[0]), text)
 
 
 def numerals(text: str) -> Iterator[Figure]:
-    """Each number by itself, so that a date in words is two."""
+    """Yield each number by itself, so that a date in words is two."""
     return in_digits(prose_of(text))
 
 
 def in_digits(prose: str) -> Iterator[Figure]:
-    """A number that ends a name (`P-12`, `Q3`) is not a figure."""
+    """Yield each number in digits. One that ends a name (`P-12`, `Q3`) is not a figure."""
     position = 0
     while first := _START.search(prose, position):
         start, position = first.span()
@@ -89,13 +94,13 @@ def in_digits(prose: str) -> Iterator[Figure]:
 
 
 def products(prose: str) -> Iterator[Figure]:
-    """Code spells 86,400 as `60 * 60 * 24`."""
+    """Yield the value of each product, since code spells 86,400 as `60 * 60 * 24`."""
     for match in _PRODUCT.finditer(prose) if "*" in prose else ():
         yield Figure(match[0], (Decimal(prod(map(int, match[0].split("*")))), False), match.start())
 
 
 def _code(written: str, start: int) -> Figure:
-    """A version bears out its first parts, and a time its hour on either clock."""
+    """Return a version, which bears out its first parts, or a time, which bears out its hour on either clock."""
     implied: list[Value] = []
     readings: list[Value] = []
     if time := re.fullmatch(r"(\d\d?)(?::|\.(?=\d\d$))([\d:]+)", written):
@@ -103,14 +108,17 @@ def _code(written: str, start: int) -> Figure:
         readings = [(f"{hour % 12}:{minutes}", False)]
         implied = [(f"{hour % 12}:{minutes[:2]}", False), (Decimal(minutes[:2]), False)]
         hours = [(Decimal(number), False) for number in (hour, hour % 12 or 12)]
-        (readings if minutes == "00" else implied).extend(hours)
+        if minutes == "00":
+            readings += hours
+        else:
+            implied += hours
     elif len(parts := written.split(".")) > 2 and all(map(str.isdigit, parts)) and len(written) <= _LONGEST:
         implied = [(Decimal(parts[0]), False), (Decimal(".".join(parts[:2])), False), (".".join(parts[:3]), False)]
     return Figure(written, (written, False), start, kind="code", readings=tuple(readings), implied=tuple(implied))
 
 
 def _spellings(digits: str) -> list[str]:
-    """The likelier first: a comma or a point before three digits may or may not set off thousands."""
+    """Return what the digits may mean, the likelier first. A comma or a point may or may not set off thousands."""
     if digits.isdigit():
         return [digits]
     digits = re.sub("[·．٫]", ".", digits)
@@ -125,10 +133,9 @@ def _number(match: re.Match[str], before: re.Match[str]) -> Figure:
     digits, suffix, percent = match["number"], (match["suffix"] or "").lower(), bool(match["percent"])
     currency = (before["currency"] or "").strip(" .").upper()
     if suffix == "mm" and not currency:
-        suffix = ""
-    named = int(last[1:]) if (last := match.lastgroup or "")[1:].isdigit() else 0
-    power = int(match["exponent"] or match["power"] or 0) + _SUFFIXES.get(suffix, named)
-    sign = "-" * bool(before["minus"])
+        suffix = ""  # millimetres
+    power = _power_of_ten(match, suffix)
+    sign = "-" if before["minus"] else ""
     value, *readings = [(Decimal(f"{sign}{spelling}e{power}"), percent) for spelling in _spellings(digits)]
     if suffix and not currency:
         readings.append((value[0].scaleb(-power), False))  # 5m may be metres or minutes
@@ -141,3 +148,10 @@ def _number(match: re.Match[str], before: re.Match[str]) -> Figure:
     figure = Figure(match.string[before.start() : end], value, before.start(), _SYMBOLS.get(currency, currency) or None)
     figure.readings, figure.implied = tuple(readings), tuple(implied)
     return figure
+
+
+def _power_of_ten(match: re.Match[str], suffix: str) -> int:
+    group = match.lastgroup or ""
+    # The group of a scale in words is named for its power: `e6` holds "million".
+    of_word = int(group[1:]) if group[1:].isdigit() else 0
+    return int(match["exponent"] or match["power"] or 0) + _SUFFIXES.get(suffix, of_word)

@@ -65,19 +65,25 @@ def in_words(prose: str) -> Iterator[Figure]:
 
 
 def hints(prose: str, language: str | None) -> Iterator[Figure]:
-    """Numbers that a source gives in passing (`both`, `third`, `half`), or in the words of another language."""
+    """Yield numbers that a source gives in passing (`both`, `third`, `half`), or in the words of another language."""
     known = _BY_LANGUAGE.get(language or "", _HINTS)
     for match in _WORD.finditer(prose):
         number = _han(match[0]) if match["han"] else known.get(match[0].lower())
         if number is not None:
             exact = Decimal(str(number))
-            share = ((exact * 100 if 0 < exact < 1 else exact, True),) if match["han"] or 0 < exact < 1 else ()
-            yield Figure(match[0], (exact, False), match.start(), kind="words", implied=share)
+            figure = Figure(match[0], (exact, False), match.start(), kind="words")
+            if 0 < exact < 1:
+                figure.implied = ((exact * 100, True),)  # half is 50%
+            elif match["han"]:
+                figure.implied = ((exact, True),)  # Chinese puts "per cent" before the number
+            yield figure
 
 
 def in_other_words(prose: str, language: str | None) -> Iterator[Figure]:
-    """Numbers above one, in the words of a language that is not English."""
-    for figure in hints(prose, language) if language in (*OTHER_LANGUAGES, "han", "kana") else ():
+    """Yield numbers above one, in the words of a language that is not English."""
+    if language not in (*OTHER_LANGUAGES, "han", "kana"):
+        return
+    for figure in hints(prose, language):
         is_vague = _VAGUE.match(prose, figure.start) or prose[figure.start - 1 : figure.start].isdigit()
         if figure.number != 1 and figure.written.lower() not in _HINTS and not is_vague:
             yield figure

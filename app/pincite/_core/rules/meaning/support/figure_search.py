@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from pincite._core.language.figures import Figure
 from pincite._core.language.figures.dates import date_value, parts_of
-from pincite._core.language.figures.reading import is_year
+from pincite._core.language.figures.figure import is_year
 from pincite._core.language.labels import POINTERS, Label
 from pincite._core.model.draft import Claim
 from pincite._core.rules.meaning.support.cited import Cited, Group, Statement

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from pincite._core.language.figures import Figure, figures
-from pincite._core.language.figures.reading import is_year
+from pincite._core.language.figures.figure import is_year
 from pincite._core.language.labels import POINTERS, Label, labels
 from pincite._core.language.languages import function_words
 from pincite._core.model.draft import Claim
