@@ -13,6 +13,7 @@ from pincite._core.model.text import BOM, LINE_END, Text, with_lf
 
 Edit = tuple[int, int, str]
 
+# A ref, or a range of lines with what introduces it: `:`, `#`, "lines", `L`, or a comma after the range before.
 _WRITTEN = re.compile(
     r"(?P<ref>doc://[^\s\],;#`]++(?:#char=[0-9]++, ?[0-9]++|#[^\s\],;`]++)?)"
     r"|(?:[:#：]|\blines?\b|(?<![\w/.])(?=L)|(?P<goes_on>[,;，](?: and)?| and))[\s>]*+(?:lines? ?)?"
@@ -46,12 +47,12 @@ class Rewriter:
         return start, self._draft.body.find(ending, from_here, self._text.line_end(last_line)) + len(ending)
 
     def names(self, marker: Marker, source: str) -> list[tuple[int, int]]:
-        """Where the marker spells out the source's name."""
+        """Return where the marker spells out the source's name."""
         spelt = re.compile(rf"(?<![\w.-]){re.escape(source)}(?![\w/-]|\.\w)")
         return [match.span() for match in spelt.finditer(self._draft.body, *self._extent(marker))]
 
     def locators(self, marker: Marker, moves: Sequence[tuple[Locator, Locator]]) -> Iterator[Edit]:
-        """`moves` has each of the marker's locators in the order written, and what it should become."""
+        """Yield the edits that move a marker. `moves` has each of its locators in order, and what it should become."""
         start, end = self._extent(marker)
         targets: dict[object, list[Locator]] = defaultdict(list)
         for old, new in moves:

@@ -27,7 +27,7 @@ class Contribution:
 
 
 def merge(slug: str, contributions: Sequence[Contribution], contract: Contract) -> Draft:
-    """Where a choice has to be made, the earlier contribution wins, and the draft's notices say so."""
+    """Return the merged page. Where there is a choice, the earlier contribution wins, and a notice says so."""
     if len(contributions) > _MOST_CONTRIBUTIONS:
         raise TooLarge("The merge", _MOST_CONTRIBUTIONS, "contributions")
     if sum(len(contribution.data) for contribution in contributions) > _MOST_BYTES:
@@ -65,7 +65,7 @@ def _read(slug: str, contribution: Contribution, contract: Contract) -> tuple[st
 
 
 def _check_meaning(meant: dict[tuple[str, frozenset[object]], str], found: set[tuple[str, frozenset[object]]]) -> None:
-    """Markdown is read in context, so the result is read again: each claim must cite just what it did before."""
+    """Refuse a merge in which a claim does not cite just what it did before: Markdown is read in context."""
     for (text, cited), name in meant.items():
         # An uncited line that ends in a colon is a claim or a lead-in, by what follows it.
         if (text, cited) not in found and (cited or not text.rstrip("*_").endswith((":", "："))):

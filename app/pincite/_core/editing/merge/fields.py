@@ -24,7 +24,7 @@ _COMMENT = re.compile(r"(?:^|\s)#")
 
 
 def merge_frontmatter(heads: Sequence[tuple[str, str]], notices: list[str]) -> str:
-    """`heads` gives each contribution's name and its frontmatter, which is known to be readable, dashes included."""
+    """Return the merged frontmatter. `heads` has each contribution's name and readable frontmatter, with its dashes."""
     roots: list[Given] = []
     for name, head in heads:
         source = "".join(f"{line}\n" for line in head.strip().split("\n")[1:-1])
@@ -69,19 +69,20 @@ def _shown(node: Node) -> str:
 class _Merging:
     def __init__(self, notices: list[str]) -> None:
         self._notices = notices
-        self._numbers: dict[object, int] = {}
-        self._numbered: dict[Node, int] = {}
+        self._value_ids: dict[object, int] = {}
+        self._ids_by_node: dict[Node, int] = {}
         self._steps = 0
 
     def field(self, key: str, values: list[Given]) -> Node:
-        """By the rule of that field, as llmwiki names it."""
+        """Combine the values of a top-level field by that field's rule. The names are llmwiki's."""
         match key.lower():
             case "provenancestate":
                 return _scalar("merged")
             case "confidence":
                 return self._least_confidence(values)
             case "createdat" | "updatedat" if all(_text(node) for _, node in values):
-                return (min if key.lower() == "createdat" else max)((node for _, node in values), key=_text)
+                choose = min if key.lower() == "createdat" else max
+                return choose((node for _, node in values), key=_text)
             case "contradictedby" | "contradicted_by":
                 return self._union(key, values, self._slug, self._entry)
             case "sources" | "source_paths":
@@ -90,7 +91,7 @@ class _Merging:
             case name if name == BLOBS and all(isinstance(node, MappingNode) for _, node in self._items(values)):
                 return self.mapping(self._items(values), self._blob, file_of)
             case name if name in _LISTS and (len(values) > 1 and not self._alike(values)):
-                return self._union(key, values, self._number, self._any)
+                return self._union(key, values, self._value_id, self._any)
         return self._any(key, values)
 
     def mapping(
@@ -100,7 +101,7 @@ class _Merging:
         values: dict[object, list[Given]] = defaultdict(list)
         for name, node in given:
             for key, value in self._children(node):
-                identity: object = same(_text(key)) or self._number(key)
+                identity: object = same(_text(key)) or self._value_id(key)
                 keys.setdefault(identity, key)
                 values[identity].append((name, value))
         pairs = []
@@ -110,14 +111,15 @@ class _Merging:
         return MappingNode(_TAG + "map", pairs, flow_style=bool(given and getattr(given[0][1], "flow_style", False)))
 
     def _any(self, key: str, values: list[Given]) -> Node:
+        """Combine values that have no rule of their own. Of plain ones that differ, the first is kept."""
         if self._alike(values):
             return values[0][1]
         if all(isinstance(node, MappingNode) for _, node in values):
             return self.mapping(values, self._any, str)
         if all(isinstance(node, SequenceNode) for _, node in values):
-            return self._union(key, values, self._number, self._any)
+            return self._union(key, values, self._value_id, self._any)
         (first, kept), *others = values
-        lost = (f"{_shown(node)} of {name}" for name, node in others if self._number(node) != self._number(kept))
+        lost = (f"{_shown(node)} of {name}" for name, node in others if self._value_id(node) != self._value_id(kept))
         self._notices.append(
             f"`{shorten(key)}` is {_shown(kept)}, from {first}. Left out: {shorten(', '.join(lost), 500)}."
         )
@@ -144,10 +146,10 @@ class _Merging:
         return min(read, key=lambda item: item[0] or 0)[2] if read else values[0][1]
 
     def _slug(self, node: Node) -> object:
-        return _text(node) or self._fields(node).get("slug") or self._number(node)
+        return _text(node) or self._fields(node).get("slug") or self._value_id(node)
 
     def _entry(self, key: str, values: list[Given]) -> Node:
-        """An entry with fields says all that its bare name does."""
+        """Combine the entries for one thing. One with fields says all that its bare name does."""
         mappings = [given for given in values if isinstance(given[1], MappingNode)]
         return self.mapping(mappings, self._any) if len(mappings) > 1 else (mappings or values)[0][1]
 
@@ -156,11 +158,13 @@ class _Merging:
         if "id" in fields and any(map(_PINS.fullmatch, fields)):
             return "id", fields["id"]
         named = _text(node) or fields.get("path") or fields.get("file") or fields.get("id")
-        return named.removeprefix("./") if named else self._number(node)
+        return named.removeprefix("./") if named else self._value_id(node)
 
     def _pin(self, key: str, values: list[Given]) -> Node:
         (first, kept), *others = values
-        for name, node in others if isinstance(self._source(kept), tuple) else ():
+        if not isinstance(self._source(kept), tuple):
+            return self._entry(key, values)  # only pins that share an id can conflict
+        for name, node in others:
             ours, theirs = self._pinning(kept), self._pinning(node)
             if differing := sorted(field for field in ours | theirs if ours.get(field) != theirs.get(field)):
                 raise InvalidInput(
@@ -181,7 +185,9 @@ class _Merging:
         for name, node in self._items(values):
             pins = self._pinning(node)
             for field, path in pins.items():
-                digests[path] += [(name, _scalar(pins[f"{field}_sha256"]))] if f"{field}_sha256" in pins else []
+                given = digests[path]
+                if f"{field}_sha256" in pins:
+                    given.append((name, _scalar(pins[f"{field}_sha256"])))
         for path, given in digests.items():
             if len({name for name, _ in given}) > 1:
                 self._blob(path, given)
@@ -201,7 +207,7 @@ class _Merging:
         return {_text(key).lower(): _text(value) for key, value in pairs if _text(value)}
 
     def _items(self, values: list[Given]) -> list[Given]:
-        """A single value stands for a list of one."""
+        """Return the items of all the lists. A single value stands for a list of one."""
         return [
             (name, item)
             for name, node in values
@@ -210,20 +216,20 @@ class _Merging:
         ]
 
     def _alike(self, values: list[Given]) -> bool:
-        return len(values) == 1 or len({self._number(node) for _, node in values}) == 1
+        return len(values) == 1 or len({self._value_id(node) for _, node in values}) == 1
 
-    def _number(self, node: Node) -> int:
-        """The same for equal values. Each node is looked at once, however many aliases it has."""
-        if node not in self._numbered:
+    def _value_id(self, node: Node) -> int:
+        """Return a number that equal values share. Each node is looked at once, however many aliases it has."""
+        if node not in self._ids_by_node:
             if isinstance(node, MappingNode):
-                value: object = frozenset((self._number(key), self._number(item)) for key, item in node.value)
+                value: object = frozenset((self._value_id(key), self._value_id(item)) for key, item in node.value)
             else:
-                value = node.value if isinstance(node, ScalarNode) else tuple(map(self._number, node.value))
-            self._numbered[node] = self._numbers.setdefault(value, len(self._numbers))
-        return self._numbered[node]
+                value = node.value if isinstance(node, ScalarNode) else tuple(map(self._value_id, node.value))
+            self._ids_by_node[node] = self._value_ids.setdefault(value, len(self._value_ids))
+        return self._ids_by_node[node]
 
     def _children(self, node: Node) -> list[Any]:
-        """Counted, since a union copies a list for each alias of it."""
+        """Return a node's items or pairs, and count them, since a union copies a list for each alias of it."""
         self._steps += len(node.value)
         if self._steps > limits.FRONTMATTER_CHARS:
             raise TooLarge("The merged frontmatter", limits.FRONTMATTER_CHARS, "values")

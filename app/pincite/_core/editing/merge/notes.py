@@ -11,7 +11,7 @@ from pincite._core.contracts import Contract
 from pincite._core.locating.locators import Locating, needs
 from pincite._core.markdown.frontmatter import body_start
 from pincite._core.markdown.inline import scan
-from pincite._core.markdown.non_prose import find_non_prose
+from pincite._core.markdown.non_prose import Region, find_non_prose
 from pincite._core.model.draft import Draft, Marker
 from pincite._core.model.errors import InvalidInput
 from pincite._core.model.names import shorten
@@ -39,7 +39,7 @@ class Pinned:
         return [query]
 
     def reader(self, draft: Draft) -> Cites:
-        """What a marker of the draft asks for, whatever its label."""
+        """Return a function that gives what a marker of the draft asks for, whatever its label."""
         locating = Locating(replace(draft, pins=self._head.pins), self, self._contract, ())
         return cache(lambda marker: tuple(item.key for item in locating.of(marker) if isinstance(item, Locator)))
 
@@ -56,19 +56,15 @@ class Footnotes:
         """Each definition starts a run, unless it goes on from the one before it: those stay together."""
 
     def take(self, name: str, markdown: str, draft: Draft, cites: Cites) -> tuple[list[str], list[str]]:
-        """The relabelled lines, blank for frontmatter and definitions. Then the same with one label a meaning."""
+        """Take a contribution's footnotes, and return its lines twice, blank for frontmatter and definitions.
+
+        The first has the labels that the merged page will have. The second has one label for each meaning, so that
+        repeated text compares equal.
+        """
         text, start = Text(markdown), body_start(markdown)
         definitions = {region.label.lower(): region for region in find_non_prose(markdown, start) if region.label}
-        places = {
-            text.line_start(m.place[0]) + m.place[1] - 1 for m in draft.markers() if m.form == "footnote" and m.place
-        }
-        for region in definitions.values():
-            places |= {region.start + found.start for found in scan(markdown[region.start : region.end]).markers}
-        references = [found for place in sorted(places) if (found := _REFERENCE.match(markdown, place))]
-        for found in references:
-            if found[1].lower() not in definitions:
-                where = f"{name}, line {text.line_at(found.start())}"
-                raise InvalidInput(f"{where}: The footnote {shorten(found[0])} is not defined. Define it there.")
+        references = _references(text, draft, definitions)
+        _refuse_undefined(name, text, references, definitions)
 
         meanings = {label: _meaning(draft, label, cites) for label in definitions}
         shared = {label: self._labels[meaning] for label, meaning in meanings.items() if meaning in self._labels}
@@ -76,23 +72,32 @@ class Footnotes:
         if changed := [f"[^{label}] is now [^{new}]" for label, new in labels.items() if new != label]:
             self._notices.append(f"{name}: {', '.join(changed)}.")
         lines = _relabelled(markdown, references, labels)
-        compared = _relabelled(markdown, references, {label: self._labels[meanings[label]] for label in labels}, True)
+        compared = _relabelled(
+            markdown, references, {label: self._labels[meanings[label]] for label in labels}, fold=True
+        )
 
         run = None
         for label, region in definitions.items():
             first, last = text.line_at(region.start) - 1, text.line_at(region.end - 1)
             if label not in shared:
-                if run is None or not _GOES_ON.search(draft.footnotes[label].content):
-                    self._runs.append(run := [])
-                run.append("\n".join(lines[first:last]).strip())
-                self._run_of[labels[label]] = run
+                goes_on = _GOES_ON.search(draft.footnotes[label].content)
+                self._define(labels[label], "\n".join(lines[first:last]).strip(), run if goes_on else None)
             run = self._run_of[labels[label]]
             lines[first:last] = compared[first:last] = [""] * (last - first)
         head = text.line_at(start - 1) if start else 0
         lines[:head] = compared[:head] = [""] * head
         return lines, compared
 
+    def _define(self, label: str, definition: str, run: list[str] | None) -> None:
+        """Add a definition to the run that it goes on from, or else to a new one."""
+        if run is None:
+            run = []
+            self._runs.append(run)
+        run.append(definition)
+        self._run_of[label] = run
+
     def _label(self, own: str, meaning: object, shared: str | None) -> str:
+        """Return a footnote's label in the merged page. `shared` is that of an earlier one with the same meaning."""
         if shared:
             return own if self._meanings.get(own) == meaning else shared
         label = own
@@ -108,8 +113,24 @@ class Footnotes:
         return "\n".join(definition for run in self._runs for definition in run)
 
 
+def _references(text: Text, draft: Draft, definitions: dict[str, Region]) -> list[re.Match[str]]:
+    """Return each `[^label]` in order: in the prose, at the start of a definition, and inside one."""
+    places = [marker.place for marker in draft.markers() if marker.form == "footnote" and marker.place]
+    offsets = {text.line_start(line) + column - 1 for line, column in places}
+    for region in definitions.values():
+        offsets |= {region.start + found.start for found in scan(text.value[region.start : region.end]).markers}
+    return [found for offset in sorted(offsets) if (found := _REFERENCE.match(text.value, offset))]
+
+
+def _refuse_undefined(name: str, text: Text, references: list[re.Match[str]], definitions: dict[str, Region]) -> None:
+    for found in references:
+        if found[1].lower() not in definitions:
+            where = f"{name}, line {text.line_at(found.start())}"
+            raise InvalidInput(f"{where}: The footnote {shorten(found[0])} is not defined. Define it there.")
+
+
 def _meaning(draft: Draft, label: str, cites: Cites) -> object:
-    """The same words can mean two things, as `ibid.` and `see [^2]` do."""
+    """Return what two footnotes share if they say the same. Equal words may not, as with `ibid.` and `see [^2]`."""
     note = draft.footnotes[label].content
     others = (draft.footnotes.get(other.lower()) for other in _REFERENCE.findall(note))
     words = " ".join(_REFERENCE.sub("[^]", note).split())
@@ -117,7 +138,7 @@ def _meaning(draft: Draft, label: str, cites: Cites) -> object:
 
 
 def _relabelled(text: str, references: list[re.Match[str]], labels: dict[str, str], fold: bool = False) -> list[str]:
-    """A label that stays keeps its letter case, unless `fold`."""
+    """Return the lines with their new labels. A label that stays keeps its letter case, unless `fold`."""
     parts, position = [], 0
     for found in references:
         if (label := labels[found[1].lower()]) != found[1].lower() or fold:
