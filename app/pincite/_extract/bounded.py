@@ -13,6 +13,7 @@ _at_once = threading.BoundedSemaphore(os.cpu_count() or 2)
 
 
 def run(program: list[str], data: bytes, what: str, kind: str, job: str) -> bytes:
+    """Run a module with its arguments on `data`, and return its output. `what`, `kind` and `job` word an error."""
     command = [sys.executable, "-P", "-m", f"pincite._extract.{program[0]}", *program[1:]]
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # each thread would count against the memory limit
     try:
@@ -29,6 +30,6 @@ def run(program: list[str], data: bytes, what: str, kind: str, job: str) -> byte
 
 
 def draw_page(pdf: bytes, number: int, text: str, start: int, end: int) -> bytes:
-    """A PNG of the page, with `text[start:end]` highlighted. `text` is what was extracted from that page."""
+    """Return a PNG of the page, with `text[start:end]` highlighted. `text` is what was extracted from that page."""
     request = json.dumps([number, text, start, end]).encode()
     return run(["picture"], request + b"\n" + pdf, f"Page {number}", "a PDF", "draw it")

@@ -14,7 +14,7 @@ _HIGHLIGHT = (255, 226, 122)
 
 
 def _characters(drawn: str, text: str, start: int, end: int) -> tuple[int, int]:
-    """The page's characters that stand for a part of its text, which has been cleaned of ligatures and hyphens."""
+    """Return the range of the page's characters for a part of its text, which has lost ligatures and hyphens."""
     same = [
         (block.b + max(0, start - block.a), block.b + min(block.size, end - block.a))
         for block in Levenshtein.opcodes(text, drawn, score_hint=64).as_matching_blocks()

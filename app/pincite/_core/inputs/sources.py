@@ -1,4 +1,4 @@
-"""What a version stores."""
+"""A source as it arrives, and the upload that a version is stored from."""
 
 import hashlib
 import mimetypes
@@ -25,12 +25,10 @@ _TYPES.add_type("text/html", ".xhtml")
 
 def _source_ids(given: object) -> object:
     ids = [given] if isinstance(given, str) else given
+    if not isinstance(ids, list):
+        return ids
     try:
-        return (
-            [path_name(name, "source id") if isinstance(name, str) else name for name in ids]
-            if isinstance(ids, list)
-            else ids
-        )
+        return [path_name(name, "source id") if isinstance(name, str) else name for name in ids]
     except InvalidInput as error:
         raise ValueError(str(error)) from None
 
