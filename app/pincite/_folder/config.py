@@ -24,7 +24,7 @@ class Config(Input):
     policy: CheckedPolicy = Field(default_factory=Policy)
 
     def as_toml(self, replacing: bytes = b"") -> bytes:
-        """Keeps the thresholds of the file that it is `replacing`."""
+        """Return the file, with the thresholds of the one that it is `replacing`."""
         settings = {"contract": self.contract} | self.model_dump(exclude_defaults=True)
         thresholds = thresholds_in_config(replacing)
         return tomli_w.dumps(settings | ({EVAL: thresholds} if thresholds else {})).encode()
@@ -47,7 +47,7 @@ def thresholds_in_config(data: bytes, name: str = CONFIG) -> dict[str, float]:
 
 
 def read_config(data: bytes) -> Config:
-    """Thresholds are checked too, but are no setting of a wiki."""
+    """Return the settings. Thresholds are checked too, but are no setting of a wiki."""
     thresholds_in_config(data)
     try:
         return validated(Config, {key: value for key, value in read_toml(data, CONFIG).items() if key != EVAL}, CONFIG)

@@ -20,7 +20,7 @@ _LONGEST_LINE = 2 * limits.SOURCE_BYTES
 
 
 def find_sources(paths: list[Path], reader: Reader, prefix: str = "") -> Iterator[Upload | InvalidInput]:
-    """Each source, or why one cannot be read. Two different texts never share an id."""
+    """Yield each source, or why one cannot be read. Two different texts never share an id."""
     for path in paths:
         if not path.exists():
             raise WrongUsage(f"There is no file or folder {path}.")
@@ -68,7 +68,7 @@ def _id_in_repository(path: Path) -> str | None:
 
 
 def _id_of_file(path: Path) -> str:
-    """Its path below `sources/`, as import would name it, or else its name."""
+    """Return the file's path below `sources/`, as import would name it, or else its name."""
     folders = path.parts[:-1]
     if layout.SOURCES in folders:
         return "/".join(path.parts[len(folders) - folders[::-1].index(layout.SOURCES) :])
@@ -114,8 +114,10 @@ def _read_row(line: str, prefix: str) -> Upload:
             known[field] = value
         else:
             others[name] = value
-    if "_id" in known:
-        (others if "id" in known else known)["_id" if "id" in known else "id"] = known.pop("_id")
+    if "_id" in known and "id" in known:
+        others["_id"] = known.pop("_id")
+    elif "_id" in known:
+        known["id"] = known.pop("_id")
     if type(known.get("id")) in (int, str):
         known["id"] = f"{prefix}{known['id']}"
     known = {name: value for name, value in known.items() if name == "text" or value not in ("", None)}

@@ -1,4 +1,4 @@
-"""The figures of a folder, and the file in which it keeps a judge's verdicts."""
+"""The metrics of a folder, and the file in which it keeps a judge's scores."""
 
 import json
 from pathlib import Path

@@ -9,7 +9,7 @@ from pincite._core.model.errors import InvalidInput, TooLarge
 
 
 def walk(folder: Path) -> Iterator[Path]:
-    """Everything but hidden files, in a fixed order. A folder that cannot be entered is listed, to fail when read."""
+    """Yield all but hidden files, in a fixed order. A folder that cannot be entered is listed, to fail when read."""
     try:
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
     except (FileNotFoundError, NotADirectoryError):
@@ -41,7 +41,7 @@ def read(path: Path, limit: int, inside: Path | None = None) -> bytes:
 
 
 def write(path: Path, data: bytes) -> None:
-    """Whole or not at all, and never through a link."""
+    """Write the file whole or not at all, and never through a link."""
     if path.is_file() and not path.is_symlink() and path.read_bytes() == data:
         return
     unfinished = path.with_name(f".pincite-{os.getpid()}.tmp")

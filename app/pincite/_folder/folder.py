@@ -20,7 +20,7 @@ from pincite._folder.lockfile import read_lock
 
 
 def printable(name: str) -> str:
-    """A file name that is not UTF-8 can still be reported."""
+    """Escape a file name that is not UTF-8, so that it can still be reported."""
     return name.encode(errors="backslashreplace").decode()
 
 
@@ -57,7 +57,7 @@ class Folder:
         self._follow_renames()
 
     def _follow_renames(self) -> None:
-        """A renamed page keeps its bindings, or renaming would clear what is stale. It is known by its sentences."""
+        """Let a renamed page, known by its sentences, keep its bindings. Renaming would else clear what is stale."""
         locked = self.lock.pages
         orphans = locked.keys() - set(self._slugs.values())
         owners = {claim: slug for slug in orphans for bound in locked[slug] for claim in bound.claims if claim}

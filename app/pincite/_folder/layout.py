@@ -18,7 +18,7 @@ def is_wiki(root: Path) -> bool:
 
 
 def slug_of(path: PurePath) -> str:
-    """`path` is relative to the wiki folder."""
+    """Return the slug of a page, whose `path` is relative to the wiki folder."""
     parts = path.with_suffix("").parts if path.suffix.lower() in PAGE_SUFFIXES else path.parts
     for prefix in (("wiki", "concepts"), ("wiki", "pages"), ("pages",), ("wiki",)):
         if parts[: len(prefix)] == prefix and len(parts) > len(prefix):
@@ -27,7 +27,7 @@ def slug_of(path: PurePath) -> str:
 
 
 def slug_of_loose_file(path: PurePath) -> str:
-    """For a file named on the command line: as in its wiki folder if it is in one, and else its name."""
+    """Return the slug of a file on the command line: as in its wiki folder if it is in one, and else its name."""
     parts = path.parts
     for index in reversed(range(len(parts) - 1)):
         llmwiki = parts[index] == "wiki" and parts[index + 1] in ("concepts", "queries")
@@ -37,7 +37,7 @@ def slug_of_loose_file(path: PurePath) -> str:
 
 
 def path_of(slug: str, flat: bool) -> str:
-    """Where a page that came from no folder is exported. `flat` is the layout with `pages/`."""
+    """Return where a page that came from no folder is exported. `flat` is the layout with `pages/`."""
     if slug.startswith(("hubs/", "queries/")):
         return f"{slug}.md" if flat else f"wiki/{slug}.md"
     return f"pages/{slug}.md" if flat else f"wiki/concepts/{slug}.md"

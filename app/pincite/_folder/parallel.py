@@ -1,4 +1,4 @@
-"""Spreads a large lint over the machine's cores."""
+"""Spreads a large lint over several processes."""
 
 import os
 import sys
@@ -17,7 +17,7 @@ def _run(number: int) -> Any:
 
 
 def map_in_processes(job: Callable[[int], _Result], count: int) -> list[_Result]:
-    """`job` for each number below `count`, in order. Forked, so that it shares what has been read already."""
+    """Run `job` for each number below `count`, and keep the order. It forks, to share what has been read."""
     global _job
     can_fork = sys.platform == "linux" and threading.active_count() == 1
     processes = min(len(os.sched_getaffinity(0)), count // _LEAST_PER_PROCESS, _MOST_PROCESSES) if can_fork else 1

@@ -46,12 +46,12 @@ class Repository:
 
     def blob(self, blob_id: str) -> bytes | None:
         size = blob_id.isalnum() and self._git("cat-file", "-s", blob_id, may_fail=True)
-        return (
-            self._git("cat-file", "blob", blob_id, may_fail=True) if size and int(size) <= limits.SOURCE_BYTES else None
-        )
+        if not size or int(size) > limits.SOURCE_BYTES:
+            return None
+        return self._git("cat-file", "blob", blob_id, may_fail=True)
 
     def commit(self, name: str) -> bytes | None:
-        """Its id, date and message."""
+        """Return the commit's id, date and message."""
         return self._git(
             "log",
             "-1",

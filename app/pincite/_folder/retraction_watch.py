@@ -37,16 +37,20 @@ class Export:
 
 
 class _Dates:
-    """Whether the day or the month comes first is a fact about the whole file, so every date has a say."""
+    """Reads dates. Whether the day or the month comes first is a fact about the whole file, so it sees all first."""
 
     def __init__(self) -> None:
         self._seen: dict[str, str] = {}
+        """The first example of each kind of date, for messages."""
 
     def see(self, text: str, line: int) -> None:
         if parts := _YEAR_LAST.match(text):
-            kind = "day first" if int(parts[1]) > 12 else "month first" if int(parts[2]) > 12 else "either"
-            if kind == "either" and not _AS_PUBLISHED.fullmatch(text):
-                kind = "respelt"
+            if int(parts[1]) > 12:
+                kind = "day first"
+            elif int(parts[2]) > 12:
+                kind = "month first"
+            else:
+                kind = "either" if _AS_PUBLISHED.fullmatch(text) else "respelt"
             if kind not in self._seen:
                 self._seen[kind] = f"{shorten(text)!r} on line {line:,}"
 
@@ -76,7 +80,7 @@ class _Dates:
 
 
 def read_export(path: Path, wanted: Callable[[str, str | None, str], bool]) -> Export:
-    """Keeps only the rows that are `wanted`, which is given a row's record id, DOI and title."""
+    """Read the file, and keep only the rows that are `wanted`, which is given a row's record id, DOI and title."""
     if not path.exists() or path.is_dir():
         raise WrongUsage(f"There is no file {path}.")
     export, dates, kept = Export(), _Dates(), []
@@ -103,7 +107,7 @@ def read_export(path: Path, wanted: Callable[[str, str | None, str], bool]) -> E
 
 
 def _record_id(row: dict[str, str]) -> str:
-    """Without the decimals or the thousands separators that a spreadsheet may add."""
+    """Return the id without the decimals or the thousands separators that a spreadsheet may add."""
     return re.sub(r"[.,]0{1,2}$|[\s.,'’]", "", row["Record ID"])
 
 
@@ -116,17 +120,28 @@ def _notice(row: dict[str, str], line: int, nature: str, dates: _Dates) -> Notic
     return Notice(record, nature, paper, own, issued, "; ".join(filter(None, reasons)), row.get("Title", ""))
 
 
-def _lines(file: TextIO) -> Iterator[str]:
-    while line := file.readline(_LONGEST_LINE):
+class _Lines(Iterator[str]):
+    """A file's lines, each of a bounded length."""
+
+    def __init__(self, file: TextIO) -> None:
+        self._file = file
+        self.last_was_ended = True
+        """Whether the latest line had a line end."""
+
+    def __next__(self) -> str:
+        line = self._file.readline(_LONGEST_LINE)
+        if not line:
+            raise StopIteration
         if len(line) == _LONGEST_LINE:
             raise TooLarge("A line", _LONGEST_LINE, "characters")
         if "\0" in line:
             raise InvalidInput(f"It holds a NUL byte, so it is binary or UTF-16. {_AFRESH}.")
-        yield line
+        self.last_was_ended = line.endswith(("\n", "\r"))
+        return line
 
 
 def _header(lines: Iterator[str]) -> tuple[int, str, list[str]]:
-    """Its line number, its separator, and its names as keys."""
+    """Find the header, and return its line number, its separator, and its names as keys."""
     absent = list(_NEEDED)
     for number, line in enumerate(islice(lines, _LINES_ABOVE_THE_HEADER), 1):
         for separator in ",;\t|":
@@ -138,27 +153,42 @@ def _header(lines: Iterator[str]) -> tuple[int, str, list[str]]:
 
 
 def _rows(file: TextIO) -> Iterator[tuple[int, dict[str, str]]]:
-    latest = ""
-    lines, line = (latest := text for text in _lines(file)), 1
+    """Yield each notice's line number, and its values by the names of their columns."""
+    lines, line = _Lines(file), 1
     try:
         above, separator, names = _header(lines)
-        columns = {name: names.index(title_key(name)) for name in _NEEDED + _OPTIONAL if title_key(name) in names}
-        if twice := [name for name in columns if names.count(title_key(name)) > 1]:
-            raise InvalidInput(f"It has two columns called {twice[0]}. Delete one.")
+        columns = _columns(names)
         reader, line = csv.reader(lines, delimiter=separator, strict=True), above + 1
-        last = max(columns.values())
         for cells in reader:
-            # A download may break off inside the last column that is read.
-            breaks_off = len(cells) == last + 1 and any(names[last + 1 :]) and not latest.endswith(("\n", "\r"))
-            if len(cells) > last and not breaks_off and not "".join(cells[len(names) :]).strip():
+            if _is_whole(cells, names, max(columns.values()), lines.last_was_ended):
                 row = {name: cells[position].strip() for name, position in columns.items()}
                 if (row["RetractionNature"] or row["OriginalPaperDOI"]) and title_key(row["Record ID"]) != "recordid":
                     yield line, row
-            # A single value is a remark, unless it is the start of a record.
-            elif sum(bool(cell.strip()) for cell in cells) > 1 or (cells and cells[0].isdigit()):
+            elif not _is_remark(cells):
                 raise csv.Error(f"it has {len(cells)} fields, and the header has {len(names)}")
             line = above + reader.line_num + 1
     except csv.Error as error:
         raise InvalidInput(
             f"The row on line {line:,} is cut short or damaged ({error}). Download the file again."
         ) from None
+
+
+def _columns(names: list[str]) -> dict[str, int]:
+    """Return the position of each column that is read."""
+    columns = {name: names.index(title_key(name)) for name in _NEEDED + _OPTIONAL if title_key(name) in names}
+    if twice := [name for name in columns if names.count(title_key(name)) > 1]:
+        raise InvalidInput(f"It has two columns called {twice[0]}. Delete one.")
+    return columns
+
+
+def _is_whole(cells: list[str], names: list[str], last_read: int, has_line_end: bool) -> bool:
+    """Return whether a row has every column that is read, and no value past the header's width."""
+    # A download may break off inside the last column that is read.
+    breaks_off = len(cells) == last_read + 1 and any(names[last_read + 1 :]) and not has_line_end
+    return len(cells) > last_read and not breaks_off and not "".join(cells[len(names) :]).strip()
+
+
+def _is_remark(cells: list[str]) -> bool:
+    """Return whether a row is blank, or is a single value that is not the start of a record."""
+    values = [cell for cell in cells if cell.strip()]
+    return len(values) <= 1 and not (cells and cells[0].isdigit())

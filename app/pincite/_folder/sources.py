@@ -30,16 +30,11 @@ class FolderSources:
         self.unpinnable: dict[str, Unpinnable] = dict(folder.lock.unpinnable)
         self._commits: dict[str, bytes] = {}
         self._blob_ids: dict[Path, str] = {}
-        self._twins: list[Path] = []
+        self._duplicates: list[Path] = []
         self.paths: dict[str, Path] = {}
-        inside = root / layout.SOURCES
-        others = (
-            p for p in files.walk(root) if p.suffix.lower() in contract.source_suffixes and inside not in p.parents
-        )
-        for base, found in ((inside, files.walk(inside)), (root, others if contract.source_suffixes else ())):
-            for path in found:
-                if self.paths.setdefault(nfc(path.relative_to(base).as_posix()), path) != path:
-                    self._twins.append(path)
+        for source, path in self._files():
+            if self.paths.setdefault(nfc(source.as_posix()), path) != path:
+                self._duplicates.append(path)
         if contract.is_code:
             names = {name for page in folder.pages for name in needs(page.draft, contract).sources}
             for name in sorted(names | (also or set())):
@@ -48,7 +43,19 @@ class FolderSources:
                 own = self.repository.tracked
                 self._blob_ids = self.repository.blob_ids([p for name, p in self.paths.items() if own.get(name) == p])
 
+    def _files(self) -> Iterator[tuple[Path, Path]]:
+        """Yield the id and the path of each file in `sources/`, and of each other one that the contract takes."""
+        root, suffixes = self._folder.root, self._folder.contract.source_suffixes
+        inside = root / layout.SOURCES
+        for path in files.walk(inside):
+            yield path.relative_to(inside), path
+        if suffixes:
+            for path in files.walk(root):
+                if path.suffix.lower() in suffixes and inside not in path.parents:
+                    yield path.relative_to(root), path
+
     def _look_up(self, name: str) -> None:
+        """Take the file or commit that a page cites as a source, or record why it cannot be pinned."""
         repository = self.repository
         if re.fullmatch(rf"{COMMIT}[0-9a-f]+", name):
             if repository and (message := repository.commit(name.removeprefix(COMMIT))):
@@ -93,13 +100,11 @@ class FolderSources:
         return replace(upload, blob_id_from_git=self._blob_ids.get(path), path=place)
 
     def readable(self, policy: Policy, findings: list[Finding]) -> Iterator[Upload]:
-        """Each of the others is added to `findings`."""
+        """Yield each source that can be read, and add a finding for each of the others."""
 
         def report(path: Path | str, message: str) -> None:
-            rule, inside = (
-                all_rules()["source-unreadable"],
-                isinstance(path, Path) and path.is_relative_to(self._folder.root),
-            )
+            rule = all_rules()["source-unreadable"]
+            inside = isinstance(path, Path) and path.is_relative_to(self._folder.root)
             place = printable(self._folder.relative(Path(path)) if inside else str(path))
             findings.append(Finding(rule.name, rule.severity_under(policy) or rule.severity, message, place, 1, 1))
 
@@ -108,5 +113,5 @@ class FolderSources:
                 yield self.read(source)
             except InvalidInput as error:
                 report(self.paths.get(source, source), str(error))
-        for path in self._twins:
+        for path in self._duplicates:
             report(path, "Another file has the same id. Rename one.")

@@ -34,7 +34,7 @@ def _yaml(data: bytes, name: str) -> object:
 
 
 def thresholds_in_file(path: Path) -> dict[str, float]:
-    """YAML, or TOML with or without an `[eval]` table."""
+    """Read YAML, or TOML with or without an `[eval]` table."""
     data, name = _read(path), str(path)
     if path.suffix.lower() != ".toml":
         return read_thresholds(_yaml(data, name), name)
@@ -43,7 +43,7 @@ def thresholds_in_file(path: Path) -> dict[str, float]:
 
 
 def thresholds_of_folder(root: Path) -> dict[str, float]:
-    """Where both files give a threshold, pincite.toml's is used."""
+    """Return llmwiki's thresholds and pincite.toml's. Where both give one, pincite.toml's is used."""
     inherited = thresholds_in_file(root / LLMWIKI) if (root / LLMWIKI).exists() else {}
     config = root / layout.CONFIG
     return inherited | (thresholds_in_config(_read(config)) if config.exists() else {})

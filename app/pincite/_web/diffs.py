@@ -28,7 +28,7 @@ class Row:
 
 
 def _blocks(old: Sequence[str], new: Sequence[str]) -> list[_Block] | None:
-    """Runs that are `equal` or `changed`. None past MOST_CHANGES, which keeps the work linear."""
+    """Return runs that are `equal` or `changed`. None past MOST_CHANGES, which keeps the work linear."""
     if Levenshtein.distance(old, new, score_cutoff=MOST_CHANGES, score_hint=64) > MOST_CHANGES:
         return None
     blocks: list[_Block] = []
@@ -54,7 +54,7 @@ def _lines(text: str) -> list[str]:
 
 
 def by_lines(old: str, new: str) -> list[Row] | None:
-    """Empty if no line differs, and None if too many do."""
+    """Return the rows of a diff: an empty list if no line differs, and None if too many do."""
     before, after = _lines(old), _lines(new)
     blocks = _blocks(before, after) if before != after else []
     return None if blocks is None else [row for block in blocks for row in _rows(before, after, block)]
@@ -84,7 +84,7 @@ def _rows(before: list[str], after: list[str], block: _Block) -> Iterator[Row]:
 
 
 def with_line_ends(edited: str, original: str) -> str:
-    """A browser sends every line end as CRLF. Each unchanged line gets back its own, and a new line the commonest."""
+    """Give each unchanged line back its own line end, and a new line the commonest. A browser sends only CRLF."""
     kept = _LINE.findall(original.removeprefix(BOM))
     usual = max(("\n", "\r\n", "\r"), key=[end for _, end in kept].count)
     lines = LINE_END.split(edited.removeprefix(BOM))
@@ -96,4 +96,5 @@ def with_line_ends(edited: str, original: str) -> str:
     for number in range(1, len(lines)):
         if ends[number - 1] == "\r" and not lines[number] and ends[number] == "\n":
             ends[number] = "\r"  # the two would read as one line end
-    return BOM * original.startswith(BOM) + "".join(line + end for line, end in zip(lines, ends, strict=True))
+    bom = BOM if original.startswith(BOM) else ""
+    return bom + "".join(line + end for line, end in zip(lines, ends, strict=True))

@@ -19,6 +19,7 @@ class Size:
 FULL = Size(300, 60_000, 12)
 BESIDE = Size(24, 6_000, 4)
 ABOVE_A_PICTURE = Size(8, 1_500, 1)
+_SHORT_PAGE = 6_000  # characters
 
 
 @dataclass(frozen=True)
@@ -51,24 +52,41 @@ def _back(text: Text, offset: int, lines: int, characters: int) -> int:
 
 
 def excerpt(text: Text, size: Size, mark: Range | None, at: int | None = None, page: int | None = None) -> Excerpt:
-    """From `at`, or else around the mark. In a PDF it keeps to one page."""
-    first, last, pages = 0, len(text.value), text.layout.pages
-    if pages:
-        offset = at if at is not None else mark[0] if mark else 0
-        page = min(page or (text.value and text.span(offset, offset).page) or 1, len(pages))
-        first, last = pages[page - 1]
-    if at is None and mark and first <= mark[0] <= last and not (pages and size is FULL and last - first < 6_000):
+    """Return the window that starts at `at`, or else the one around the mark. In a PDF it keeps to one page."""
+    first, last = 0, len(text.value)
+    page = _page_to_show(text, page, mark, at)
+    if page is not None:
+        first, last = text.layout.pages[page - 1]
+    shows_whole_page = page is not None and size is FULL and last - first < _SHORT_PAGE
+    if at is None and mark and first <= mark[0] <= last and not shows_whole_page:
         at = _back(text, mark[0], size.lead, size.characters // 6)
     start = min(max(at or 0, first), last)
+    lines, end = _window(text, size, start, last, mark)
+    earlier = max(first, _back(text, start, size.lines, size.characters)) if start > first else None
+    later = end if end < last else None
+    cut = mark is not None and start <= mark[0] < end < mark[1]
+    return Excerpt(lines, start, earlier, later, page, mark, cut)
+
+
+def _page_to_show(text: Text, asked: int | None, mark: Range | None, at: int | None) -> int | None:
+    """Return the page asked for, or else the one that `at` or the mark is on. None for a text without pages."""
+    if not text.layout.pages:
+        return None
+    if at is None:
+        at = mark[0] if mark else 0
+    found = text.span(at, at).page if text.value else None
+    return min(asked or found or 1, len(text.layout.pages))
+
+
+def _window(text: Text, size: Size, start: int, last: int, mark: Range | None) -> tuple[list[Line], int]:
+    """Return as many lines from `start` as fit, up to the offset `last`, and where they end."""
     number, lines, end = text.line_at(start), list[Line](), start
     stop = min(last, start + size.characters)
     while end < stop and number <= text.line_count and len(lines) < size.lines:
         lines.append(_line(text, number, end, max(end, min(text.line_end(number), stop)), mark))
         number += 1
         end = min(text.line_start(number) if number <= text.line_count else last, stop)
-    earlier = max(first, _back(text, start, size.lines, size.characters)) if start > first else None
-    cut = mark is not None and start <= mark[0] < end < mark[1]
-    return Excerpt(lines, start, earlier, end if end < last else None, page if pages else None, mark, cut)
+    return lines, end
 
 
 def _line(text: Text, number: int, start: int, end: int, mark: Range | None) -> Line:

@@ -4,16 +4,18 @@ import re
 import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from pincite._core.inputs.answer_sentences import sentences
-from pincite._core.markdown.blocks import parse_blocks
+from pincite._core.markdown.blocks import Block, parse_blocks
 from pincite._core.markdown.frontmatter import body_start
-from pincite._core.markdown.inline import scan
-from pincite._core.markdown.non_prose import blank_out, find_non_prose
+from pincite._core.markdown.inline import Found, scan
+from pincite._core.markdown.non_prose import FILLER, blank_out, find_non_prose
 from pincite._core.model.text import BOM, Text, with_lf
 from pincite._core.rules.meaning.answer_uncovered.coverage import most_like
 from pincite._schemas import replies
 
+# What opens a quote, a row, a heading, a list item or a code block.
 _BLOCK_PREFIX = re.compile(r"(?:\s*+(?:[>|]|#{1,6} |[-*+] |[0-9]{1,9}[.)] |(?:```|~~~).*+\n))*+\s*+")
 _FENCE = re.compile(r"[ \t>]*+(?:`{3,}|~{3,})")
 
@@ -34,45 +36,72 @@ class Placed:
         return f"⟦{self.nonce}{letter}{number}⟧"
 
 
+# The order of edits at one offset: a claim closes before the next opens, and opens before its wikilink.
+_CLOSE, _OPEN, _REPLACE = range(3)
+
+
+class _Edit(NamedTuple):
+    start: int
+    order: int
+    end: int
+    inserted: str
+
+
 def place(body: str, claims: list[replies.Claim], is_page: bool, numbered: bool) -> Placed:
+    """Return the body without its markers, and with a stand-in for each wikilink and at each end of each claim."""
     placed, text = Placed(), Text(with_lf(body.removeprefix(BOM)))
     if is_page:
         start = body_start(text.value)
         regions = find_non_prose(text.value, start)
         placed.footnotes = [text.value[region.start : region.end] for region in regions if region.label]
         text = Text(blank_out(text.value, [(0, start), *((region.start, region.end) for region in regions)]))
-    value = text.value
-    edits: list[tuple[int, int, int, str]] = []
-    markers: dict[int, int] = {}
+    edits = list(_inline_edits(text, placed, is_page, numbered))
+    marker_starts = {edit.end: edit.start for edit in edits if not edit.inserted}
+    for position, (start, end) in _spans(Text(body), text, claims, is_page):
+        start, end = _trimmed(text, start, end, marker_starts)
+        if start < end:
+            edits.append(_Edit(start, _OPEN, start, placed.stand_in("o", position)))
+        edits.append(_Edit(end, _CLOSE, end, placed.stand_in("c", position)))
+    placed.text = _applied(text.value, edits).replace(FILLER, "")
+    return placed
+
+
+def _inline_edits(text: Text, placed: Placed, is_page: bool, numbered: bool) -> Iterator[_Edit]:
+    """Yield the edits that delete markers and replace wikilinks. The wikilinks are added to `placed`."""
     for block in (inner for outer in parse_blocks(text) for inner in outer.walk() if inner.kind != "code"):
         inline = scan(block.content, numbered)
-        for found in inline.markers if is_page or numbered else ():
-            start, end = block.offset(found.start), block.offset(found.end - 1) + 1
+        for found in inline.markers:
             # `[1] policy.md` in a model's own list of sources is a label.
-            if found.form != "unclosed" and (is_page or block.content[found.start - 1 : found.start].strip("\n")):
-                start -= found.start > 0 and value[start - 1] == " "
-                markers[end] = start
-                edits.append((start, 2, end, ""))
-        for found in inline.wikilinks if is_page else ():
-            stand_in = placed.stand_in("w", len(placed.wikilinks))
-            edits.append((block.offset(found.start), 2, block.offset(found.end - 1) + 1, stand_in))
-            placed.wikilinks.append(found.content)
-    for position, (start, end) in _spans(Text(body), text, claims, is_page):
-        start, end = _trimmed(text, start, end, markers)
-        edits += [(start, 1, start, placed.stand_in("o", position))] * (start < end)
-        edits.append((end, 0, end, placed.stand_in("c", position)))
+            starts_a_line = block.content[found.start - 1 : found.start] in ("", "\n")
+            if found.form != "unclosed" and (is_page or (numbered and not starts_a_line)):
+                yield _deletion(text, block, found)
+        if is_page:
+            for found in inline.wikilinks:
+                stand_in = placed.stand_in("w", len(placed.wikilinks))
+                placed.wikilinks.append(found.content)
+                yield _Edit(block.offset(found.start), _REPLACE, block.offset(found.end - 1) + 1, stand_in)
+
+
+def _deletion(text: Text, block: Block, marker: Found) -> _Edit:
+    """Return the edit that deletes a marker, and a space in front of it."""
+    start, end = block.offset(marker.start), block.offset(marker.end - 1) + 1
+    if marker.start > 0 and text.value[start - 1] == " ":
+        start -= 1
+    return _Edit(start, _REPLACE, end, "")
+
+
+def _applied(text: str, edits: list[_Edit]) -> str:
     parts, copied = [], 0
-    for start, _, end, inserted in sorted(edits):
-        parts += [value[copied:start], inserted]
-        copied = max(copied, end)
-    placed.text = ("".join(parts) + value[copied:]).replace("\x1f", "")
-    return placed
+    for edit in sorted(edits):
+        parts += [text[copied : edit.start], edit.inserted]
+        copied = max(copied, edit.end)
+    return "".join(parts) + text[copied:]
 
 
 def _spans(
     original: Text, text: Text, claims: list[replies.Claim], is_page: bool
 ) -> Iterator[tuple[int, tuple[int, int]]]:
-    """By each claim's position, as offsets into `text`, whose lines end in LF."""
+    """Yield each claim's position, and its span as offsets into `text`, whose lines end in LF."""
 
     def moved(offset: int) -> int:
         line, column = original.place(offset)
@@ -85,7 +114,8 @@ def _spans(
     if loose and is_page:
         # A page that came as JSON has one line for each claim.
         lines = [match.span() for match in re.finditer(r"^\S.*", text.value, re.MULTILINE)]
-        yield from enumerate(lines) if len(lines) == len(loose) == len(claims) else ()
+        if len(lines) == len(loose) == len(claims):
+            yield from enumerate(lines)
     elif loose:
         found = sentences(text.value)
         for position, like in zip(loose, most_like([claims[at].text for at in loose], found), strict=True):
@@ -93,15 +123,15 @@ def _spans(
                 yield position, found[like].span
 
 
-def _trimmed(text: Text, start: int, end: int, markers: dict[int, int]) -> tuple[int, int]:
-    """Off the characters that make a block what it is, which a stand-in would break."""
+def _trimmed(text: Text, start: int, end: int, marker_starts: dict[int, int]) -> tuple[int, int]:
+    """Shrink a span off its markers, and off what makes a block what it is, which a stand-in would break."""
     value = text.value
     prefix = _BLOCK_PREFIX.match(value, text.line_start(text.line_at(start)), end)
     start = max(start, prefix.end() if prefix else 0)
     if _FENCE.match(value, closing := text.line_start(text.line_at(end))):
         end = closing
-    while end > start and (end in markers or value[end - 1] in " \t\n|"):
+    while end > start and (end in marker_starts or value[end - 1] in " \t\n|"):
         if value[end - 2 : end] == "\\|":
             break
-        end = markers.get(end, end - 1)
+        end = marker_starts.get(end, end - 1)
     return min(start, end), end

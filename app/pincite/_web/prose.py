@@ -15,6 +15,7 @@ from pincite._core.model.names import slugify
 from pincite._schemas import replies
 from pincite._web.placing import Placed
 
+# A web or mail address, or a relative link: one with no colon before its path, and so no scheme.
 _SAFE_LINK = re.compile(r"(?:https?|mailto):|[^:]*+$|[^:/?#]*+[/?#]", re.IGNORECASE)
 
 
@@ -29,6 +30,36 @@ _PARSER.enable(["table", "strikethrough"])
 
 def heading_id(title: str) -> str:
     return f"s-{slugify(title)}"
+
+
+def _set_headings(tokens: list[Token]) -> None:
+    """Number the levels from h2 with no gaps, since the title is the only h1, and give headings their ids."""
+    levels = sorted({token.tag for token in tokens if token.type == "heading_open"})
+    ids: set[str] = set()
+    for position, token in enumerate(tokens):
+        if token.type in ("heading_open", "heading_close"):
+            token.tag = f"h{min(6, levels.index(token.tag) + 2)}"
+        if token.type == "heading_open" and (name := heading_id(tokens[position + 1].content)) not in ids:
+            ids.add(name)
+            token.attrSet("id", name)
+
+
+def _set_tables(tokens: list[Token]) -> None:
+    """Let the keyboard reach each table, and align its cells by a class in place of an inline style."""
+    for token in tokens:
+        if token.type == "table_open":
+            token.attrSet("tabindex", "0")
+        elif style := token.attrs.pop("style", None):
+            token.attrSet("class", str(style).removeprefix("text-align:"))
+
+
+def _set_links(tokens: list[Token]) -> None:
+    for token in tokens:
+        for link in token.children or ():
+            if link.type == "link_open":
+                # A link to a neighbouring file means that page.
+                link.attrSet("href", re.sub(r"^([^:#?]+)\.md(?=#|$)", r"\1", str(link.attrs["href"])))
+                link.attrSet("rel", "noreferrer nofollow")
 
 
 class Prose(RendererHTML):
@@ -52,22 +83,9 @@ class Prose(RendererHTML):
             del tokens[:3]
         shown = " ".join(part.content for token in tokens for part in token.children or [token])
         self.unplaced -= {int(number) for letter, number in self._stand_in.findall(shown) if letter == "c"}
-        levels = sorted({token.tag for token in tokens if token.type == "heading_open"})
-        ids: set[str] = set()
-        for position, token in enumerate(tokens):
-            if token.type in ("heading_open", "heading_close"):
-                token.tag = f"h{min(6, levels.index(token.tag) + 2)}"  # the title is the only h1
-            if token.type == "heading_open" and (name := heading_id(tokens[position + 1].content)) not in ids:
-                ids.add(name)
-                token.attrSet("id", name)
-            elif token.type == "table_open":
-                token.attrSet("tabindex", "0")
-            elif style := token.attrs.pop("style", None):
-                token.attrSet("class", str(style).removeprefix("text-align:"))
-            for link in (child for child in token.children or () if child.type == "link_open"):
-                # A link to a neighbouring file means that page.
-                link.attrSet("href", re.sub(r"^([^:#?]+)\.md(?=#|$)", r"\1", str(link.attrs["href"])))
-                link.attrSet("rel", "noreferrer nofollow")
+        _set_headings(tokens)
+        _set_tables(tokens)
+        _set_links(tokens)
         return Markup(self.render(tokens, _PARSER.options, {}))
 
     def _in_claim(self, html: str) -> str:
@@ -75,11 +93,12 @@ class Prose(RendererHTML):
             return html
         position = next(reversed(self._open))
         claim = self._claims[position]
-        anchor = f' id="{claim.claim_id}"' * (position not in self._anchored)
+        anchor = "" if position in self._anchored else f' id="{claim.claim_id}"'
         self._anchored.add(position)
         return f'<span class="claim {claim.status}" data-claim="{position}"{anchor}>{html}</span>'
 
     def _run(self, content: str) -> str:
+        """Return a run of text as HTML, with each stand-in replaced by what it stands for."""
         first, *rest = self._stand_in.split(content)
         parts = [self._in_claim(escape(first))]
         for letter, number, text in zip(rest[::3], map(int, rest[1::3]), rest[2::3], strict=True):
@@ -103,6 +122,7 @@ class Prose(RendererHTML):
         return f"<pre><code>{self._run(tokens[idx].content)}</code></pre>\n"
 
     def image(self, tokens: Sequence[Token], idx: int, *_: Any, **__: Any) -> str:
-        """Only a link to it, since loading it would tell another host who reads the page."""
+        """Return only a link to the image, since loading it would tell another host who reads the page."""
         target, label = escape(str(tokens[idx].attrs["src"])), self._run(tokens[idx].content)
-        return f'<a href="{target}" rel="noreferrer nofollow">Image{": " * bool(label)}{label}</a>'
+        text = f"Image: {label}" if label else "Image"
+        return f'<a href="{target}" rel="noreferrer nofollow">{text}</a>'

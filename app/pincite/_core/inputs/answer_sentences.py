@@ -40,13 +40,13 @@ class Sentence:
 
 
 def refuse_if_endless(answer: str) -> None:
-    """Far quicker than finding that out by parsing it."""
+    """Refuse an answer with too many sentences, far sooner than parsing it would."""
     if next(islice(_MAY_END.finditer(answer), _MOST_ENDS, None), None):
         raise TooLarge("The answer", _MOST_ENDS, "lines and full stops")
 
 
 def prose_of(answer: str) -> Text:
-    """With LF line ends, and without the list of sources that a model may put at the end."""
+    """Return the answer with LF line ends, and without the list of sources that a model may put at the end."""
     lines = with_lf(answer.removeprefix(BOM)).split("\n")
     return Text("\n".join(lines[: start_of_list(lines)]))
 
@@ -56,7 +56,7 @@ def asserts_something(text: str) -> bool:
 
 
 def sentences(answer: str) -> list[Sentence]:
-    """Each sentence, list item and table row, and any other layout that seems to state something."""
+    """Return each sentence, list item and table row, and any other layout that seems to state something."""
     prose, original = prose_of(answer), Text(answer)
     found = [*islice(_of_prose(prose, original), _MOST_SENTENCES + 1)]
     if len(found) > _MOST_SENTENCES:
@@ -102,7 +102,7 @@ def _without_marks(text: str, masked: str) -> str:
 
 
 def unmarked(text: str) -> str:
-    """As `sentences` would give it."""
+    """Return the text without its marks and on one line, as `sentences` would give it."""
     return " ".join(_without_marks(text, _masked(text)).split())
 
 
@@ -112,7 +112,7 @@ def _is_title(block: Block, text: str) -> bool:
 
 
 def _leaves(blocks: list[Block], is_table: bool = False) -> Iterator[tuple[Block, bool, bool]]:
-    """Also says whether it is code or a table's header, and whether another block follows it."""
+    """Yield each block with text, whether it is code or a table's header, and whether another block follows."""
     for position, block in enumerate(blocks):
         if block.children:
             yield from _leaves(block.children, block.kind == "table")

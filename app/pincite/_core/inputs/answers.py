@@ -78,17 +78,17 @@ class AnswerInput(Input):
         refuse_if_endless(self.answer)
         draft = Draft("answer", None, self.answer, structured=self.refs is None, question=self.question)
         if self.refs is not None:
-            _Prose(draft, self.refs).read()
+            _NumberedProse(draft, self.refs).read()
         for position, given in enumerate(self.claims or ()):
             draft.claims.append(claim := given.parsed())
-            if given.span and (fault := _misfit(given.span, len(self.answer), position)):
+            if given.span and (fault := _span_fault(given.span, len(self.answer), position)):
                 draft.faults.append(fault)
             elif given.span:
                 claim.span = given.span.start, given.span.end
         return draft
 
 
-def _misfit(span: AnswerSpan, length: int, claim: int) -> Fault | None:
+def _span_fault(span: AnswerSpan, length: int, claim: int) -> Fault | None:
     said = f"The claim's span is {span.start}-{span.end}"
     if not 0 <= span.start < span.end:
         return Fault("range-impossible", f"{said}. It counts from 0, and must end after it starts.", claim=claim)
@@ -98,7 +98,9 @@ def _misfit(span: AnswerSpan, length: int, claim: int) -> Fault | None:
     return None
 
 
-class _Prose:
+class _NumberedProse:
+    """Fills a draft from an answer's prose, in which `[1]` cites the first of `refs`."""
+
     def __init__(self, draft: Draft, refs: list[str | QuotedRef]) -> None:
         self._draft, self._refs = draft, refs
         self._used: set[int] = set()
@@ -123,6 +125,7 @@ class _Prose:
             draft.notices.append(f"The answer does not cite {', '.join(unused)} of its refs.")
 
     def _cited(self, marker: Marker, claim: int | None) -> list[Marker]:
+        """Return a marker for each ref that a mark such as `[1, 3-4]` names."""
         if marker.form != "number":
             return [marker]
         ranges = [[int(number) for number in re.findall("[0-9]+", part)] for part in re.split("[,;，]", marker.content)]

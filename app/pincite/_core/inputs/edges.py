@@ -22,6 +22,6 @@ def edge_id(subject: str, predicate: str, object: str) -> str:
 
 
 def normal_id(written: str) -> str:
-    """The one spelling of an id, however much of its parts was percent-encoded."""
+    """Return the one spelling of an id, however much of its parts was percent-encoded."""
     parts = [unquote(part).replace("\0", "%00") for part in written.split("-")]
     return edge_id(*parts) if len(parts) == 3 else nfc(written)

@@ -35,7 +35,7 @@ def _words(text: str) -> Hashes:
 
 
 def _runs(words: Hashes, length: int) -> Hashes:
-    """A hash of each `length` words in a row."""
+    """Return a hash of each `length` words in a row."""
     count = max(0, len(words) - length + 1)
     runs = np.zeros(count, np.int64)
     for offset in range(length):

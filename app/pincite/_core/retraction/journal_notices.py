@@ -34,12 +34,12 @@ class Notice:
 
     @property
     def date_is_unknown(self) -> bool:
-        """Retraction Watch then gives a stand-in, often the paper's own date."""
+        """Whether the date is missing, or is Retraction Watch's stand-in, which is often the paper's own date."""
         return self.issued_on is None or "notice unknown" in self.reason.lower()
 
 
 def doi_key(written: str | None) -> str | None:
-    """One key for the spellings of one DOI. None for `unavailable`, and whatever else is no DOI."""
+    """Return one key for the spellings of one DOI. None for `unavailable`, and whatever else is no DOI."""
     text = (written or "").replace("\u200b", "").strip()
     if "://" in text or _RESOLVER.match(text):
         text = re.split("[?#]", text)[0]
@@ -52,13 +52,13 @@ def doi_of_url(url: str | None) -> str | None:
 
 
 def title_key(title: str) -> str:
-    """Its letters and digits, without case or accents."""
+    """Return the title's letters and digits, without case or accents."""
     flag = _FLAG.match(title)
     return _NOT_A_LETTER.sub("", unicodedata.normalize("NFKD", title[flag.end() if flag else 0 :]).casefold())
 
 
 def in_force(notices: Sequence[Notice]) -> list[Notice]:
-    """The retractions that no reinstatement of the same paper has followed, oldest first."""
+    """Return the retractions that no reinstatement of the same paper has followed, oldest first."""
     reinstatements = [notice for notice in notices if notice.nature == REINSTATEMENT]
     retractions = (notice for notice in notices if notice.nature == RETRACTION)
     standing = (old for old in retractions if not any(_undoes(new, old) for new in reinstatements))

@@ -47,7 +47,7 @@ def extracts(text: str) -> Iterator[Extract]:
 
 
 def _blocks(text: str) -> list[tuple[str, int, int]]:
-    """Sources are not all Markdown, and a passage starts anywhere, so this goes by the look of each line."""
+    """Return each block's kind, start and end, by the look of its lines: a passage need not be whole Markdown."""
     blocks: list[tuple[str, int, int]] = []
     above = ""
     for line in _LINE.finditer(text):
@@ -57,8 +57,7 @@ def _blocks(text: str) -> list[tuple[str, int, int]]:
             continue
         content = line[0][prefix.end() :].rstrip()
         start = line.start() + prefix.end()
-        is_row = content.startswith("|") or content.count(" | ") > 1
-        kind = "heading" if prefix["heading"] else "row" if is_row else "item" if prefix["starts"] else "paragraph"
+        kind = _kind_of_line(prefix, content)
         if kind == "paragraph" and above and (len(above) > _SHORT_LINE or _runs_on(above, content)):
             blocks[-1] = (*blocks[-1][:2], start + len(content))
         else:
@@ -67,8 +66,16 @@ def _blocks(text: str) -> list[tuple[str, int, int]]:
     return blocks
 
 
+def _kind_of_line(prefix: re.Match[str], content: str) -> str:
+    if prefix["heading"]:
+        return "heading"
+    if content.startswith("|") or content.count(" | ") > 1:
+        return "row"
+    return "item" if prefix["starts"] else "paragraph"
+
+
 def _runs_on(above: str, line: str) -> bool:
-    """Whether a short line is part of a sentence in a narrow column, and not a title or a `Name: value` of its own."""
+    """Return whether a short line goes on with a sentence in a narrow column, and is no title or `Name: value`."""
     if ": " in above and ": " in line:
         return False
     return not line[0].isupper() or above[-1] in ",;-" or (len(above) > _SHORT_LINE // 2 and above[-1].isalpha())

@@ -28,14 +28,14 @@ def distances(pairs: Iterable[tuple[str, str]], origin: str) -> dict[str, int]:
 
 
 def on_the_way(steps: list[Step], start: str, end: str, depth: int) -> list[Step]:
-    """The steps that a walk of at most `depth` could take."""
+    """Return the steps that a walk of at most `depth` could take."""
     behind = distances(((step.start, step.end) for step in steps), start)
     ahead = distances(((step.end, step.start) for step in steps), end)
     return [step for step in steps if behind.get(step.start, depth) + 1 + ahead.get(step.end, depth) <= depth]
 
 
 def paths(steps: list[Step], start: str, end: str, depth: int) -> Iterator[list[Step]]:
-    """Raises `TooLarge` where looking for the next one would take too long, as it can in a dense graph."""
+    """Yield each path. Raise `TooLarge` if finding the next would take too long, as it can in a dense graph."""
     ahead = distances(((step.end, step.start) for step in steps), end)
     leaving = defaultdict(list)
     for step in sorted(steps, key=lambda step: step.edge):
@@ -49,7 +49,8 @@ def paths(steps: list[Step], start: str, end: str, depth: int) -> Iterator[list[
             raise TooLarge("The search for paths", 10 * limits.PATH_EDGES, "steps")
         for step in leaving[node]:
             if step.end == end:
-                yield from [[*path, step]] if left == 1 else ()
+                if left == 1:
+                    yield [*path, step]
             elif step.end not in seen and ahead.get(step.end, left) < left:
                 yield from extend([*path, step], seen | {step.end}, step.end, left - 1)
 

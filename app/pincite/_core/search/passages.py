@@ -20,7 +20,7 @@ _TEXT = re.compile(r"[^\s\ufeff]")
 
 
 def passages(source: str, text: Text) -> Iterator[Span]:
-    """Passages that hold all the text below any frontmatter."""
+    """Yield passages that hold all the text below any frontmatter."""
     value = text.value
     plain = with_lf(value)
     position = text.line_start(plain.count("\n", 0, source_body_start(source, plain)) + 1)
@@ -38,7 +38,7 @@ def passages(source: str, text: Text) -> Iterator[Span]:
 
 
 def _room(text: str) -> int:
-    """Fewer characters fit where nearly each is a token, as in CJK text, code and tables of figures."""
+    """Return how many characters fit: fewer where nearly each is a token, as in CJK text, code and tables."""
     tokens = len(_TOKEN.findall(text))
     return LONGEST if tokens <= _MOST_TOKENS else len(text) * _MOST_TOKENS // tokens
 

@@ -60,7 +60,7 @@ _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]++(?:[._-]++[\p{L}\p{M}\p{N}]++)*+")
 
 
 def subject(question: str, language: str) -> dict[str, float]:
-    """Each term with its share of a word. They are among the question's terms in the keyword index."""
+    """Return each term with its share of a word. All are among the question's terms in the keyword index."""
     plain = unicodedata.normalize("NFKC", question).replace("‐", "-")
     found = _WORD.findall(_UNSPACED_FRAMING.sub(" ", _MEASURE.sub("how", plain)))
     folded = ["".join(words(word)) for word in found]
@@ -75,7 +75,7 @@ def subject(question: str, language: str) -> dict[str, float]:
 
 
 def is_pair(term: str) -> bool:
-    """Whether it is two characters of a script that does not set words apart."""
+    """Return whether it is two characters of a script that does not set words apart."""
     return len(term) == 2 and len(words(term)) > 1
 
 
@@ -84,5 +84,6 @@ def _shares(found: list[str], language: str) -> dict[str, float]:
     for word in found:
         own = terms(word, language)
         # An unspaced run has two terms for each character, and about two characters to a word.
-        shares |= dict.fromkeys(own, max(1 / len(own), 1 / 3)) if own else {}
+        if own:
+            shares |= dict.fromkeys(own, max(1 / len(own), 1 / 3))
     return shares
