@@ -37,30 +37,37 @@ def fix(folder: Folder, dry_run: bool) -> Iterator[Fixed]:
 
 
 def _mended(draft: Draft, folder: Folder, evidence: FolderEvidence) -> tuple[Draft, int]:
+    """Return the page with its sure fixes made, and how many those are."""
     verdict, edits = evidence.check(draft), 0
     for _ in range(_ROUNDS):
-        offered = [finding.fix for finding in verdict.findings]
-        if any(citation.binding.whole and citation.claim is not None for citation in verdict.citations):
-            offered += evidence.narrowings(draft)
-        body, made = _applied(draft.body, (fix for fix in offered if fix and fix.sure))
+        body, made = _applied(draft.body, _sure_fixes(draft, verdict, evidence))
         if not made:
             break
-        after = parse_page(draft.slug or "", body.encode(), folder.contract)
-        judged = evidence.check(after)
+        new_draft = parse_page(draft.slug or "", body.encode(), folder.contract)
+        new_verdict = evidence.check(new_draft)
         # A name may hold a character that means something in a marker, or in YAML.
-        if [c.text for c in after.claims] != [c.text for c in draft.claims] or _broken(judged) > _broken(verdict):
+        same_claims = [claim.text for claim in new_draft.claims] == [claim.text for claim in draft.claims]
+        if not same_claims or _certain_errors(new_verdict) > _certain_errors(verdict):
             break
-        draft, verdict, edits = after, judged, edits + made
+        draft, verdict, edits = new_draft, new_verdict, edits + made
     return draft, edits
 
 
-def _broken(verdict: Verdict) -> int:
-    errors = (finding.rule for finding in verdict.findings if finding.severity == "error")
-    return sum(all_rules()[name].severity == "error" and not all_rules()[name].reads_meaning for name in errors)
+def _sure_fixes(draft: Draft, verdict: Verdict, evidence: FolderEvidence) -> list[Fix]:
+    offered = [finding.fix for finding in verdict.findings]
+    if any(citation.binding.whole and citation.claim is not None for citation in verdict.citations):
+        offered += evidence.narrowings(draft)
+    return [fix for fix in offered if fix and fix.sure]
+
+
+def _certain_errors(verdict: Verdict) -> int:
+    """Count the errors that owe nothing to a policy or to a rule that can be wrong."""
+    rules = [all_rules()[finding.rule] for finding in verdict.findings if finding.severity == "error"]
+    return len([rule for rule in rules if rule.severity == "error" and not rule.reads_meaning])
 
 
 def _applied(body: str, fixes: Iterable[Fix]) -> tuple[str, int]:
-    """Of two that touch, the second waits for the next round."""
+    """Return the new body, and how many fixes were made. Of two that touch, the second waits for the next round."""
     parts, position, made = [], 0, 0
     for fix in sorted(set(fixes), key=lambda fix: (fix.start, fix.end, fix.text)):
         if fix.start > position or not made:

@@ -12,7 +12,8 @@ from pincite._core.model.text import Text
 from pincite._core.model.verdict import Citation, Verdict
 from pincite._core.rules.check import check
 from pincite._core.staleness.lock import Bound, bound_markers
-from pincite._core.staleness.repin import Item, Plan, Report, missing_blobs
+from pincite._core.staleness.repin import Plan, missing_blobs
+from pincite._core.staleness.repin_report import Item, Report
 from pincite._extract.uploads import Reader
 from pincite._folder import files
 from pincite._folder.folder import Folder
@@ -43,14 +44,19 @@ class _Repinner(FolderEvidence):
         old = self._from_git(citation.binding.source, blob_id) if blob_id else None
         return old.text if old else None
 
-    def _as_git_has_it(self, draft: Draft) -> list[Bound]:
-        """Without a lock, what a page's ranges said is known from the blobs that it pins."""
-        contract, policy = self._folder.contract, self._folder.config.policy
+    def _pinned_versions(self, verdict: Verdict) -> dict[str, Version]:
+        """Return from git each file that has changed since it was pinned, as it was then."""
         olds = {}
-        for citation in check(draft, self, contract, policy).citations if self.sources.repository else ():
+        for citation in verdict.citations:
             now, digest = self.version(citation.binding.source), citation.pin and citation.pin.digest
             if now and digest and digest not in now.blob_ids and (old := self._from_git(now.source, digest)):
                 olds[now.source] = old
+        return olds
+
+    def _as_git_has_it(self, draft: Draft) -> list[Bound]:
+        """Return what the page's ranges said in the blobs that it pins. Without a lock, that is all that is known."""
+        contract, policy = self._folder.contract, self._folder.config.policy
+        olds = self._pinned_versions(check(draft, self, contract, policy)) if self.sources.repository else {}
         if not olds:
             return []
         self._as_pinned = olds
@@ -63,6 +69,7 @@ class _Repinner(FolderEvidence):
     def repin(
         self, page: PageFile, init: bool, confirm: Callable[[Item], bool], report: Report
     ) -> tuple[str, list[Bound]]:
+        """Return the page's new body, and its entries for the lock."""
         contract, policy, draft = self._folder.contract, self._folder.config.policy, page.draft
         before = self.check(draft, self._as_git_has_it(draft))
         plan = Plan(
@@ -97,10 +104,8 @@ class _Repinner(FolderEvidence):
         ]
         bound = bound_markers(draft, sure, self, self.saver)
         for entry in bound:
-            entry.confirmed = (entry.marker, entry.locator) in settled or (
-                entry.locator,
-                entry.cited.quote,
-            ) in confirmed
+            settled_now = (entry.marker, entry.locator) in settled
+            entry.confirmed = settled_now or (entry.locator, entry.cited.quote) in confirmed
         # A source that is missing today may be back tomorrow, and changed.
         return bound + [entry for entry in known if not self.has_source(entry.cited.source)]
 

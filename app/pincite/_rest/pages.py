@@ -9,7 +9,7 @@ from pincite._core.inputs.structured import PageInput
 from pincite._core.model.errors import InvalidInput, UnsupportedMedia
 from pincite._core.model.fields import check_json_size, validated
 from pincite._core.model.text import BOM, decode
-from pincite._core.staleness.repin import Report
+from pincite._core.staleness.repin_report import Report
 from pincite._rest import guard
 from pincite._rest.guard import (
     WIKI,

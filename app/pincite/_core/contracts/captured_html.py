@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 
-from pincite._core.contracts.base import Contract, complete_entries, pin_file
+from pincite._core.contracts.base import Contract, Pinnable, complete_entries, new_entry, pin_file
 from pincite._core.markdown.frontmatter import Frontmatter
 from pincite._core.model.draft import Draft, Fault, Pin
 from pincite._core.model.evidence import Version
@@ -28,6 +28,7 @@ def _day(text: str) -> str | None:
 
 class CapturedHtml(Contract):
     name = "captured-html"
+    summary = "A page pins a saved web page, its SHA-256, its URL and the date of capture."
     demands = "`sources`, each with `id`, `local_html`, `local_html_sha256`, `url` and `captured`"
     cites_only_pins = pins_bytes = True
     source_suffixes = (".html", ".htm", ".xhtml")
@@ -42,6 +43,10 @@ class CapturedHtml(Contract):
                 if not read(entry.fields[key]):
                     message = f'`{key}` is "{shorten(entry.fields[key])}". It must be {wanted}.'
                     draft.faults.append(Fault("pin-missing", message, page.place(entry.offsets[key])))
+
+    def write_pin(self, source: Pinnable, draft: Draft) -> dict[str, list[str]]:
+        url, day = source.url or "", (source.captured_at or "")[:10]
+        return new_entry(source, draft, local_html=source.id, local_html_sha256=source.sha256, url=url, captured=day)
 
     def verify(self, pin: Pin, version: Version) -> Iterator[Fault]:
         if version.media_type not in HTML:

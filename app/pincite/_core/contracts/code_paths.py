@@ -1,25 +1,19 @@
 """`source_paths`, and in `source_git_blobs` each file's git blob id."""
 
-import re
 from collections.abc import Iterator
 
-from pincite._core.contracts.base import Contract
+from pincite._core.contracts.base import Contract, Pinnable, file_of, pins_of, quoted
 from pincite._core.markdown.frontmatter import Frontmatter
 from pincite._core.model.draft import Draft, Fault, Marker, Pin
 from pincite._core.model.evidence import Version
-from pincite._core.model.names import nfc
 from pincite._core.model.text import Text
 
 BLOBS = "source_git_blobs"
 
 
-def file_of(path: str) -> str:
-    """`./src/db.py:40` is pinned as `src/db.py`."""
-    return re.sub(r"(?::|#L)[L0-9][L0-9, –-]*$", "", nfc(path)).removeprefix("./").rstrip("/")
-
-
 class CodePaths(Contract):
     name = "code-paths"
+    summary = "A page pins its files by path and git blob id."
     demands = f"`source_paths`, with each file's blob id in `{BLOBS}`"
     pins_bytes = is_code = True
 
@@ -39,6 +33,15 @@ class CodePaths(Contract):
                 draft.faults.append(Fault("citation-malformed", message, page.place(entry.offset)))
         # A blob id whose file is not in `source_paths` is still a pin.
         draft.pins += [Marker("name", path, pin.digest_place, pin=pin) for path, pin in unlisted.items()]
+
+    def write_pin(self, source: Pinnable, draft: Draft) -> dict[str, list[str]]:
+        pins = pins_of(source, draft)
+        lines: dict[str, list[str]] = {"source_paths": [], BLOBS: []}
+        if not pins:
+            lines["source_paths"].append(f"- {quoted(source.id)}")
+        if not any(pin.digest for pin in pins):
+            lines[BLOBS].append(f"{quoted(source.id)}: {quoted(source.blob_id)}")
+        return lines
 
     def verify(self, pin: Pin, version: Version) -> Iterator[Fault]:
         if pin.digest is None:

@@ -8,6 +8,7 @@ from pincite._core.model.text import Text
 
 class DocumentVault(Contract):
     name = "document-vault"
+    summary = "A page pins a query that must find a live document."
     demands = "`sources`, each with `id` and `vault_query`"
     cites_only_pins = pins_queries = True
 

@@ -9,6 +9,7 @@ from pincite._core.model.urls import url_id
 
 class ExternalUrls(Contract):
     name = "external-urls"
+    summary = "A page pins nothing, so its claims stay unverified."
     proves = False
 
     def read_pins(self, frontmatter: Frontmatter, page: Text, draft: Draft) -> None:

@@ -8,6 +8,7 @@ from pincite._core.model.text import Text
 
 class SourceFiles(Contract):
     name = "source-files"
+    summary = "A page cites a stored source, and optionally its lines."
     tolerates_short_sources = True
 
     def read_pins(self, frontmatter: Frontmatter, page: Text, draft: Draft) -> None:

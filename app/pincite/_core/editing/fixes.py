@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from pincite._core.editing.rewrite import Rewriter
+from pincite._core.editing.rewrite import Edit, Rewriter
 from pincite._core.model.draft import Draft, Marker, Move
 from pincite._core.model.findings import Fix
 from pincite._core.model.refs import Locator, format_lines
@@ -14,20 +14,33 @@ class Fixer:
         self._fixes: dict[Move, Fix | None] = {}
 
     def fix(self, move: Move) -> Fix | None:
+        """Return the edit that makes the move. None if the draft has no Markdown, or the marker cannot be edited."""
+        if self._draft.kind != "page" or self._draft.structured:
+            return None
         if move not in self._fixes:
-            self._fixes[move] = self._fix(move) if self._draft.kind == "page" and not self._draft.structured else None
+            self._fixes[move] = self._as_one(self._edits(move), move.sure)
         return self._fixes[move]
 
-    def _fix(self, move: Move) -> Fix | None:
+    def _edits(self, move: Move) -> set[Edit]:
         marker, old, new, rewriter = move.marker, move.old, move.new, self._rewriter
         moves = [(each, new if each == old else each) for each in self._locators[marker]]
-        edits = set(rewriter.locators(marker, moves))
-        if not edits and new.source != old.source:
-            edits = {(*span, new.source) for span in rewriter.names(marker, old.source)}
-        elif not edits and new.lines and not old.lines and marker.form == "marker":
-            ends = [end for _, end in rewriter.names(marker, old.source) if self._draft.body[end] not in ":：#"]
-            edits = {(end, end, f":{format_lines(*new.lines)}") for end in ends[:1]}
+        if edits := set(rewriter.locators(marker, moves)):
+            return edits
+        if new.source != old.source:
+            return {(*span, new.source) for span in rewriter.names(marker, old.source)}
+        if new.lines and not old.lines and marker.form == "marker":
+            return self._added_range(marker, old.source, new.lines)
+        return set()
+
+    def _added_range(self, marker: Marker, source: str, lines: tuple[int, int]) -> set[Edit]:
+        """Return the edit that puts a range after the first mention of the source that has none."""
+        for _, end in self._rewriter.names(marker, source):
+            if self._draft.body[end] not in ":：#":
+                return {(end, end, f":{format_lines(*lines)}")}
+        return set()
+
+    def _as_one(self, edits: set[Edit], sure: bool) -> Fix | None:
         if not edits:
             return None
         start, end = min(edits)[0], max(edits)[1]
-        return Fix(start, end, rewriter.apply(edits, start, end), move.sure)
+        return Fix(start, end, self._rewriter.apply(edits, start, end), sure)

@@ -16,7 +16,7 @@ def cost(kind: str) -> int:
 
 
 def declared(frontmatter: Frontmatter, provenance: Provenance) -> Iterator[str]:
-    """What a page admits of itself."""
+    """Yield the deductions for what a page admits of itself."""
     if provenance.contradicted_by:
         yield "contradicted-page"
     if provenance.confidence is not None and provenance.confidence < LOW:
@@ -26,7 +26,7 @@ def declared(frontmatter: Frontmatter, provenance: Provenance) -> Iterator[str]:
 
 
 def out_of_form(frontmatter: Frontmatter, body: str, links: int, uncited_paragraphs: int) -> Iterator[str]:
-    """Where a page falls short of what the llmwiki format asks."""
+    """Yield the deductions for where a page falls short of what the llmwiki format asks."""
     if not any(entry.text is None or entry.text.strip() for entry in frontmatter.entries("summary")):
         yield "missing-summary"
     if frontmatter.texts("title") and len(body.strip()) < _SHORTEST_BODY:

@@ -1,4 +1,4 @@
-"""What markers count for."""
+"""Counts the citations in a marker, and those that are broken, as llmwiki counts them."""
 
 import re
 from collections import Counter
@@ -27,9 +27,19 @@ class Counted:
     broken: int = 0
     malformed: int = 0
 
+    def add(self, locator: Locator, exists: bool) -> None:
+        if impossible(locator):
+            self.malformed += 1
+            return
+        self.citations += 1
+        if any((locator.lines, locator.chars, locator.pages, locator.heading, locator.symbol, locator.quotes)):
+            self.ranged += 1
+        if exists:
+            self.existing.append(locator.source)
+
 
 def ignored_markers(draft: Draft, text: str, start: int, sources: Collection[str]) -> Iterator[tuple[Marker, Located]]:
-    """Those in code or in a model's reasoning. They are no fault, but llmwiki's citation metrics count them."""
+    """Yield the markers in code or in a model's reasoning. They are no fault, but llmwiki's metrics count them."""
     lines, read = Text(text), {marker.place for marker in draft.markers()}
     for found in _MARKER.finditer(text, start):
         if (place := lines.place(found.start())) not in read:
@@ -43,28 +53,30 @@ def count_marker(marker: Marker, located: Located, evidence: Evidence, sources: 
     locators = [item for item in located if isinstance(item, Locator)]
     for locator in locators:
         exists = locator.source in sources or _exists(locator.source, evidence)
-        if impossible(locator):
-            counted.malformed += 1
-        else:
-            counted.citations += 1
-            parts = locator.lines, locator.chars, locator.pages, locator.heading, locator.symbol, locator.quotes
-            counted.ranged += any(parts)
-            counted.existing += [locator.source] * exists
-        broken[locator.source] += not exists or _overruns(locator, evidence)
+        counted.add(locator, exists)
+        if not exists or _overruns(locator, evidence):
+            broken[locator.source] += 1
     # `a.md:1-3,7` is one broken citation, and `a.md:1-3, a.md:7` is two.
     counted.broken = sum(min(times, marker.content.count(source) or 1) for source, times in broken.items())
-    unread = sum(isinstance(item, Fault) and item.rule == "citation-malformed" for item in located)
-    counted.malformed += unread
-    if marker.form != "unclosed" and marker.content.strip():
-        counted.citations += unread
-    if unread and marker.form == "marker":
-        names = {name.strip() for name in _NAME_BEFORE_A_RANGE.findall(marker.content)} - {"", "doc", *broken}
-        counted.broken += sum(not stored_name(name, sources.__contains__) for name in names)
+    if unread := [item for item in located if isinstance(item, Fault) and item.rule == "citation-malformed"]:
+        counted.malformed += len(unread)
+        if marker.form != "unclosed" and marker.content.strip():
+            counted.citations += len(unread)
+        counted.broken += len(_missing_names(marker, locators, sources))
     return counted
 
 
+def _missing_names(marker: Marker, locators: list[Locator], sources: Collection[str]) -> list[str]:
+    """Return the names in a marker's unreadable parts that are no source."""
+    if marker.form != "marker":
+        return []
+    names = {name.strip() for name in _NAME_BEFORE_A_RANGE.findall(marker.content)}
+    names -= {"", "doc", *(locator.source for locator in locators)}
+    return [name for name in names if not stored_name(name, sources.__contains__)]
+
+
 def _exists(source: str, evidence: Evidence) -> bool:
-    """Also a URL, or a path that a repository has and cannot pin."""
+    """Return whether it is a live source, a URL, or a path that a repository has and cannot pin."""
     if evidence.has_source(source):
         return not evidence.is_archived(source)
     return evidence.unpinnable(source) in ("directory", "untracked")
@@ -77,6 +89,9 @@ def _overruns(locator: Locator, evidence: Evidence) -> bool:
         return False
     if locator.lines:
         # To llmwiki, a last line end begins one more line.
-        return locator.lines[1] > version.text.line_count + version.text.value.endswith("\n")
+        last_line = version.text.line_count
+        if version.text.value.endswith("\n"):
+            last_line += 1
+        return locator.lines[1] > last_line
     place = find_place(locator, version)
     return isinstance(place, Fault) and place.rule == "range-out-of-bounds"

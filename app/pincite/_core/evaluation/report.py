@@ -1,4 +1,4 @@
-"""From counts and scores to the metrics, held to their thresholds."""
+"""Computes the metrics from counts and scores, and holds them to their thresholds."""
 
 import math
 from collections.abc import Mapping
@@ -44,7 +44,7 @@ class Report(Metrics):
 
 
 def _rate(part: int, whole: int) -> float | None:
-    """To three places, with a half rounded up."""
+    """Return the rate to three places, with a half rounded up."""
     return math.floor(part / whole * 1000 + 0.5) / 1000 if whole else None
 
 

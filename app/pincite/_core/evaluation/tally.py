@@ -85,7 +85,7 @@ class Tally:
             self._titles.setdefault(title.strip().lower(), []).append(slug)
 
     def _count_citations(self, draft: Draft, evidence: Evidence, text: str, start: int, foreign: bool) -> int:
-        """How many prose paragraphs have no marker."""
+        """Count the page's citations and paragraphs. Return how many prose paragraphs have no marker."""
         slug, locating = draft.slug or "", Locating(draft, evidence, self.contract, ())
         lines = _paragraphs(text, start, prose=not is_hub(slug))
         read = ((marker, locating.of(marker)) for marker in draft.markers())
@@ -114,18 +114,14 @@ class Tally:
         self.deductions += [Deduction(kind, health.cost(kind), slug, line) for kind in kinds]
 
     def add_held(self, slugs: set[str]) -> None:
-        """A page that awaits review is not measured, and a link to it is not broken."""
+        """Note the pages that await review. They are not measured, and a link to one is not broken."""
         self._keys.update(key for slug in slugs for key in link_keys(slug, ()))
         if slugs:
             self.notices.append(f"Drafts that await review ({len(slugs):,}) are not measured.")
 
     def close(self, companions: Iterable[str]) -> None:
-        """What needs every page. `companions` are the paths of index.md and the like, which a link may name."""
-        names = (path.lower().rpartition("/")[2] for path in companions)
-        self._keys |= {name.removesuffix(".md") for name in names if name.endswith(".md")}
-        for slug, link, (line, _) in self._links:
-            if (keys := link_targets(link)) and self._keys.isdisjoint(keys):
-                self._deduct(["broken-wikilink"], slug, line)
+        """Count what needs every page. `companions` are the paths of index.md and the like, which a link may name."""
+        self._deduct_broken_links(companions)
         for slug in (slug for slugs in self._titles.values() if len(slugs) > 1 for slug in slugs):
             self._deduct(["duplicate-concept"], slug)
         self.deductions.sort(key=lambda deduction: (deduction.page, deduction.line or 0, deduction.kind))
@@ -133,9 +129,16 @@ class Tally:
         self.uncited_sources = sorted(stored - self._cited)
         self.counts.sources, self.counts.cited_sources = len(stored), len(stored & self._cited)
 
+    def _deduct_broken_links(self, companions: Iterable[str]) -> None:
+        names = (path.lower().rpartition("/")[2] for path in companions)
+        self._keys |= {name.removesuffix(".md") for name in names if name.endswith(".md")}
+        for slug, link, (line, _) in self._links:
+            if (keys := link_targets(link)) and self._keys.isdisjoint(keys):
+                self._deduct(["broken-wikilink"], slug, line)
+
 
 def _paragraphs(text: str, start: int, prose: bool) -> dict[int, int | None]:
-    """For each line of the body with text on it: the first line of its paragraph, if that starts with a letter."""
+    """Map each line of the body with text on it to its paragraph's first line, if that starts with a letter."""
     paragraphs: dict[int, int | None] = {}
     for number, line in enumerate(text[start:].split("\n"), text.count("\n", 0, start) + 1):
         if line := line.strip():

@@ -13,6 +13,7 @@ from pincite._core.model.names import shorten
 _Percent = Annotated[float, Field(ge=0, le=100)]
 _Rate = Annotated[float, Field(ge=0, le=1)]
 _Count = Annotated[int, Field(ge=0)]
+_Result = Literal["passed", "failed", "skipped"]
 _JUDGED = ("citation_support_mean", "citation_judge_error_max")
 
 
@@ -51,7 +52,7 @@ class Outcome(BaseModel):
     name: str
     threshold: float
     value: float | None
-    status: Literal["passed", "failed", "skipped"]
+    status: _Result
     message: str
 
 
@@ -65,17 +66,21 @@ def read_thresholds(given: object, what: str) -> dict[str, float]:
 def hold_to(metrics: Metrics, thresholds: Mapping[str, float], judged: bool) -> list[Outcome]:
     outcomes = []
     for name, threshold in thresholds.items():
-        value, ceiling = getattr(metrics, name), name.endswith("_max")
-        status: Literal["passed", "failed", "skipped"]
-        if name in _JUDGED and not judged:
-            status, message = "skipped", "was not checked: it needs --suite full"
-        elif value is None:
-            status, message = "failed", f"could not be measured, and so does not reach {threshold:g}"
-        elif value > threshold if ceiling else value < threshold:
-            status, message = "failed", f"is {value:g}, {'above' if ceiling else 'below'} {threshold:g}"
-        else:
-            status, message = "passed", f"is {value:g}, at {'most' if ceiling else 'least'} {threshold:g}"
-        outcomes.append(
-            Outcome(name=name, threshold=threshold, value=value, status=status, message=f"{name} {message}.")
-        )
+        value = getattr(metrics, name)
+        status, fact = _compare(name, value, threshold, judged)
+        outcomes.append(Outcome(name=name, threshold=threshold, value=value, status=status, message=f"{name} {fact}."))
     return outcomes
+
+
+def _compare(name: str, value: float | None, threshold: float, judged: bool) -> tuple[_Result, str]:
+    if name in _JUDGED and not judged:
+        return "skipped", "was not checked: it needs --suite full"
+    if value is None:
+        return "failed", f"could not be measured, and so does not reach {threshold:g}"
+    if name.endswith("_max"):
+        if value > threshold:
+            return "failed", f"is {value:g}, above {threshold:g}"
+        return "passed", f"is {value:g}, at most {threshold:g}"
+    if value < threshold:
+        return "failed", f"is {value:g}, below {threshold:g}"
+    return "passed", f"is {value:g}, at least {threshold:g}"

@@ -34,7 +34,7 @@ def _of_markdown(text: Text) -> list[_Heading]:
 
 
 def _of_numbered_lines(text: Text) -> list[_Heading]:
-    """Only a number that follows on from the last counts, which rules out footnotes and table rows."""
+    """Find the lines whose numbers follow on from each other, which rules out footnotes and table rows."""
     headings: list[_Heading] = []
     last = [0]
     for match in _NUMBERED_LINE.finditer(text.value):
@@ -81,7 +81,7 @@ class Headings:
         return bool(self._sections)
 
     def section(self, name: str) -> Span | None:
-        """From the heading to the last text before the next heading of its level or above."""
+        """Return the span from the heading to the last text before the next heading of its level or above."""
         # As slugs, 2.1 and 21 would be the same.
         lines = self._numbers.get(name.upper()) or self._sections.get(slugify(name))
         if not lines and not name[:1].isdigit():

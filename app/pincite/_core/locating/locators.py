@@ -1,4 +1,4 @@
-"""From what a draft wrote to what it asks for: each marker, footnote and pin as locators, or as faults."""
+"""Reads each marker, footnote and pin of a draft as the locators that it asks for, or as faults."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -10,7 +10,7 @@ from pincite._core.markdown.footnotes import FootnoteReader, Note
 from pincite._core.markdown.markers import read_marker, stored_name
 from pincite._core.markdown.wikilinks import link_targets
 from pincite._core.model import limits
-from pincite._core.model.draft import Draft, Fault, Marker
+from pincite._core.model.draft import Draft, Fault, Marker, Pin
 from pincite._core.model.evidence import Earlier, Unpinnable
 from pincite._core.model.names import nfc, shorten
 from pincite._core.model.refs import Locator, Malformed, read_ref
@@ -67,7 +67,8 @@ def needs(draft: Draft, contract: Contract) -> Needs:
         for locator in locating.of(marker):
             if isinstance(locator, Locator):
                 wanted.sources.add(locator.source)
-                wanted.urls |= {locator.source} if locator.is_url else set()
+                if locator.is_url:
+                    wanted.urls.add(locator.source)
                 if locator.version is not None:
                     wanted.versions.add((locator.source, locator.version))
     return wanted
@@ -82,14 +83,8 @@ class Locating:
         self._digests: dict[str, str | None] = {}
         self._pins = {marker: self._read_pin(marker) for marker in draft.pins if marker.pin}
         for marker, located in self._pins.items():
-            sources = [locator.source for locator in located if isinstance(locator, Locator)]
-            pin = marker.pin
-            for source in sources:
-                self._digests[source] = (pin and pin.digest) or self._digests.get(source)
-            if pin and pin.name:
-                self._aliases[nfc(pin.name)] = sources
-            if pin and pin.digest and sources and (url := url_id(pin.fields.get("url", ""))):
-                self._captures[url] = sources[0]
+            if marker.pin:
+                self._index_pin(marker.pin, [item.source for item in located if isinstance(item, Locator)])
         reader = FootnoteReader(self._is_cited_name, self._digests, self._captures, contract)
         self._notes = {label: reader.read(footnote.content) for label, footnote in draft.footnotes.items()}
         for label, note in self._notes.items():
@@ -97,6 +92,15 @@ class Locating:
                 words = shorten(note.unchecked_quotes[0], 40)
                 self.notices.append(f'[^{shorten(label)}]: "{words}" is not set out as a quote, and was not checked.')
         self._read_notes: dict[str, Located] = {}
+
+    def _index_pin(self, pin: Pin, sources: list[str]) -> None:
+        """Record what markers and footnotes need of a pin: its digest, and the names that they may call it by."""
+        for source in sources:
+            self._digests[source] = pin.digest or self._digests.get(source)
+        if pin.name:
+            self._aliases[nfc(pin.name)] = sources
+        if pin.digest and sources and (url := url_id(pin.fields.get("url", ""))):
+            self._captures[url] = sources[0]
 
     def of(self, marker: Marker) -> Located:
         if marker.pin:
@@ -112,30 +116,37 @@ class Locating:
 
     def _is_cited_name(self, name: str) -> bool:
         # `config` in a footnote is a symbol, even where the repository has a folder of that name.
-        return name in self._aliases or (
-            self._exists(name) if "/" in name or "." in name else self._names.has_source(name)
-        )
+        if name in self._aliases:
+            return True
+        return self._exists(name) if "/" in name or "." in name else self._names.has_source(name)
 
     def _read(self, marker: Marker) -> Located:
-        content = marker.content
-        found: Sequence[Locator | Malformed] = ()
-        if marker.form == "url" or (marker.form != "name" and not self._contract.proves and url_id(content)):
-            found = [Locator(url) if (url := url_id(content)) else Malformed(f'"{shorten(content)}" is not a URL.')]
-        elif marker.form == "marker":
-            found = read_marker(content, self._exists if marker.pin else self._is_cited_name)
-        elif marker.form == "name":
-            # A document's id in the vault is often its file's name without the extension.
-            spellings = (nfc(content) + suffix for suffix in ("", ".md", ".txt", ".pdf"))
-            found = [Locator(next(filter(None, (stored_name(name, self._exists) for name in spellings)), nfc(content)))]
-        elif marker.form == "unclosed":
-            found = [Malformed(f'The marker "^[{shorten(content)}" is never closed. End it with "]".')]
-        elif marker.form == "ref":
-            try:
-                ref = read_ref(content)
-                found = [replace(ref, quotes=(marker.quote,), chunk=True) if marker.quote else ref]
-            except Malformed as fault:
-                found = [fault]
+        found = self._parse(marker)
         return [Fault("citation-malformed", str(item)) if isinstance(item, Malformed) else item for item in found]
+
+    def _parse(self, marker: Marker) -> Sequence[Locator | Malformed]:
+        content = marker.content
+        if marker.form == "name":
+            return [Locator(self._stored_as(nfc(content)))]
+        may_be_a_url = marker.form == "url" or not self._contract.proves
+        if may_be_a_url and (url := url_id(content)):
+            return [Locator(url)]
+        if marker.form == "url":
+            return [Malformed(f'"{shorten(content)}" is not a URL.')]
+        if marker.form == "marker":
+            return read_marker(content, self._exists if marker.pin else self._is_cited_name)
+        if marker.form == "unclosed":
+            return [Malformed(f'The marker "^[{shorten(content)}" is never closed. End it with "]".')]
+        if marker.form == "ref":
+            return [_parse_ref(marker)]
+        return []
+
+    def _stored_as(self, name: str) -> str:
+        # A document's id in the vault is often its file's name without the extension.
+        for suffix in ("", ".md", ".txt", ".pdf"):
+            if stored := stored_name(name + suffix, self._exists):
+                return stored
+        return name
 
     def _read_pin(self, marker: Marker) -> Located:
         if marker.form == "query":
@@ -172,7 +183,7 @@ class Locating:
         return located
 
     def _by_pins(self, found: Located) -> Located:
-        """Puts each pin's source in place of its name, and ties each locator to the pin that it stands under."""
+        """Put each pin's source in place of its name, and tie each locator to the pin that it stands under."""
         located: Located = []
         for item in found:
             if isinstance(item, Fault):
@@ -224,12 +235,22 @@ class Locating:
         located: Located = [Fault("citation-malformed", str(fault)) for fault in note.malformed]
         located += [replace(locator, unproved="synthesis") if note.synthesis else locator for locator in note.locators]
         # What it names without a place is cited too, so that a retraction of it is audited.
-        unproved = "locator-unchecked" if note.unchecked else "synthesis" if note.synthesis else None
+        unproved = "synthesis" if note.synthesis else None
+        if note.unchecked:
+            unproved = "locator-unchecked"
         located += [Locator(name, unproved=unproved) for name in note.unlocated]
         for place in note.unchecked:
             message = f'pincite cannot look up "{shorten(place)}", so the claim is unverified.'
             located.append(Fault("locator-unchecked", message))
         return located
+
+
+def _parse_ref(marker: Marker) -> Locator | Malformed:
+    try:
+        ref = read_ref(marker.content)
+    except Malformed as error:
+        return error
+    return replace(ref, quotes=(marker.quote,), chunk=True) if marker.quote else ref
 
 
 def _undefined(label: str) -> Fault:

@@ -19,7 +19,10 @@ def _letters(name: str) -> str:
 
 
 def nearest(name: str, ids: Sequence[str]) -> tuple[str, bool] | None:
-    """The id, and whether it is surely the one. `report-2023.md` is near `report-2024.md`, and another document."""
+    """Return the nearest id, and whether it is surely the one that was meant.
+
+    `report-2023.md` is near `report-2024.md`, and another document.
+    """
     wanted = name.replace("\\", "/").casefold().removeprefix("sources/")[:300]
     base, letters = _base(wanted), _letters(_base(wanted))
     folded = {source: source.casefold() for source in ids}
@@ -33,13 +36,24 @@ def nearest(name: str, ids: Sequence[str]) -> tuple[str, bool] | None:
     for test, sure in tests:
         if found := list(filter(test, ids)):
             return found[0], len(found) == 1 and (sure or _same_place(wanted, folded[found[0]]))
+    return _misspelt(wanted, folded) or _shortened(wanted, folded)
+
+
+def _misspelt(wanted: str, folded: dict[str, str]) -> tuple[str, bool] | None:
     matches = process.extract(wanted, folded, scorer=fuzz.ratio, score_cutoff=80, limit=2)
-    if matches:
-        own, score, source = matches[0]
-        alone = len(matches) == 1 or score - matches[1][1] >= 8
-        return source, alone and _is_a_slip(_letters(wanted), _letters(own)) and _same_place(wanted, own)
+    if not matches:
+        return None
+    own, score, source = matches[0]
+    alone = len(matches) == 1 or score - matches[1][1] >= 8
+    return source, alone and _is_a_slip(_letters(wanted), _letters(own)) and _same_place(wanted, own)
+
+
+def _shortened(wanted: str, folded: dict[str, str]) -> tuple[str, bool] | None:
     # A model shortens a long name, or leaves off the date or hash that it was saved with.
-    parts = [source for source in ids if letters in _letters(bases[source])] if len(letters) >= _SHORTEST_PART else []
+    letters = _letters(_base(wanted))
+    if len(letters) < _SHORTEST_PART:
+        return None
+    parts = [source for source, own in folded.items() if letters in _letters(_base(own))]
     return (parts[0], len(parts) == 1 and _same_place(wanted, folded[parts[0]])) if parts else None
 
 
@@ -51,9 +65,10 @@ def _same_place(wanted: str, own: str) -> bool:
 
 
 def _is_a_slip(one: str, other: str) -> bool:
-    """A letter or two, or an ending left off. Not another number, nor the last letter of `plan-a`."""
+    """Return whether they differ by a letter or two, or an ending. Another number, or `plan-b`, is no slip."""
     if min(len(one), len(other)) >= _SHORTEST_PART and one in other:
         return not (one[-1].isdigit() and other.partition(one)[2][:1].isdigit())
     if re.findall(r"\d+", one) != re.findall(r"\d+", other) or one[:-1] == other[:-1]:
         return False
-    return min(len(one), len(other)) > 4 and OSA.distance(one, other) <= 1 + (len(one) > 15)
+    most_edits = 2 if len(one) > 15 else 1
+    return min(len(one), len(other)) > 4 and OSA.distance(one, other) <= most_edits

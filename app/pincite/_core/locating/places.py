@@ -3,7 +3,7 @@
 from pincite._core.locating.indexes import find_symbol, headings_of
 from pincite._core.model.draft import Fault
 from pincite._core.model.evidence import Version
-from pincite._core.model.names import shorten
+from pincite._core.model.names import plural, shorten
 from pincite._core.model.refs import Locator, format_lines
 from pincite._core.model.text import Span
 
@@ -25,7 +25,7 @@ def describe(source: str, span: Span) -> str:
 
 
 def find_place(locator: Locator, version: Version) -> Span | Fault | None:
-    """None for the whole source."""
+    """Return the span that the locator names, or why there is none. None stands for the whole source."""
     text, name = version.text, version.source
     if locator.pages:
         return _pages(locator.pages, version)
@@ -37,12 +37,14 @@ def find_place(locator: Locator, version: Version) -> Span | Fault | None:
         return _overrun(name, locator.chars, len(text.value), "character") or text.span(*locator.chars)
     if locator.heading is not None:
         return headings_of(version).section(locator.heading) or _no_heading(locator.heading, version)
-    if locator.symbol is None:
-        return None
-    if span := find_symbol(version, locator.symbol):
-        return span
-    message = f"{name} has no `{shorten(locator.symbol)}`."
-    if locator.guessed:
+    if locator.symbol is not None:
+        return find_symbol(version, locator.symbol) or _no_symbol(locator.symbol, name, locator.guessed)
+    return None
+
+
+def _no_symbol(symbol: str, source: str, guessed: bool) -> Fault:
+    message = f"{source} has no `{shorten(symbol)}`."
+    if guessed:
         return _unchecked(f"{message} Cite lines, or name the symbol before the dash.")
     return Fault("citation-malformed", f"{message} It may have been renamed or moved.")
 
@@ -55,7 +57,7 @@ def _overrun(name: str, asked: tuple[int, int], size: int, unit: str) -> Fault |
     if asked[1] <= size:
         return None
     message = (
-        f"{name} has {size:,} {unit}{'s' * (size != 1)}, but the citation asks for {format_lines(*asked)}. "
+        f"{name} has {size:,} {plural(unit, size)}, but the citation asks for {format_lines(*asked)}. "
         "Correct the range, or upload the whole source."
     )
     return Fault("range-out-of-bounds", message)

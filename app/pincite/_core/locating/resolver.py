@@ -38,7 +38,7 @@ class Resolver:
         return self._outcomes[locator]
 
     def bears_out(self, locator: Locator, binding: Binding) -> bool:
-        """Whether a binding made elsewhere has text, and the locator's quotes in it."""
+        """Return whether a binding made elsewhere has text, and the locator's quotes in it."""
         version = self._evidence.version(binding.source, binding.version)
         if version is None or binding.span is None or locator.unproved or impossible(locator):
             return False
@@ -64,26 +64,29 @@ class Resolver:
             return replace(unresolved, reason=locator.unproved), []
         if locator.is_url:
             message = f"pincite does not fetch {shorten(locator.source)}, so the claim is unverified. Store a copy."
-            span: Span | Fault | None = Fault("locator-unchecked", message)
-        else:
-            span = find_place(locator, version)
-        if isinstance(span, Fault):
-            fault = replace(span, lenient=self._lenient_bounds and span.rule == "range-out-of-bounds")
-            return replace(unresolved, reason=fault.rule), [fault]
-        span, faults = self._check_quotes(locator, version, span)
-        if span and not version.text[span].strip():
+            return replace(unresolved, reason="locator-unchecked"), [Fault("locator-unchecked", message)]
+        place = find_place(locator, version)
+        if isinstance(place, Fault):
+            lenient = self._lenient_bounds and place.rule == "range-out-of-bounds"
+            return replace(unresolved, reason=place.rule), [replace(place, lenient=lenient)]
+        return self._bind(locator, version, place)
+
+    def _bind(self, locator: Locator, version: Version, span: Span | None) -> Outcome:
+        """Bind a locator whose place is found. `span` is None for the whole source."""
+        text = version.text
+        faults: list[Fault] = []
+        if locator.quotes:
+            span, faults = self._check_quotes(locator, version, span)
+        reason = locator.unproved
+        if span is None and not text.value.strip():
+            reason = "span-blank"
+        elif span and not text[span].strip():
             message = f"{describe(locator.source, span)} holds no text. Cite the lines that bear the claim out."
             faults.append(Fault("span-blank", message))
-        blank_file = span is None and not version.text.value.strip()
-        binding = Binding(
-            locator.source,
-            version.number,
-            span or version.text.whole(),
-            whole=span is None,
-            quote=version.text[span] if span else None,
-            reason=faults[0].rule if faults else "span-blank" if blank_file else locator.unproved,
-        )
-        return binding, faults
+        if faults:
+            reason = faults[0].rule
+        quote = text[span] if span else None
+        return Binding(locator.source, version.number, span or text.whole(), span is None, quote, reason), faults
 
     def _version(self, locator: Locator) -> Version | Fault:
         name = shorten(locator.source, 200)
@@ -105,6 +108,10 @@ class Resolver:
         if kind in ("directory", "untracked") or source.startswith(COMMIT):
             what = {"directory": "a directory", "untracked": "not tracked by git"}.get(kind or "", "not stored here")
             return Fault("locator-unchecked", f"{name} is {what}, so the claim is unverified.")
+        return self._no_such_source(locator)
+
+    def _no_such_source(self, locator: Locator) -> Fault:
+        source, name = locator.source, shorten(locator.source, 200)
         if source not in self._near_names and len(self._near_names) < _MOST_SUGGESTIONS:
             self._near_names[source] = nearest(source, self._evidence.source_ids())
         near, sure = self._near_names.get(source) or (None, False)
@@ -117,14 +124,16 @@ class Resolver:
         return Fault("source-missing", f"{fact} {mend}", suggestion=near, instead=instead)
 
     def _check_quotes(self, locator: Locator, version: Version, span: Span | None) -> tuple[Span | None, list[Fault]]:
-        """A quote narrows a file, page, section or symbol to itself. A range stays as it was written."""
-        found = [find_quote(version, quote, span, locator.chunk) for quote in locator.quotes]
-        missing = [quote for quote, place in zip(locator.quotes, found, strict=True) if not place]
-        faults = [_mismatch(q, locator, version, span) for q in missing if not self._among_peers(q, locator, span)]
-        places = [place for place in found if place]
-        if places and not missing and not (locator.lines or locator.chars):
+        """Find the locator's quotes. They narrow a file, page, section or symbol; a range stays as it was written."""
+        places, faults = [], []
+        for quote in locator.quotes:
+            if place := find_quote(version, quote, span, locator.chunk):
+                places.append(place)
+            elif self._policy.is_on("quote-mismatch") and not self._among_peers(quote, locator, span):
+                faults.append(_mismatch(quote, locator, version, span))
+        if len(places) == len(locator.quotes) and not (locator.lines or locator.chars):
             span = version.text.span(min(place.start for place in places), max(place.end for place in places))
-        return span, faults if self._policy.is_on("quote-mismatch") else []
+        return span, faults
 
     def _among_peers(self, quote: str, locator: Locator, own: Span | None) -> bool:
         for peer in locator.peers:

@@ -24,7 +24,7 @@ _MOST_SCOPES = 50
 
 
 def parts_of(symbol: str) -> list[str]:
-    """`Store.get()`, `Config::new` and `results[0].cases` each name one thing inside another."""
+    """Return the names in a symbol such as `Store.get()`, `Config::new` or `results[0].cases`, outermost first."""
     return re.findall(r"[\w$-]+", re.sub(r"\(.*|\[[^\]]*\]", "", symbol))
 
 
@@ -62,20 +62,14 @@ class Symbols:
         return ["", *LINE_END.split(self._text.value)]
 
     def _search(self, parts: list[str], outer: list[str], scope: _Lines) -> Iterator[_Lines]:
-        """The best reading first: definitions, then keys and assignments, then any use outside a comment."""
+        """Yield the best reading first: definitions, then keys and assignments, then any use outside a comment."""
         if (len(parts), scope) in self._searched:
             return
         self._searched.add((len(parts), scope))
         name = rf"(?<![\w$-]){re.escape(parts[0])}(?![\w$-])"
         rows = [n for n in range(scope[0], scope[1] + 1) if parts[0] in self._lines[n]]
         rows = [n for n in rows if not _COMMENT.match(self._lines[n])]
-        shapes = [
-            rf"(?:^|\s)(?i:{_KEYWORDS})(?:<[^>]*+>)?\s++(?:\([^()]*+\)\s*+|mut\s++|\w++\s++for\s++)?{name}",
-            rf"^[\s\w<>\[\]*&,.]{{0,200}}?{name}\s*+\([^;]*+$",
-            rf"^[\s\[-]*+(?:export\s++)?[\"']?{name}[\"']?\s*+[:=\]]|[\"']{name}[\"']\s*+:",
-            *([name] if len(parts) == 1 else []),
-        ]
-        for shape in shapes:
+        for shape in _shapes(name, is_last=len(parts) == 1):
             for row in [n for n in rows if re.search(shape, self._lines[n])][:_MOST_SCOPES]:
                 block = (row, row) if shape is name else (row, self._block_end(row, scope[1]))
                 if len(parts) == 1:
@@ -83,9 +77,12 @@ class Symbols:
                 elif len(outer) < 8:
                     yield from self._search(parts[1:], [*outer, parts[0]], block)
         if len(parts) == 2 and not outer:
-            # A method that names its type on its own line, as in Go and C++, or a dotted key.
-            member = re.compile(rf"{name}(?:\)\s*+|::|\.){re.escape(parts[1])}(?![\w$-])")
-            yield from ((row, self._block_end(row, scope[1])) for row in rows if member.search(self._lines[row]))
+            yield from self._members(name, parts[1], rows, scope[1])
+
+    def _members(self, owner: str, member: str, rows: list[int], limit: int) -> Iterator[_Lines]:
+        """Find a method that names its type on its own line, as in Go and C++, or a dotted key."""
+        pattern = re.compile(rf"{owner}(?:\)\s*+|::|\.){re.escape(member)}(?![\w$-])")
+        return ((row, self._block_end(row, limit)) for row in rows if pattern.search(self._lines[row]))
 
     def _block_end(self, first: int, limit: int) -> int:
         def indent(line: str) -> int:
@@ -100,7 +97,8 @@ class Symbols:
                 continue
             # While a brace is open, a line at the margin is a preprocessor line or part of a string.
             inside = braces > 0 or indent(line) > depth or (indent(line) == depth and _CLOSER.match(line))
-            if line.startswith("[") if is_table else not inside:
+            ends = line.startswith("[") if is_table else not inside
+            if ends:
                 break
             last, braces = number, braces + _open_braces(line)
         return last
@@ -131,7 +129,7 @@ class _Scope:
         for parent in ast.walk(root):
             for node in ast.iter_child_nodes(parent):
                 self.parents[node] = parent
-                for name in _defined_by(node) if isinstance(node, ast.stmt) else ():
+                for name in _defined_by(node):
                     self.definitions.setdefault(name, []).append(cast(ast.stmt, node))
                 # A bare call does not count: it outlives the function that it calls.
                 names = [getattr(node, field, None) for field in ("arg", "name", "asname", "value")]
@@ -142,6 +140,16 @@ class _Scope:
                         self.uses.setdefault(used, (line, getattr(node, "end_lineno", line)))
 
 
+def _shapes(name: str, is_last: bool) -> list[str]:
+    """Return patterns for a line that has the name. Only the last part of a symbol may be a bare use of it."""
+    shapes = [
+        rf"(?:^|\s)(?i:{_KEYWORDS})(?:<[^>]*+>)?\s++(?:\([^()]*+\)\s*+|mut\s++|\w++\s++for\s++)?{name}",
+        rf"^[\s\w<>\[\]*&,.]{{0,200}}?{name}\s*+\([^;]*+$",
+        rf"^[\s\[-]*+(?:export\s++)?[\"']?{name}[\"']?\s*+[:=\]]|[\"']{name}[\"']\s*+:",
+    ]
+    return [*shapes, name] if is_last else shapes
+
+
 def _open_braces(line: str) -> int:
     code = _STRING.sub("", line)
     return code.count("{") - code.count("}")
@@ -150,5 +158,7 @@ def _open_braces(line: str) -> int:
 def _defined_by(node: ast.AST) -> list[str]:
     if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
         return [node.name]
-    targets = node.targets if isinstance(node, ast.Assign) else [node.target] if isinstance(node, ast.AnnAssign) else []
+    if not isinstance(node, ast.Assign | ast.AnnAssign):
+        return []
+    targets = node.targets if isinstance(node, ast.Assign) else [node.target]
     return [getattr(target, "id", None) or getattr(target, "attr", "") for target in targets]

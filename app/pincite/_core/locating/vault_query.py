@@ -20,7 +20,7 @@ class VaultQuery:
 
     @staticmethod
     def matching(queries: dict[str, "VaultQuery"], source: str, title: str | None, text: str) -> list[str]:
-        """Those of the queries that one document satisfies."""
+        """Return those of the queries that one document satisfies."""
         text = with_lf(text)
         parts = (title or "", text[source_body_start(source, text) :])
         has = set(terms("\n".join(parts), next(iter(queries.values()))._language))

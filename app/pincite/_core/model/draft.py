@@ -125,11 +125,11 @@ class Draft:
         return not any(fault.rule == "page-unreadable" for fault in self.faults)
 
     def written(self, marker: Marker) -> Marker:
-        """For a footnote's reference, its definition: that is where it says what it cites, and where it is mended."""
+        """Return the marker, or for a footnote its definition, which says what it cites and is where it is mended."""
         return self.footnotes.get(marker.content, marker) if marker.form == "footnote" else marker
 
     def markers(self) -> dict[Marker, list[int | None]]:
-        """Each marker once, with the positions of the claims that it covers. A pin covers None."""
+        """Return each marker once, with the positions of the claims that it covers. A pin covers None."""
         covered: dict[Marker, list[int | None]] = {pin: [None] for pin in self.pins}
         for position, claim in enumerate(self.claims):
             for marker in claim.markers:

@@ -17,7 +17,7 @@ Unpinnable = Literal["directory", "untracked", "absent"]
 
 
 def retraction_sentence(source: str, retracted: str, when: datetime, reason: str) -> str:
-    """What follows a source's name in a finding. A folder and the store must word it alike."""
+    """Return what follows a source's name in a finding. A folder and the store must word it alike."""
     twin = "" if source == retracted else f"has the same bytes as {retracted}, which "
     return f'{twin}was retracted on {when:%Y-%m-%d}: "{shorten(reason, 200)}".'
 
@@ -93,28 +93,28 @@ class LiveClaim:
 
 class Evidence(Protocol):
     def has_source(self, source: str) -> bool:
-        """Archived or not."""
+        """Return whether the wiki has it, archived or not."""
 
     def is_archived(self, source: str) -> bool: ...
 
     def version(self, source: str, number: int | None = None) -> Version | None:
-        """The current one, if no number is given."""
+        """Return that version, or the current one if no number is given."""
 
     def source_ids(self) -> Sequence[str]:
-        """Every live source, for suggestions."""
+        """Return every live source, for suggestions."""
 
     def unpinnable(self, path: str) -> Unpinnable | None:
-        """What a repository says of a path or commit that is no source."""
+        """Return what a repository says of a path or commit that is no source."""
 
     def matches(self, query: str) -> list[str]:
-        """The live documents that a vault query resolves to, by id: up to one more than are cited."""
+        """Return the ids of the live documents that a vault query matches: up to one more than are cited."""
 
     def has_page(self, link_key: str) -> bool: ...
 
     def claim(self, claim_id: str) -> LiveClaim | None: ...
 
     def edge(self, edge_id: str) -> LiveClaim | None:
-        """The one claim of its current revision."""
+        """Return the one claim of the edge's current revision."""
 
     def earlier(self) -> Sequence[Earlier]: ...
 

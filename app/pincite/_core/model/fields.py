@@ -31,7 +31,7 @@ def _check_storable(value: object, depth: int = 0) -> None:
 
 
 def check_json_size(body: bytes) -> None:
-    """Before it is parsed: two bytes of JSON can be a list, which takes fifty times as much memory."""
+    """Refuse a large body before it is parsed: two bytes can be a list, which takes fifty times the memory."""
     if len(body) > limits.JSON_BYTES:
         raise TooLarge("The request", limits.JSON_BYTES, "bytes")
     may_be_many = sum(map(body.count, b"[{,")) > limits.JSON_VALUES
@@ -64,7 +64,7 @@ def _not_blank(value: str) -> str:
 
 
 def _iso_date(value: str) -> str:
-    """Keeps the precision given: a paper is often dated by its year alone."""
+    """Normalize a date, and keep the precision given: a paper is often dated by its year alone."""
     value = value.strip()
     try:
         if re.fullmatch(r"[0-9]{4}(-(0[1-9]|1[0-2]))?", value):
@@ -78,7 +78,7 @@ def _iso_date(value: str) -> str:
 
 
 def _moment(value: object) -> object:
-    """UTC unless it says otherwise. In a URL, the plus of an offset arrives as a space."""
+    """Read a time, in UTC unless it says otherwise. In a URL, the plus of an offset arrives as a space."""
     if not isinstance(value, str):
         return value
     try:
@@ -96,7 +96,7 @@ IsoDate = Annotated[str, AfterValidator(_iso_date)]
 
 
 def describe(errors: Any) -> str:
-    """Pydantic's errors as one sentence each."""
+    """Return Pydantic's errors as one sentence each."""
     lines = []
     for error in errors[:20]:
         place = ".".join(shorten(str(part)) for part in error["loc"])

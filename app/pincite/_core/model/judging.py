@@ -35,7 +35,7 @@ class Scored:
 
 
 def pairs(draft: Draft, verdict: Verdict, evidence: Evidence) -> dict[int, Pair]:
-    """By position, each claim that has a citation which resolved and holds."""
+    """Return by position a pair for each claim that has a citation which resolved and holds."""
     cited: dict[int, dict[str, None]] = {}
     for citation in verdict.citations:
         if citation.claim is not None and (text := _text(citation.binding, evidence)) and not text.isspace():
@@ -45,7 +45,7 @@ def pairs(draft: Draft, verdict: Verdict, evidence: Evidence) -> dict[int, Pair]
 
 
 def _statement(claim: Claim) -> str:
-    """A list item says little without its lead-in, and a table's row without its header."""
+    """Return the claim's text with its list's lead-in or its table's header, without which it says little."""
     if not claim.lead_in:
         return claim.text
     columns, cells = claim.lead_in.split(" | "), claim.text.split(" | ")

@@ -19,7 +19,7 @@ def nfc(text: str) -> str:
 
 
 def shorten(text: str, width: int = 80) -> str:
-    """For messages and labels, never for evidence."""
+    """Cut the text to `width` for a message or a label. Evidence is never cut."""
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
@@ -36,7 +36,7 @@ def wiki_name(name: str) -> str:
 
 
 def path_name(name: str, noun: str) -> str:
-    """A source id or a slug, in the form in which it is stored and compared."""
+    """Return a source id or a slug in the form in which it is stored and compared."""
     if _UNPRINTABLE.search(name):
         raise InvalidInput(f"The {noun} {shorten(name)!r} holds a control character or is not UTF-8.")
     name = nfc(name)
@@ -57,10 +57,10 @@ def link_key(target: str) -> str:
 
 
 def link_keys(slug: str, titles: Iterable[str]) -> list[str]:
-    """Every key under which a wikilink reaches the page."""
+    """Return every key under which a wikilink reaches the page."""
     return sorted({link_key(name) for name in (slug, slug.rpartition("/")[2], *titles)} - {""})
 
 
 def is_hub(slug: str) -> bool:
-    """Hubs and indexes list other pages, so they need no citations."""
+    """Return whether the page is a hub or an index. Those list other pages, so they need no citations."""
     return slug.startswith("hubs/") or slug.rpartition("/")[2].lower() in ("index", "moc")

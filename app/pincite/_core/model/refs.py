@@ -73,7 +73,7 @@ class Locator:
 
 
 def _as_fragment(heading: str) -> str:
-    """A heading such as `L2` must not read back as a range."""
+    """Percent-encode a heading, so that even one such as `L2` does not read back as a range."""
     written = quote(heading)
     like_a_range = written[0] in "Ll" and (read_lines(written) or _MEANT_AS_RANGE.match(written))
     return f"%{ord(written[0]):X}{written[1:]}" if like_a_range else written
@@ -89,7 +89,7 @@ def read_lines(text: str) -> tuple[int, int] | None:
 
 
 def with_fragment(locator: Locator, fragment: str) -> Locator:
-    """Reads what follows a `#`."""
+    """Return the locator with the part that the text after a `#` names."""
     fragment = fragment.strip()
     if fragment[:1] in "Ll" and (lines := read_lines(fragment)):
         return replace(locator, lines=lines)

@@ -44,7 +44,7 @@ class Layout:
 
 
 def decode(data: bytes, what: str) -> str:
-    """UTF-8 text with any BOM kept, so that encoding it gives `data` again."""
+    """Return the UTF-8 text with any BOM kept, so that encoding it gives `data` again."""
     try:
         text = data.decode()
     except UnicodeDecodeError as error:
@@ -71,14 +71,16 @@ class Text:
 
     @cached_property
     def _starts(self) -> "array[int]":
-        starts = array("l", [int(self.value.startswith(BOM))])
+        starts = array("l", [len(BOM) if self.value.startswith(BOM) else 0])
         starts.extend(map(re.Match.end, (LINE_END if "\r" in self.value else _LF).finditer(self.value)))
         return starts
 
     @cached_property
     def line_count(self) -> int:
         """A trailing newline does not begin another line."""
-        return len(self._starts) - (self._starts[-1] == len(self.value))
+        if self._starts[-1] == len(self.value):
+            return len(self._starts) - 1
+        return len(self._starts)
 
     def line_at(self, offset: int) -> int:
         return max(1, min(bisect_right(self._starts, offset), self.line_count))
@@ -87,14 +89,14 @@ class Text:
         return self._starts[line - 1]
 
     def line_end(self, line: int) -> int:
-        """Where the line's text ends, before its terminator."""
+        """Return where the line's text ends, before its terminator."""
         if line >= len(self._starts):
             return len(self.value)
         following = self._starts[line]
         return following - (2 if self.value.endswith("\r\n", 0, following) else 1)
 
     def place(self, offset: int) -> tuple[int, int]:
-        """The 1-based line and column."""
+        """Return the 1-based line and column."""
         line = self.line_at(offset)
         return line, offset - self.line_start(line) + 1
 

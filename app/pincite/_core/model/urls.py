@@ -11,12 +11,12 @@ _PARTS = re.compile(r"(https?://[^/?#\s\x00-\x1f]+)([^#\s\x00-\x1f\ud800-\udfff]
 
 
 def trimmed(found: str) -> str:
-    """A URL in prose, without the punctuation of the sentence around it."""
+    """Return a URL found in prose without the punctuation of the sentence around it."""
     return found.rstrip(".,;:!?*_'")
 
 
 def url_id(text: str) -> str | None:
-    """One id for the spellings of one address: the host in lower case, no fragment and no final slash."""
+    """Return one id for all spellings of an address: the host in lower case, no fragment and no final slash."""
     match = _PARTS.fullmatch(nfc(text.strip()))
     url = match and re.sub(r"^(https://.*):443$|^(http://.*):80$", r"\1\2", match[1].lower()) + match[2].rstrip("/")
     return url if url and len(url.encode(errors="replace")) <= limits.NAME_BYTES else None

@@ -44,7 +44,7 @@ def claim_statuses(draft: Draft, verdict: Verdict) -> list[ClaimStatus]:
 
 
 def claim_ids(wiki: str, name: str, draft: Draft, verdict: Verdict) -> list[str]:
-    """An id depends on the document, the claim's text and its markers, so it survives edits to anything else."""
+    """Return each claim's id. It depends on the document, its text and its markers, and survives any other edit."""
     keys: list[set[str]] = [set() for _ in draft.claims]
     for citation in verdict.citations:
         if citation.claim is not None:

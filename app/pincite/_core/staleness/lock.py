@@ -8,7 +8,7 @@ from pydantic import AwareDatetime, Field
 
 from pincite._core.inputs.sources import SourceDetails
 from pincite._core.model.draft import Draft
-from pincite._core.model.evidence import Earlier, Evidence, Unpinnable, retraction_sentence
+from pincite._core.model.evidence import Binding, Earlier, Evidence, Unpinnable, Version, retraction_sentence
 from pincite._core.model.fields import Input, Reason
 from pincite._core.model.saved_context import SavedContext
 from pincite._core.model.verdict import Citation
@@ -58,7 +58,9 @@ class Lock(Input):
 
     def as_bytes(self) -> bytes:
         body = self.model_dump_json(indent=1, exclude_defaults=True).removeprefix("{").removesuffix("}")
-        return ('{\n "format": 1' + ("," + body if body else "\n") + "}\n").encode()
+        # The format is a default, which the dump leaves out.
+        rest = f",{body}" if body else "\n"
+        return f'{{\n "format": 1{rest}}}\n'.encode()
 
 
 class Recall:
@@ -77,25 +79,31 @@ class Recall:
         return {bound.cited.source for bound in self._lock.pages.get(slug, ())}
 
     def earlier(self, slug: str, evidence: Evidence, more: Iterable[Bound] = ()) -> Sequence[Earlier]:
-        """The store's own citations come first, unless one has gone stale and `repin` has settled it since."""
+        """Return the page's earlier citations, from the store, the lock and `more`.
+
+        The store's own come first, unless one has gone stale and `repin` has settled it since.
+        """
         merged = {(stored.key, stored.claim): stored for stored in evidence.earlier()}
         for bound in (*self._lock.pages.get(slug, ()), *more):
             now = evidence.version(bound.cited.source)
             if now is None or evidence.is_archived(now.source):
                 continue
-            binding = self._saver.restore(bound.cited, now)
-            was = self._by_bytes.get(bound.cited.sha256) if bound.cited.sha256 != now.sha256 else None
-            if retraction := now.retraction or (was and was.sentence(now.source)):
-                binding = replace(binding, status="retracted", retraction=retraction)
+            binding = self._restore(bound.cited, now)
             for claim in bound.claims:
                 known = merged.get((bound.locator, claim))
                 if known is None or (bound.confirmed and binding.holds and not known.binding.holds):
                     merged[bound.locator, claim] = Earlier(bound.marker + _APART, bound.locator, claim, binding)
         return list(merged.values())
 
+    def _restore(self, saved: SavedContext, now: Version) -> Binding:
+        binding, retraction = self._saver.restore(saved, now), now.retraction
+        if not retraction and saved.sha256 != now.sha256 and saved.sha256 in self._by_bytes:
+            retraction = self._by_bytes[saved.sha256].sentence(now.source)
+        return replace(binding, status="retracted", retraction=retraction) if retraction else binding
+
 
 def saved_context_of(citation: Citation, evidence: Evidence, saver: ContextSaver) -> SavedContext | None:
-    """As of the current version while it holds, and else as it was cited. None if it never resolved."""
+    """Return what to save: as of the current version while it holds, else as cited. None if it never resolved."""
     binding = citation.binding
     if binding.span is None or (binding.saved_context and not binding.holds):
         return binding.saved_context
@@ -107,6 +115,7 @@ def saved_context_of(citation: Citation, evidence: Evidence, saver: ContextSaver
 def bound_markers(
     draft: Draft, citations: Iterable[Citation], evidence: Evidence, saver: ContextSaver, pins: bool = False
 ) -> list[Bound]:
+    """Return the lock's entries for these citations. With `pins`, a pin that names lines has one too."""
     bound: dict[object, Bound | None] = {}
     for citation in citations:
         # A pin that holds a digest is its own record, and is always held against the file as it is.

@@ -15,7 +15,7 @@ _CONTEXT = 300
 
 
 class ContextSaver:
-    """Whatever it works out for a source's text, it works out once."""
+    """Indexes and hashes each source's text once, however many citations it has."""
 
     def __init__(self, contract: Contract, policy: Policy) -> None:
         self._contract, self._policy = contract, policy
@@ -28,7 +28,7 @@ class ContextSaver:
         ).hexdigest()
 
     def save(self, binding: Binding, version: Version, span: Span) -> SavedContext:
-        """`span` is where the binding's text stands in `version`."""
+        """Return the binding's text with its context. `span` is where that text stands in `version`."""
         text = version.text
         saved = SavedContext(
             source=binding.source,
@@ -38,18 +38,16 @@ class ContextSaver:
             reason=binding.reason,
         )
         if not binding.whole:
-            saved.span, saved.lines, saved.quote = (
-                (span.start, span.end),
-                (span.start_line, span.end_line),
-                text[span],
-            )
+            saved.span = span.start, span.end
+            saved.lines = span.start_line, span.end_line
+            saved.quote = text[span]
             saved.before = text.value[max(0, span.start - _CONTEXT) : span.start].removeprefix(BOM)
             saved.after = text.value[span.end : span.end + _CONTEXT]
             saved.lookalikes = self._indexed(text).lookalikes(span)
         return saved
 
     def find(self, saved: SavedContext, now: Version) -> Span | None:
-        """Where the remembered text stands now, whatever else has changed."""
+        """Find where the saved text stands now, whatever else has changed."""
         if saved.span is None or saved.quote is None:
             return now.text.whole() if self._same_file(saved, now) else None
         start, end = saved.span
@@ -68,7 +66,7 @@ class ContextSaver:
         return saved.substance == self._substance(now.source, now.text)
 
     def restore(self, saved: SavedContext, now: Version) -> Binding:
-        """A binding to the current version if the saved holds in it, and else a stale one with no span."""
+        """Return a binding to the current version if the saved text holds in it, and else a stale one with no span."""
         by_file = self._contract.is_code or self._policy.on_source_change == "file"
         span = None if by_file and not self._same_file(saved, now) else self.find(saved, now)
         if span is None:

@@ -1,6 +1,7 @@
 """Offers the pins that a refused page lacks."""
 
-from pincite._core.editing.pinning import Pinnable, pinned
+from pincite._core.contracts.base import Pinnable
+from pincite._core.editing.pinning import pinned
 from pincite._core.locating.locators import needs
 from pincite._core.markdown.pages import parse_page
 from pincite._core.model.findings import Finding, Fix

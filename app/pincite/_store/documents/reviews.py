@@ -10,7 +10,7 @@ from pincite._core.model import limits
 from pincite._core.model.errors import Conflict
 from pincite._core.model.fields import Input, Reason
 from pincite._core.model.names import shorten
-from pincite._core.rules.holding import Acceptance
+from pincite._core.rules.overrides import Acceptance
 from pincite._core.rules.registry import all_rules
 from pincite._core.staleness.lock import Bound, Lock, Recall
 from pincite._core.staleness.saved_context import ContextSaver

@@ -14,7 +14,8 @@ from pincite._core.model.findings import Refused, has_errors
 from pincite._core.model.policy import HoldMode
 from pincite._core.model.verdict import Verdict, claim_ids
 from pincite._core.rules.check import check
-from pincite._core.rules.holding import OVERRIDDEN, Acceptance, Overrides, held_for
+from pincite._core.rules.holding import held_for
+from pincite._core.rules.overrides import OVERRIDDEN, Acceptance, Overrides
 from pincite._core.rules.registry import all_rules
 from pincite._core.staleness.lock import Bound
 from pincite._store import wikis

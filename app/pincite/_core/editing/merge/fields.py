@@ -8,7 +8,8 @@ from typing import Any
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from pincite._core.contracts.code_paths import BLOBS, file_of
+from pincite._core.contracts.base import file_of
+from pincite._core.contracts.code_paths import BLOBS
 from pincite._core.markdown.provenance import read_confidence
 from pincite._core.model import limits
 from pincite._core.model.errors import InvalidInput, TooLarge

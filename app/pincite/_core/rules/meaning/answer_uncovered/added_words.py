@@ -1,4 +1,4 @@
-"""Where a sentence repeats a claim nearly word for word, whatever else it has is no paraphrase."""
+"""Finds what a sentence adds to a claim that it repeats nearly word for word. That is no paraphrase."""
 
 import re
 from collections.abc import Iterator
@@ -45,32 +45,54 @@ def share(words: set[str], known: set[str]) -> float:
 
 
 def departure(sentence: str, claims: list[str], known: set[str]) -> str | None:
-    """`claims` are those that it is most like, and `known` the words of all claims and of the question."""
+    """Return how the sentence departs from the `claims` that it is most like, if it does.
+
+    `known` are the words of all the claims and of the question.
+    """
     words, joined = words_of(sentence), " ".join(claims)
-    names = [(name, beside) for name, beside in _names(sentence) if not words_of(name) <= known]
-    negated = {word for found in _NEGATED.findall(sentence) for word in words_of(found)}
-    is_negative = _NEGATION.search(joined) or _NEGATIVE.search(joined)
-    places = {place: name for name, beside in names for place in beside}
+    new_names = {place: name for name, beside in _names(sentence) if not words_of(name) <= known for place in beside}
+    negated = _negated_words(sentence, joined)
     for claim in claims:
         claimed = words_of(claim)
-        missing = claimed - words
-        for own, beside in _names(claim) if places and len(missing) == 1 else ():
-            if words_of(own) == missing and (same := [places[place] for place in beside if place in places]):
-                return f'names "{same[0]}", and its claim names "{own}"'
-        if not missing and negated & claimed and not is_negative:
+        if swap := _swapped_name(claim, claimed - words, new_names):
+            return swap
+        if claimed <= words and negated & claimed:
             return f'says the opposite of "{shorten(claim)}"'
-    claimed = words_of(joined)
-    if words and words == claimed and bool(_NEGATION.search(sentence)) != bool(_NEGATION.search(joined)):
+    if words and words == words_of(joined) and bool(_NEGATION.search(sentence)) != bool(_NEGATION.search(joined)):
         return f'says the opposite of "{shorten(joined)}"'
-    copied = [claimed, *(own for own in map(words_of, claims) if len(own) > 2)]
-    for clause in _additions(sentence) if any(share(own, words) >= _NEAR_COPY for own in copied) else ():
+    return _added_clause(sentence, claims, known)
+
+
+def _negated_words(sentence: str, claims: str) -> set[str]:
+    """Return the words that the sentence negates, unless the claims are negative too."""
+    if _NEGATION.search(claims) or _NEGATIVE.search(claims):
+        return set()
+    return {word for found in _NEGATED.findall(sentence) for word in words_of(found)}
+
+
+def _swapped_name(claim: str, missing: set[str], new_names: dict[str, str]) -> str | None:
+    """Say so if all that the sentence lacks of the claim is a name, and another stands in its place."""
+    if not new_names or len(missing) != 1:
+        return None
+    for own, beside in _names(claim):
+        if words_of(own) == missing and (same := [new_names[place] for place in beside if place in new_names]):
+            return f'names "{same[0]}", and its claim names "{own}"'
+    return None
+
+
+def _added_clause(sentence: str, claims: list[str], known: set[str]) -> str | None:
+    words = words_of(sentence)
+    copied = [words_of(" ".join(claims)), *(own for own in map(words_of, claims) if len(own) > 2)]
+    if not any(share(own, words) >= _NEAR_COPY for own in copied):
+        return None
+    for clause in _additions(sentence):
         if share(words_of(clause), known) <= 1 - _NEAR_COPY:
             return f'adds "{shorten(clause.strip(" .,"))}", which none of the claims say'
     return None
 
 
 def variation(sentence: str, claim: str, known: set[str]) -> str | None:
-    """Another sentence has stated the claim already, so a word that differs here is no synonym."""
+    """Return how the sentence varies a claim that another has stated. A word that differs is then no synonym."""
     own, claimed = in_order(sentence), in_order(claim)
     changed = [word for word, other in zip(own, claimed, strict=False) if word != other and not other.isdigit()]
     if len(own) == len(claimed) and len(changed) == 1 and changed[0] not in known:
@@ -80,7 +102,7 @@ def variation(sentence: str, claim: str, known: set[str]) -> str | None:
 
 
 def _names(text: str) -> Iterator[tuple[str, list[str]]]:
-    """Each with the words on either side of it."""
+    """Yield each name, with the words on either side of it."""
     for name in _NAME.finditer(text):
         before = re.findall(r"\w+", text[max(0, name.start() - 30) : name.start()])[-1:]
         after = re.findall(r"\w+", text[name.end() : name.end() + 30])[:1]

@@ -31,7 +31,7 @@ _UNCLAIMED = "asserts what none of the claims do"
 
 
 def most_like(claims: Sequence[str], found: Sequence[Sentence]) -> list[int | None]:
-    """For each claim, the position of the sentence that it is most like, if it has a word of any."""
+    """Return for each claim the position of the sentence that it is most like, if it has a word of any."""
     return _nearest(claims, [sentence.asserts for sentence in found])
 
 
@@ -54,26 +54,30 @@ def _nearest(texts: Sequence[str], others: Sequence[str]) -> list[int | None]:
 
 def uncovered(draft: Draft) -> Iterator[Fault]:
     found = [sentence for sentence in sentences(draft.body) if sentence.asserts]
-    plain = [sentence for sentence in found if not sentence.in_passing]
     claims = _Claims(draft)
-    parts = [claim.text[start:end] for claim in draft.claims for start, end in split_sentences(claim.text)]
-    paraphrases: dict[Sentence, list[str]] = defaultdict(list)
-    for part, position in zip(parts, most_like(parts, plain), strict=True):
-        if position is not None:
-            paraphrases[plain[position]].append(part)
-    others = [sentence for sentence in plain if sentence not in paraphrases]
-    restated = dict(zip(others, _nearest([other.asserts for other in others], parts if others else []), strict=True))
+    paraphrases, restated = _pair_up(draft, [sentence for sentence in found if not sentence.in_passing])
     for sentence in found:
         if sentence.in_passing:
             fact = claims.lack_in_passing(sentence.asserts)
         elif sentence in paraphrases:
             fact = claims.lack_in_paraphrase(sentence.asserts, paraphrases[sentence])
         else:
-            nearest = restated[sentence]
-            fact = claims.lack(sentence.asserts, "" if nearest is None else parts[nearest])
+            fact = claims.lack(sentence.asserts, restated[sentence])
         if fact:
             message = f'"{shorten(sentence.text, 200)}" {fact}. Add a claim with support for it, or leave it out.'
             yield Fault("answer-uncovered", message, sentence.place, lenient=fact is _DOUBTFUL)
+
+
+def _pair_up(draft: Draft, found: list[Sentence]) -> tuple[dict[Sentence, list[str]], dict[Sentence, str]]:
+    """Return the claims that paraphrase each sentence; and for each other sentence, its nearest claim, if any."""
+    parts = [claim.text[start:end] for claim in draft.claims for start, end in split_sentences(claim.text)]
+    paraphrases: dict[Sentence, list[str]] = defaultdict(list)
+    for part, position in zip(parts, most_like(parts, found), strict=True):
+        if position is not None:
+            paraphrases[found[position]].append(part)
+    others = [sentence for sentence in found if sentence not in paraphrases]
+    nearest = _nearest([other.asserts for other in others], parts) if others else []
+    return paraphrases, {other: "" if at is None else parts[at] for other, at in zip(others, nearest, strict=True)}
 
 
 class _Claims:
@@ -90,7 +94,7 @@ class _Claims:
         self._series = {series for series, _ in self._codes}
 
     def lack_in_passing(self, stated: str) -> str | None:
-        """Such words mostly just name a topic, so one of the claims' or the question's will do."""
+        # Such words mostly just name a topic, so one of the claims' or the question's will do.
         if not share(words_of(stated), self._known):
             return _UNCLAIMED
         fact = self._lack_of_figures(stated)
@@ -102,7 +106,8 @@ class _Claims:
         is_far = share(words, self._words) < _PARAPHRASED and shared < _ENOUGH_WORDS
         if is_far:
             # "Over 380" and "390" are as good as a word in common.
-            shared += any(f.written not in self._written and f in self._figures for f in figures(sentence))
+            if any(f.written not in self._written and f in self._figures for f in figures(sentence)):
+                shared += 1
             if shared < _ENOUGH_WORDS - 1:
                 return _UNCLAIMED
         facts = self._lack_of_figures(sentence), _DOUBTFUL if is_far else departure(sentence, claims, self._known)
@@ -136,6 +141,6 @@ class _Claims:
         return (figure.written in self._written or is_spelt) and not has_other_unit
 
     def _is_a_count(self, figure: Figure) -> bool:
-        """As in "two rules apply", where the claims name them and count nothing of the kind."""
+        """Return whether it counts what the claims only name, as in "two rules apply"."""
         is_small = figure.kind == "words" and figure.number is not None and figure.number <= _SMALL_COUNT
         return is_small and not figure.unit and not self._figures.like(figure)

@@ -1,4 +1,4 @@
-"""Most claims keep their span's own words and figures. That is quick to see, and they then need no rule."""
+"""Finds the claims that keep their span's own words and figures. Most do, and they then need no rule."""
 
 import re
 from collections.abc import Sequence
@@ -47,7 +47,7 @@ def _is_verbatim(text: str, span: str) -> bool:
 
 
 def _is_close(text: str, span: str) -> bool:
-    """Two thirds of its longer words are there, and so is each figure, between the same words."""
+    """Return whether two thirds of its longer words are there, and each figure too, between the same words."""
     words = [".", ".", *_spaced(text), "."]
     wording, known = _read(span)
     telling = {word for word in words if len(word) > 3} - _GRAMMAR
@@ -55,10 +55,16 @@ def _is_close(text: str, span: str) -> bool:
         return False
     for at, word in enumerate(words):
         if word in NUMBER_WORDS or (word != "." and not word.isalpha() and _may_count(word)):
-            first = at if words[at - 1] in _HARMLESS_BEFORE else at - 1 - (words[at - 1] == "than")
+            first = at - _telling_words_before(words[at - 1])
             if f" {' '.join(words[first : at + 2])} " not in wording:
                 return False
     return True
+
+
+def _telling_words_before(previous: str) -> int:
+    if previous in _HARMLESS_BEFORE:
+        return 0
+    return 2 if previous == "than" else 1
 
 
 def _may_count(word: str) -> bool:

@@ -105,20 +105,29 @@ def share_figures(statement: Statement, group: Group) -> bool:
 def _needs_no_source(stated: Stated, statement: Statement, group: Group) -> bool:
     figure, label = stated.figure, stated.label
     if label and (figure is None or label.name in POINTERS):
-        # A name that the source does not use may be the writer's own for the same thing.
-        shortened = figure is None and any(cited.passage.labels.abbreviates(label) for cited in group.cited)
-        return not (shortened or has_a_namesake(label, group))
+        return _is_the_writers_own(label, figure is None, group)
     assert figure
     if figure.kind == "digits" and figure.points and names_the_subject(stated):
-        # The source must have such a year, but any line may.
-        in_source = (figure in cited.reading.whole.figures for cited in group.sources)
-        return not _dates_it_otherwise(stated, group) and any(in_source)
+        return _source_has_the_year(stated, figure, group)
     if not _may_be_counted(figure) or find_rival(stated, group):
         return False
     spans = [cited.passage for cited in group.cited if not cited.whole]
     if figure.unit or figure.noun == "seasons":
         return _is_a_lapse_of_years(figure, spans)
     return _counts_a_list(figure, stated.text, statement.claim, spans)
+
+
+def _is_the_writers_own(label: Label, has_no_figure: bool, group: Group) -> bool:
+    """Return whether a name that the source does not use may be the writer's own for the same thing."""
+    shortened = has_no_figure and any(cited.passage.labels.abbreviates(label) for cited in group.cited)
+    return not (shortened or has_a_namesake(label, group))
+
+
+def _source_has_the_year(stated: Stated, year: Figure, group: Group) -> bool:
+    """Return whether a year that names the subject is borne out. Any line of the source may have it."""
+    if _dates_it_otherwise(stated, group):
+        return False
+    return any(year in cited.reading.whole.figures for cited in group.sources)
 
 
 def _may_be_counted(figure: Figure) -> bool:

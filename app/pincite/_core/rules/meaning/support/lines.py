@@ -48,7 +48,7 @@ class LineFinder:
             self._ranking.doc_len = np.array(self._ranking.doc_len)
 
     def fits(self, words: set[str], sentences: int = 1) -> list[Fit]:
-        """Runs of lines that do not overlap, the best first."""
+        """Return runs of lines that do not overlap, the best first."""
         known = sorted(words & self._postings.keys(), key=lambda word: (len(self._postings[word]), word))[:_RAREST]
         # BM25 visits every line that it is given, so it gets those with most of the rarer words.
         hits: Counter[int] = Counter()
@@ -67,7 +67,7 @@ class LineFinder:
         return fits
 
     def _grow(self, seed: int, words: set[str], most: int) -> Fit:
-        """Takes in the lines beside it while they add to the claim's words, since a sentence may be wrapped."""
+        """Take in the lines beside it while they add to the claim's words, since a sentence may be wrapped."""
         first = last = seed
         shared, whole = words & self._words[seed], weight(words)
         least = max(1, whole / (2 * most))

@@ -61,7 +61,7 @@ class Passage:
 
     @cached_property
     def wording(self) -> str:
-        """For finding a phrase through case and punctuation."""
+        """Its words between spaces, for finding a phrase whatever its case and punctuation."""
         return f" {' '.join(words(self.text))} "
 
     @cached_property
@@ -111,7 +111,7 @@ class Reading:
 
     @cached_property
     def first_line(self) -> int:
-        """Below the frontmatter."""
+        """The first line below the frontmatter."""
         head = with_lf(self.text.value[:20_000].removeprefix(BOM))
         return head.count("\n", 0, source_body_start(self.source, head)) + 1
 
@@ -134,7 +134,7 @@ class Reading:
         return outline
 
     def context(self, span: Span) -> Passage:
-        """What a reader of the span knows already: the source's id and title, the headings above, its sentence."""
+        """Return what a reader of the span knows: the source's id and title, the headings above, its sentence."""
         position = bisect_right(self._outline, span.start, key=lambda entry: entry[0]) - 1
         if position not in self._contexts:
             name = re.sub(r"[/_]", " ", re.sub(r"\.[A-Za-z]\w{0,7}$", "", self.source))
@@ -143,7 +143,7 @@ class Reading:
         return Passage(f"{self._contexts[position].text}\n\n{rest}") if rest else self._contexts[position]
 
     def _head_of_the_table(self, span: Span) -> str:
-        """A row is read under its header, and under the caption that says "in millions"."""
+        """Return the header above a row, and what its caption says of the scale, such as "in millions"."""
         text, value = self.text, self.text.value
         if self.source.lower().endswith((".csv", ".tsv")):
             return value[: min(text.line_end(1), 10 * _REACH)] if span.start_line > 1 else ""
@@ -163,7 +163,7 @@ class Reading:
         return [self.text.line_at(match.start()) for match in _TABLE_RULE.finditer(self.text.value)]
 
     def _rest_of_the_sentence(self, span: Span) -> str:
-        """A quote narrows a span to a few words, and the claim is about the sentence that they stand in."""
+        """Return the sentence around a span that a quote has narrowed, since the claim is about all of it."""
         text, value = self.text, self.text.value
         if span.start <= text.line_start(span.start_line) and span.end >= text.line_end(span.end_line):
             return ""
@@ -181,7 +181,9 @@ class Reading:
     def abbreviations(self) -> dict[str, set[str]]:
         """The words that each stands for, where the source says: "heart failure (HF)"."""
         found: dict[str, set[str]] = {}
-        for match in () if self.is_code else _ABBREVIATION.finditer(self.text.value):
+        if self.is_code:
+            return found
+        for match in _ABBREVIATION.finditer(self.text.value):
             before = self.text.value[max(0, match.start() - 200) : match.start()].split()
             found.setdefault(match[1].removesuffix("s"), words_in(" ".join(before[-min(6, len(match[1])) :])))
         return found
