@@ -209,12 +209,11 @@ class _Merging:
 
     def _items(self, values: list[Given]) -> list[Given]:
         """Return the items of all the lists. A single value stands for a list of one."""
-        return [
-            (name, item)
-            for name, node in values
-            for item in (self._children(node) if isinstance(node, SequenceNode) else [node])
-            if item.tag != _TAG + "null"
-        ]
+        items: list[Given] = []
+        for name, node in values:
+            listed = self._children(node) if isinstance(node, SequenceNode) else [node]
+            items += [(name, item) for item in listed if item.tag != _TAG + "null"]
+        return items
 
     def _alike(self, values: list[Given]) -> bool:
         return len(values) == 1 or len({self._value_id(node) for _, node in values}) == 1

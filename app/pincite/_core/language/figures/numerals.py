@@ -95,7 +95,9 @@ def in_digits(prose: str) -> Iterator[Figure]:
 
 def products(prose: str) -> Iterator[Figure]:
     """Yield the value of each product, since code spells 86,400 as `60 * 60 * 24`."""
-    for match in _PRODUCT.finditer(prose) if "*" in prose else ():
+    if "*" not in prose:
+        return
+    for match in _PRODUCT.finditer(prose):
         yield Figure(match[0], (Decimal(prod(map(int, match[0].split("*")))), False), match.start())
 
 
