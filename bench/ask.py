@@ -16,17 +16,20 @@ from pathlib import Path
 from statistics import mean, quantiles
 
 import beir
-from harness import rows, scratch_store
+from harness import BENCH, rows, scratch_store
 
 from pincite._core.inputs.sources import SourceInput
+from pincite._schemas.ask import AskInput
+from pincite._schemas.retraction import RetractionInput
 from pincite._schemas.search import SearchInput
-from pincite._store import wikis
+from pincite._schemas.wikis import WikiInput
+from pincite._store import wiki_admin
 from pincite._store.ask import asking
 from pincite._store.retraction import retractions
 from pincite._store.search import upkeep, vectors
 from pincite._store.search.query import search
 from pincite._store.settings import Settings
-from pincite._store.sources import sources
+from pincite._store.sources import sources, uploads
 from pincite._store.store import Store
 
 
@@ -38,9 +41,9 @@ class Bench:
     def wiki(self, documents):
         self.wikis += 1
         name = f"ask{self.wikis}"
-        wikis.put(self.store, name, wikis.WikiInput(language=self.language), "bench")
-        for batch in sources.batches(SourceInput(**document).upload() for document in documents):
-            sources.put(self.store, name, batch, "bench")
+        wiki_admin.put(self.store, BENCH, name, WikiInput(language=self.language))
+        for batch in uploads.batches(SourceInput(**document).upload() for document in documents):
+            uploads.put(self.store, BENCH, name, batch)
         upkeep.merge(self.store, name)
         if self.store.embedder.settings:
             list(vectors.drain(self.store, name))
@@ -50,7 +53,9 @@ class Bench:
         """`cases` are a wiki and a question each. Returns the best cosine of each."""
         figures, cosines = [], []
         for mode in self.modes:
-            found = [search(self.store, wiki, SearchInput(query=text, mode=mode, limit=5)) for wiki, text in cases]
+            found = [
+                search(self.store, BENCH, wiki, SearchInput(query=text, mode=mode, limit=5)) for wiki, text in cases
+            ]
             if wrong := next((results for results in found if results.mode != mode), None):
                 raise SystemExit(wrong.notices[0])
             right = [results.sufficient == answered for results in found]
@@ -67,17 +72,17 @@ class Bench:
         gone = {source for _, gains in queries[1::2] for source in gains}
         hard = [(wiki, text) for text, _ in queries[1::2]]
         rest = [(wiki, text) for text, gains in queries if not gone & gains.keys()]
-        withdrawals = [retractions.RetractionInput(source=source, reason="bench") for source in sorted(gone)]
+        withdrawals = [RetractionInput(source=source, reason="bench") for source in sorted(gone)]
         for withdrawal in withdrawals:
-            retractions.retract(self.store, wiki, withdrawal, "bench", False)
+            retractions.retract(self.store, BENCH, wiki, withdrawal)
         left = self.report(f"Odd queries, their {len(gone)} documents retracted", hard, False, halves=False)
         self.report("Queries whose documents stand meanwhile", rest, True, halves=False)
         if "hybrid" in self.modes:
             threshold = quantiles(cosines, n=100)[12]
             print(f"A cosine threshold that answers 87% refuses {mean(cosine < threshold for cosine in left):.1%}")
         for withdrawal in withdrawals:
-            retractions.reinstate(self.store, wiki, withdrawal, "bench", False)
-            sources.archive(self.store, wiki, withdrawal.source, "bench")
+            retractions.reinstate(self.store, wiki, withdrawal, "bench")
+            sources.archive(self.store, BENCH, wiki, withdrawal.source)
         self.report("Odd queries, their documents archived", hard, False, halves=False)
 
     def wikipedia(self, given):
@@ -117,7 +122,7 @@ class Bench:
         self.quotes(wiki, [own["qas"][-1] for own in stored])
 
     def quotes(self, wiki, items):
-        replies = [asking.ask(self.store, wiki, asking.AskInput(question=item["question"]), "bench") for item in items]
+        replies = [asking.ask(self.store, BENCH, wiki, AskInput(question=item["question"])) for item in items]
         given = [(reply, item) for reply, item in zip(replies, items, strict=True) if not reply.refused]
         holds = mean(item["answers"][0]["text"] in reply.answer for reply, item in given)
         size, dropped = mean(len(reply.claims) for reply, _ in given), sum(len(reply.dropped) for reply in replies)

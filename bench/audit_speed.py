@@ -10,10 +10,12 @@ from contextlib import ExitStack
 from dataclasses import replace
 
 import psycopg
-from harness import pincite, scratch_store, timed
+from harness import BENCH, pincite, scratch_store, timed
 from psycopg.conninfo import make_conninfo
 
-from pincite._store import wikis
+from pincite._schemas.retraction import RetractionInput
+from pincite._schemas.wikis import WikiInput
+from pincite._store import wiki_admin
 from pincite._store.database import connections
 from pincite._store.reports import audit
 from pincite._store.retraction import retractions
@@ -61,7 +63,7 @@ def new_store(server, name):
         owner.execute("SELECT pg_reload_conf()")
     connections.upgrade(url := make_conninfo(server, dbname=name))
     store = Store(replace(Settings.from_environment(), database_url=url, embedder=None))
-    wikis.put(store, "papers", wikis.WikiInput(), "bench")
+    wiki_admin.put(store, BENCH, "papers", WikiInput())
     return store
 
 
@@ -71,8 +73,8 @@ def fill(store, citations, stale):
         as_owner(store, "ANALYZE")
     as_owner(store, LOAD.format(first=SEED, last=citations))
     for number in range(RETRACTED):
-        given = retractions.RetractionInput(source=f"paper-{number * 9 + 10}", reason="Withdrawn.")
-        retractions.retract(store, "papers", given, "bench")
+        given = RetractionInput(source=f"paper-{number * 9 + 10}", reason="Withdrawn.")
+        retractions.retract(store, BENCH, "papers", given)
 
 
 def measure(stores, wiki):
@@ -87,7 +89,7 @@ def measure(stores, wiki):
                 rows = session.execute(query, prepare=False).fetchall()
                 own.append(time.perf_counter() - start)
                 assert len(rows) == RETRACTED * CITATIONS_OF_A_SOURCE
-    assert all(len(audit.run_audit(store, AUDIT, wiki).rows) == len(rows) for store in stores)
+    assert all(len(audit.run_audit(store, BENCH, wiki, AUDIT).rows) == len(rows) for store in stores)
     return [statistics.median(own) for own in times]
 
 

@@ -18,15 +18,16 @@ from pathlib import Path
 
 import psycopg
 from beir import load
-from harness import pincite, scratch_store, served
+from harness import BENCH, pincite, scratch_store, served
 from sqlalchemy import event
 
 from pincite._core.inputs.sources import SourceInput
-from pincite._store import wikis
+from pincite._schemas.wikis import WikiInput
+from pincite._store import wiki_admin, wikis
 from pincite._store.database.connections import as_json
 from pincite._store.documents import pages
 from pincite._store.settings import Settings
-from pincite._store.sources import sources
+from pincite._store.sources import uploads
 from pincite._store.store import Store
 
 OF_THE_PAGE = "document_id = %(document)s"
@@ -88,9 +89,9 @@ def against_a_plain_insert(lines, writes):
     chance, gated, plain, statements = random.Random(1), [], [], []
     with Store(Settings.from_environment()) as store:
         for name in ("gated", "plain"):
-            wikis.put(store, name, wikis.WikiInput(), "bench")
-            uploads = [SourceInput(id=source, text="\n".join(own)).upload() for source, own in lines.items()]
-            sources.put(store, name, uploads, "bench")
+            wiki_admin.put(store, BENCH, name, WikiInput())
+            texts = [SourceInput(id=source, text="\n".join(own)).upload() for source, own in lines.items()]
+            uploads.put(store, BENCH, name, texts)
         ids = [wikis.load(store, name).id for name in ("gated", "plain")]
         owner = pincite("db", "url", "--owner")
         with psycopg.connect(
@@ -98,7 +99,7 @@ def against_a_plain_insert(lines, writes):
         ) as connection:
             for number in range(writes):
                 markdown, start = page(lines, chance), time.perf_counter()
-                pages.put(store, "gated", f"p{number}", markdown, None, "bench", dry_run=False)
+                pages.put(store, BENCH, "gated", f"p{number}", markdown)
                 gated.append(time.perf_counter() - start)
                 plain.append(plain_insert(connection, *ids, f"p{number}"))
         for label, measure in (("p50", statistics.median), ("p95", p95)):
@@ -107,7 +108,7 @@ def against_a_plain_insert(lines, writes):
         event.listen(store.database.engine, "before_cursor_execute", lambda *call: statements.append(call[2]))
         for claims in (1, 20, 100):
             statements.clear()
-            pages.put(store, "gated", f"of-{claims}", page(lines, chance, claims), None, "bench", dry_run=False)
+            pages.put(store, BENCH, "gated", f"of-{claims}", page(lines, chance, claims))
             print(f"statements for {claims} citations: {len(statements)}", flush=True)
 
 

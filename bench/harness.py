@@ -11,6 +11,10 @@ from pathlib import Path
 
 import httpx2
 
+from pincite._store.callers import Caller
+
+BENCH = Caller("bench", "admin")
+
 
 def rows(path):
     with Path(path).open(encoding="utf-8-sig") as lines:

@@ -16,20 +16,21 @@ from pathlib import Path
 import beir
 import numpy as np
 import psycopg
-from harness import scratch_store
+from harness import BENCH, scratch_store
 from pgvector.psycopg import register_vector
 from rank_bm25 import BM25Okapi
 
 from pincite._core.inputs.sources import SourceInput
 from pincite._core.language.terms import terms
 from pincite._schemas.search import SearchInput
-from pincite._store import wikis
+from pincite._schemas.wikis import WikiInput
+from pincite._store import wiki_admin, wikis
 from pincite._store.database.connections import locate
 from pincite._store.documents import pages
 from pincite._store.search import upkeep, vectors
 from pincite._store.search.query import search
 from pincite._store.settings import Settings
-from pincite._store.sources import sources
+from pincite._store.sources import uploads
 from pincite._store.store import Store
 
 QUERIES, SLOW_QUERIES, WRITES = 200, 40, 60
@@ -59,17 +60,17 @@ class Bench:
 
     def grow(self, name, size):
         """A wiki of its own for each size, so that the sizes can take turns."""
-        wikis.put(self.store, name, wikis.WikiInput(), "bench")
+        wiki_admin.put(self.store, BENCH, name, WikiInput())
         while len(self.texts) < size:
             text = ""
             while len(text) < 600:
                 text += self.rng.choice(self.sentences) + " "
             self.texts.append(text)
-        uploads = (SourceInput(id=f"d{n}", text=text).upload() for n, text in enumerate(self.texts[:size]))
-        for batch in sources.batches(uploads):
-            sources.put(self.store, name, batch, "bench")
+        texts = (SourceInput(id=f"d{n}", text=text).upload() for n, text in enumerate(self.texts[:size]))
+        for batch in uploads.batches(texts):
+            uploads.put(self.store, BENCH, name, batch)
         upkeep.merge(self.store, name)
-        vectors.requeue(self.store, name, "bench")
+        vectors.requeue(self.store, BENCH, name)
         wiki, noise = wikis.load(self.store, name), np.random.default_rng(0)
         digests = self.owner.execute("SELECT DISTINCT digest FROM entries WHERE wiki_id = %s", [wiki.id]).fetchall()
         with self.owner.cursor().copy("COPY vectors FROM STDIN (FORMAT BINARY)") as copy:
@@ -82,7 +83,7 @@ class Bench:
         vectors.build_index(self.store, name)
 
     def search(self, name, mode):
-        return lambda query: search(self.store, name, SearchInput(query=query, mode=mode))
+        return lambda query: search(self.store, BENCH, name, SearchInput(query=query, mode=mode))
 
     def bare(self, name):
         wiki = wikis.load(self.store, name)
@@ -94,7 +95,7 @@ class Bench:
             rng = random.Random(seed)
             cited = rng.sample(range(1000), 20)
             page = "\n\n".join(f"{self.texts[n][:120]} ^[d{n}:1]" for n in cited)
-            pages.put(self.store, name, f"p{time.monotonic_ns()}", page.encode(), None, "bench", dry_run=False)
+            pages.put(self.store, BENCH, name, f"p{time.monotonic_ns()}", page.encode())
 
         return write_page
 

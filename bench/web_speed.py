@@ -10,17 +10,20 @@ import statistics
 import time
 
 from fastapi.testclient import TestClient
-from harness import scratch_store, timed
+from harness import BENCH, scratch_store, timed
 
 from pincite._app.server import create_app
 from pincite._core.inputs.sources import SourceInput
-from pincite._store import wikis
+from pincite._schemas.retraction import RetractionInput
+from pincite._schemas.tokens import TokenInput
+from pincite._schemas.wikis import WikiInput
+from pincite._store import wiki_admin
 from pincite._store.access import tokens
 from pincite._store.documents import pages
 from pincite._store.retraction import retractions
 from pincite._store.search import upkeep
 from pincite._store.settings import Settings
-from pincite._store.sources import sources
+from pincite._store.sources import uploads
 from pincite._store.store import Store
 
 CLAIMS, PAGES_PER_SOURCE = 10, 10
@@ -53,27 +56,29 @@ def fill(store, wiki, size):
 
     def put(acts, edit=str):
         texts = {f"s{act}.md": "\n".join(edit(clause(act, number)) for number in range(CLAIMS)) for act in acts}
-        for batch in sources.batches(SourceInput(id=name, text=text).upload() for name, text in texts.items()):
-            sources.put(store, wiki, batch, "bench")
+        for batch in uploads.batches(SourceInput(id=name, text=text).upload() for name, text in texts.items()):
+            uploads.put(store, BENCH, wiki, batch)
 
-    wikis.put(store, wiki, wikis.WikiInput(), "bench")
+    wiki_admin.put(store, BENCH, wiki, WikiInput())
     acts = range(size // PAGES_PER_SOURCE)
     put(acts)
     for page in range(size):
         act = page // PAGES_PER_SOURCE
         claims = "\n".join(f"{clause(act, number)} ^[s{act}.md:{number + 1}]" for number in range(CLAIMS))
         body = f"# Topic {page}\n\n{claims}\n\nSee [[p0]] and [[Topic {max(0, page - 1)}]].\n"
-        pages.put(store, wiki, f"p{page}", body.encode(), None, "bench", dry_run=False)
+        pages.put(store, BENCH, wiki, f"p{page}", body.encode())
     put(acts[1::20], lambda line: line.replace("103 units", "130 units"))
     for act in acts[2::100]:
-        retractions.retract(store, wiki, retractions.RetractionInput(source=f"s{act}.md", reason="Withdrawn."), "bench")
+        retractions.retract(store, BENCH, wiki, RetractionInput(source=f"s{act}.md", reason="Withdrawn."))
     upkeep.merge(store, wiki)  # as a server does in the background
 
 
 def report(store):
     browser = TestClient(create_app(store))
     csrf = re.search(r'name="csrf" value="(\w+)"', browser.get("/sign-in").text)[1]
-    browser.post("/sign-in", data={"csrf": csrf, "token": tokens.create(store, "reviewer", None, None, "bench")[1]})
+    browser.post(
+        "/sign-in", data={"csrf": csrf, "token": tokens.issue(store, BENCH, TokenInput(role="reviewer")).token}
+    )
 
     def milliseconds(address):
         start = time.perf_counter()

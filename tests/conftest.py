@@ -21,11 +21,11 @@ from pincite._app import main
 from pincite._models.embedder import LazyEmbedder
 from pincite._models.embedder_settings import EmbedderSettings
 from pincite._rest.app import create_app
-from pincite._store.access import tokens
 from pincite._store.database import connections
 from pincite._store.database.embedded import _HARDEN, OWNER, Embedded
 from pincite._store.settings import Settings
 from pincite._store.store import Store
+from tests.support.callers import new_token
 from tests.support.endpoints import Endpoint
 from tests.support.judges import _judge_endpoint  # noqa: F401
 from tests.support.wikis import Ran, Wiki
@@ -104,7 +104,7 @@ def store(server_url):
 
 @pytest.fixture(scope="session")
 def client(store):
-    _, token = tokens.create(store, "admin", None, "tests", "tests")
+    _, token = new_token(store, "admin", None, "tests")
     with TestClient(create_app(store), headers={"Authorization": f"Bearer {token}"}) as client:
         yield client
 

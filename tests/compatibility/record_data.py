@@ -13,6 +13,7 @@ from contextlib import contextmanager
 import psycopg
 
 from pincite._app import main
+from pincite._store.callers import Caller
 from pincite._store.database import install, schema
 from pincite._store.database.embedded import OWNER, Embedded
 from pincite._store.search import vectors
@@ -107,8 +108,8 @@ def fill_0004(wiki, folder):
     run("review", "approve", wiki.name, held["id"], "--accept", "figure-unsupported", "--reason", "Checked by hand.")
     wiki.page("waiting", "Words. ^[gone.md]", 202)
     Wiki(wiki.client, wiki.store, "dropped").create().call("DELETE", "", 200, params={"confirm": "dropped"})
-    sessions.accept(wiki.store, sessions.invite(wiki.store, "recorder"))
-    sessions.invite(wiki.store, "recorder")
+    sessions.accept(wiki.store, sessions.invite(wiki.store, Caller("recorder", "admin")))
+    sessions.invite(wiki.store, Caller("recorder", "admin"))
 
 
 def record_release():

@@ -16,6 +16,7 @@ from pincite._store.database import backups, connections, install, schema
 from pincite._store.reports.verification import verify
 from tests.compatibility.record_data import RELEASES, audit_rows
 from tests.compatibility.record_surface import broken, surface
+from tests.support.callers import ADMIN
 from tests.support.stores import opened, settings_for, table_digests
 
 DUMPS = sorted(RELEASES.glob("*.dump"))
@@ -41,7 +42,7 @@ def assert_reads_as_recorded(url, dump):
         assert as_then[0] == as_then[1], view
 
     with opened(settings_for(url), "shop") as wiki:
-        assert verify(wiki.store).problems == []
+        assert verify(wiki.store, ADMIN).problems == []
         statuses = defaultdict(list)
         for row in sorted(recorded["claims"], key=lambda row: row["position"]):
             statuses[row["document_kind"], row["document_id"], row["revision"]].append(row["status"])
@@ -55,7 +56,7 @@ def assert_reads_as_recorded(url, dump):
         # Its counters go on from where they were.
         wiki.page("new", "Gift cards are final. ^[policy.md:5]")
         wiki.retract("policy.md")
-        assert verify(wiki.store).problems == []
+        assert verify(wiki.store, ADMIN).problems == []
 
 
 @pytest.mark.parametrize("dump", DUMPS, ids=lambda path: path.stem)

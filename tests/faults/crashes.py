@@ -15,10 +15,10 @@ import httpx2
 import psutil
 import psycopg
 
-from pincite._store.access import tokens
 from pincite._store.database.embedded import Embedded
 from pincite._store.reports.verification import verify
 from pincite._store.store import Store
+from tests.support.callers import ADMIN, new_token
 from tests.support.deployments import family, send, serve, until
 from tests.support.wikis import claim
 
@@ -108,7 +108,7 @@ def crash(settings, victim, rounds, embedder_url, seed=0):
     tally, dice, postgres = Tally(), random.Random(seed), Embedded(settings)
     writers = _Writers(tally)
     with Store(replace(settings, embedder=None)) as store, ExitStack() as stack:
-        _, token = tokens.create(store, "admin", None, None, "tests")
+        _, token = new_token(store, "admin")
 
         def start_server():
             program = stack.enter_context(serve(HOME=settings.home, EMBEDDER="words", EMBEDDER_URL=embedder_url))
@@ -161,5 +161,5 @@ def _check(store, tally):
     with store.database.read() as tx:
         [(documents,)] = tx._connection.exec_driver_sql("SELECT count(*) FROM revisions")
     assert documents == sum(kind in ("page", "edit", "answer") for kind, _ in stored), "a revision without claims"
-    assert verify(store).problems == []
+    assert verify(store, ADMIN).problems == []
     tally.kept_unacknowledged = len(set(stored) - tally.acknowledged)

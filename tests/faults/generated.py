@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis.errors import Unsatisfiable
 from schemathesis import GenerationMode
 
-from pincite._store.access import tokens
+from tests.support.callers import new_token
 from tests.support.wikis import POLICY, claim
 
 PAGE = "Refunds take 30 days. ^[policy.md:3]"
@@ -32,7 +32,7 @@ def _furnish(wiki):
     held = [wiki.page(slug, f"---\nconfidence: low\n---\n{PAGE}", 202)["id"] for slug in "abcde"]
     sources = ["policy.md", "memo.md", "old.md"]
     ids = {"sources": sources, "pages": ["p"], "edges": [edge], "answers": [answer], "reviews": held}
-    ids["tokens"] = [tokens.create(wiki.store, "reader", wiki.name, None, "tests")[0] for _ in range(3)]
+    ids["tokens"] = [new_token(wiki.store, "reader", wiki.name)[0] for _ in range(3)]
     fields = dict.fromkeys(("chunks", "ref", "refs", "retrieved"), REFS)
     fields |= dict.fromkeys(("query", "question", "text", "quote"), ("Refunds take 30 days.",))
     fields |= {"answer": ["Refunds take 30 days.", "Refunds take 30 days [1]."]}

@@ -16,7 +16,7 @@ from pincite._core.model.errors import InvalidInput, TooLarge
 from pincite._core.model.fields import validated
 from pincite._core.model.refs import Locator, Malformed, read_ref
 from pincite._schemas import replies
-from pincite._store.documents.rendering import Receipt
+from pincite._store.documents.rendering import AnswerRenderer
 
 SOURCES = {"a.md", "pkg/a.py", "Smith, 2020.md", "C#.md", "笔记.md", "42"}
 PIECES = [
@@ -102,7 +102,7 @@ def answer(text):
         _claims_lie_in(draft)
         recorded = _recorded(draft)
         notes = len({cited.ref for cited in [*recorded.pins, *(c for each in recorded.claims for c in each.citations)]})
-        receipt = Receipt(recorded, numbered="refs" in form)
+        receipt = AnswerRenderer(recorded, numbered="refs" in form)
         markdown, rendered = receipt.as_markdown(), receipt.as_html()
         assert not re.search("(⟦|%E2%9F%A6)[0-9a-f]{17}", markdown + rendered), "a stand-in was left"
         tree = html.fromstring(rendered)

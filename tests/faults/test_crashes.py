@@ -9,12 +9,12 @@ import psycopg
 import pytest
 
 from pincite._core.model.errors import SetupError
-from pincite._store.access import tokens
 from pincite._store.database.embedded import OWNER, Embedded
 from pincite._store.reports import audit
 from pincite._store.store import Store
 from tests.conftest import temporary_home
 from tests.faults.crashes import crash
+from tests.support.callers import ADMIN, new_token
 from tests.support.deployments import family, frozen, send, serve, start, until
 from tests.support.wikis import POLICY, Wiki
 
@@ -29,7 +29,7 @@ def test_a_kill_under_16_writers_loses_nothing_and_service_resumes(home, endpoin
 @pytest.fixture(scope="module")
 def served():
     with temporary_home() as settings, Store(replace(settings, embedder=None)) as store:
-        _, token = tokens.create(store, "admin", None, None, "tests")
+        _, token = new_token(store, "admin")
         with serve(HOME=settings.home) as server, server.client(token) as client:
             wiki = Wiki(client, store, "desk").create()
             wiki.source("policy.md", POLICY)
@@ -60,7 +60,7 @@ def test_a_server_leaves_alone_a_database_that_was_stopped_on_purpose(served):
     assert postgres.pid() is None
     assert wiki.client.get(wiki.url).headers["Retry-After"]
     with pytest.raises(SetupError):
-        audit.run_sql(wiki.store, "SELECT 1")
+        audit.run_sql(wiki.store, ADMIN, "SELECT 1")
     start(postgres)
     assert wiki.search("refunds")
     send(family(postgres), signal.SIGKILL)

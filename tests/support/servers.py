@@ -8,7 +8,7 @@ import uvicorn
 
 import pincite
 from pincite._app.server import create_app
-from pincite._store.access import tokens
+from tests.support.callers import new_token
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +26,7 @@ def address(store):
 
 @pytest.fixture
 def token(store, wiki):
-    return tokens.create(store, "reviewer", wiki.name, "app", "tests")[1]
+    return new_token(store, "reviewer", wiki.name, "app")[1]
 
 
 @pytest.fixture

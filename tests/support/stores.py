@@ -8,10 +8,10 @@ import pytest
 from fastapi.testclient import TestClient
 
 from pincite._rest.app import create_app
-from pincite._store.access import tokens
 from pincite._store.database import connections
 from pincite._store.settings import Settings
 from pincite._store.store import Store
+from tests.support.callers import new_token
 from tests.support.wikis import Wiki
 
 
@@ -23,7 +23,7 @@ def settings_for(url):
 def opened(settings, name):
     """The wiki of that name, which need not exist yet."""
     with Store(settings) as store:
-        _, token = tokens.create(store, "admin", None, "tests", "tests")
+        _, token = new_token(store, "admin", None, "tests")
         with TestClient(create_app(store), headers={"Authorization": f"Bearer {token}"}) as client:
             yield Wiki(client, store, name)
 

@@ -4,7 +4,7 @@ from fastapi.testclient import TestClient
 from lxml import html
 
 from pincite._app.server import create_app
-from pincite._store.access import tokens
+from tests.support.callers import new_token
 
 
 def parsed(response):
@@ -24,7 +24,7 @@ class Visitor:
         self.client = TestClient(self._apps[wiki.store], base_url, headers={"Accept": "text/html"})
         self.root = f"/w/{wiki.name}"
         if role:
-            self.token_id, self.token = tokens.create(wiki.store, role, wiki.name if scoped else None, None, "tests")
+            self.token_id, self.token = new_token(wiki.store, role, wiki.name if scoped else None)
             self.signed_in = self.send("/sign-in", token=self.token)
             assert self.signed_in.status_code == 303
 

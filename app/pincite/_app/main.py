@@ -11,11 +11,11 @@ from typing import Annotated, Literal
 import typer
 
 from pincite._app import logs, running
-from pincite._cli import demo
 from pincite._cli.app import app, run
-from pincite._cli.context import author
+from pincite._cli.context import operator, user_name
 from pincite._cli.output import note
 from pincite._core.model.errors import SetupError
+from pincite._store.callers import Caller
 from pincite._store.settings import DEFAULT_HOST, DEFAULT_PORT, Settings
 
 
@@ -45,7 +45,7 @@ def serve(
     _serve(host, port, works=worker, invites=link, log_format=log_format)
 
 
-@app.command("demo", rich_help_panel="Run", help=demo.demo.__doc__)
+@app.command("demo", rich_help_panel="Run")
 def demo_and_serve(
     then_serve: Annotated[
         bool, typer.Option("--serve", help="Then serve the web app, with a link to the wiki.")
@@ -53,7 +53,10 @@ def demo_and_serve(
     host: _Host = DEFAULT_HOST,
     port: _Port = DEFAULT_PORT,
 ) -> None:
-    wiki = demo.demo()
+    """Show the main job on a bundled example: refuse, write, search, answer, retract, audit."""
+    from pincite._cli.demo import demo
+
+    wiki = demo()
     if then_serve:
         _serve(host, port, wiki)
 
@@ -97,7 +100,7 @@ def _serve(
     address = f"http://{name}:{listener.getsockname()[1]}"
     settings = Settings.from_environment()
     with listener, Store(replace(settings, base_url=settings.base_url or address)) as store, ExitStack() as stack:
-        application, invitation = create_app(store, settings.rate_limit), invites and link(store, author(), wiki)
+        application, invitation = create_app(store, settings.rate_limit), invites and link(store, operator(), wiki)
 
         def begin() -> None:
             token = "For a token: pincite token create --role admin"
@@ -119,12 +122,11 @@ def mcp(
     from pincite._app import worker
     from pincite._mcp.server import serve_stdio
     from pincite._store import wikis
-    from pincite._store.access import tokens
     from pincite._store.store import Store
 
     settings = Settings.from_environment()
     with Store(settings) as store:
-        caller = tokens.Caller(author().replace("cli:", "mcp:", 1), role, wiki and wikis.load(store, wiki).name)
+        caller = Caller(f"mcp:{user_name()}", role, wiki and wikis.get(store, operator(), wiki).name)
         with worker.running(store, settings):
             serve_stdio(store, caller)
 

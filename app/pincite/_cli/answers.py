@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from pincite._cli.context import Wiki, open_store
+from pincite._cli.context import Wiki, open_store, operator
 from pincite._cli.output import emit, say
 
 
@@ -19,6 +19,6 @@ def answer(
 
     with open_store() as store:
         if format == "json":
-            emit(answers.get(store, wiki, name))
+            emit(answers.get(store, operator(), wiki, name))
         else:
-            say(answers.render(store, wiki, name, format, shorten).rstrip())
+            say(answers.render(store, operator(), wiki, name, format, shorten).rstrip())

@@ -15,16 +15,19 @@ from pincite._cli import (
     ask,
     database,
     evaluation,
+    folders,
     lint,
     merges,
-    operating,
-    querying,
+    pages,
     repin,
+    reports,
     retraction,
     reviews,
+    search,
+    sources,
     tokens,
     vectors,
-    writing,
+    wikis,
 )
 from pincite._cli.output import note, say
 from pincite._core.model.errors import NotFound, PinciteError, SetupError, WrongUsage
@@ -37,26 +40,26 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
-    "Run": (operating.verify, operating.erase, operating.drop),
+    "Run": (reports.verify, retraction.erase, wikis.drop),
     "Check": (lint.lint, repin.repin, evaluation.eval_, lint.rules),
     "Write": (
-        writing.init,
-        writing.add,
-        writing.write,
+        wikis.init,
+        sources.add,
+        pages.write,
         merges.merge,
-        writing.import_,
-        writing.export,
+        folders.import_,
+        folders.export,
         vectors.embed,
         vectors.reindex,
     ),
     "Search, retract and audit": (
-        querying.search,
+        search.search,
         ask.ask,
         answers.answer,
         retraction.retract,
         retraction.reinstate,
-        querying.audit,
-        querying.sql,
+        reports.audit,
+        reports.sql,
     ),
 }
 for panel, commands in _PANELS.items():

@@ -4,11 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pincite._cli.context import DryRun, Wiki, author, open_store
+from pincite._cli.context import DryRun, Wiki, from_options, open_store, operator
 from pincite._cli.display import show_notices, where
 from pincite._cli.output import Format, FormatOption, emit, say
-from pincite._core.model.errors import InvalidInput, WrongUsage
-from pincite._core.model.fields import validated
 
 if TYPE_CHECKING:
     from pincite._schemas import replies
@@ -21,14 +19,12 @@ def ask(
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Answer a question with citations, or refuse if the evidence is not enough."""
+    from pincite._schemas.ask import AskInput
     from pincite._store.ask import asking
 
-    try:
-        given = validated(asking.AskInput, {"question": question}, "The question")
-    except InvalidInput as error:
-        raise WrongUsage(str(error)) from None
+    given = from_options(AskInput, "The question", question=question)
     with open_store() as store:
-        asked = asking.ask(store, wiki, given, author(), dry_run)
+        asked = asking.ask(store, operator(), wiki, given, dry_run)
     if format is Format.JSON:
         emit(asked)
     else:

@@ -1,16 +1,26 @@
-"""What commands share: the store, the author, and common arguments."""
+"""What commands share: the store, the caller, and common arguments."""
 
 import getpass
 import os
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
+from pydantic import BaseModel
 
 from pincite._cli.output import note, progress
+from pincite._core.model import limits
+from pincite._core.model.errors import InvalidInput, WrongUsage
+from pincite._core.model.fields import validated
+from pincite._store.callers import Caller
 from pincite._store.settings import Settings
 
 if TYPE_CHECKING:
+    from pincite._schemas.replies import Listing
     from pincite._store.store import Store
+
+_Model = TypeVar("_Model", bound=BaseModel)
+_Item = TypeVar("_Item")
 
 Wiki = Annotated[str, typer.Argument(metavar="WIKI", help="The wiki's name.")]
 Every = Annotated[bool, typer.Option("--all", help="Show every warning, not only the first few of each rule.")]
@@ -24,34 +34,46 @@ def open_store() -> "Store":
     return Store(Settings.from_environment())
 
 
-def author() -> str:
+def user_name() -> str:
     try:
-        return f"cli:{getpass.getuser()}"
+        return getpass.getuser()
     except (KeyError, OSError):
-        return f"cli:{os.getuid()}"
+        return str(os.getuid())
 
 
-def make_vectors(store: "Store", wiki: str) -> int:
-    """How many entries were embedded."""
-    from pincite._store import wikis
-    from pincite._store.search import vectors
+def operator() -> Caller:
+    """Return the caller of every command. Whoever can reach the database is an admin of all its wikis."""
+    return Caller(f"cli:{user_name()}", "admin")
 
-    pending = wikis.describe(store, wiki).pending_embeddings
-    if not pending:
-        vectors.build_index(store, wiki)
-        return 0
-    return sum(progress((1 for size in vectors.drain(store, wiki) for _ in range(size)), "Vectors", pending))
+
+def from_options(model: type[_Model], what: str, **options: object) -> _Model:
+    """Make a request of a command's options. One that is not valid is wrong usage."""
+    try:
+        return validated(model, options, what)
+    except InvalidInput as error:
+        raise WrongUsage(str(error)) from None
+
+
+def all_items(read: "Callable[[str | None, int], Listing[_Item]]") -> list[_Item]:
+    """Read a list to its end. `read` takes a cursor and a limit."""
+    part = read(None, limits.LIST_ITEMS)
+    items = part.items
+    while part.next_cursor:
+        part = read(part.next_cursor, limits.LIST_ITEMS)
+        items += part.items
+    return items
 
 
 def keep_up(store: "Store", wiki: str, embed: bool = True) -> None:
-    """What follows a write. It has committed, so a missing model is worth a note and no more."""
+    """Update the search index after a write. That has committed, so a missing model is worth a note and no more."""
     from pincite._models.embedder import NoEmbedder
     from pincite._store import wikis
     from pincite._store.search import upkeep
 
-    upkeep.merge(store, wiki)
     try:
-        if embed and make_vectors(store, wiki) and (failed := wikis.describe(store, wiki).failed_embeddings):
-            note(f"The model refused {failed:,} texts. To try them again: pincite reindex {wiki}", "yellow")
+        made = upkeep.catch_up(store, operator(), wiki, progress, embed)
     except NoEmbedder as why:
         note(f"No vectors were made, because {why}. Keyword search works; later, run: pincite embed {wiki}", "yellow")
+        return
+    if made and (failed := wikis.describe(store, operator(), wiki).failed_embeddings):
+        note(f"The model refused {failed:,} texts. To try them again: pincite reindex {wiki}", "yellow")

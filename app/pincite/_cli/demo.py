@@ -4,13 +4,27 @@ import itertools
 import sys
 import textwrap
 
-from pincite._cli.context import author, keep_up, open_store
+from pincite._cli.context import keep_up, open_store, operator
 from pincite._cli.display import show_affected, show_findings, show_hits
 from pincite._cli.output import Format, count, progress, say, table
+from pincite._core.inputs.answers import AnswerClaim, AnswerInput
+from pincite._core.inputs.structured import Support
 from pincite._core.model.findings import Refused
 from pincite._extract.uploads import Reader
 from pincite._folder.folder import Folder
 from pincite._folder.sources import FolderSources
+from pincite._schemas.retraction import RetractionInput
+from pincite._schemas.search import SearchInput
+from pincite._schemas.wikis import WikiInput
+from pincite._store import wiki_admin, wikis
+from pincite._store.database import resources
+from pincite._store.documents import answers, pages
+from pincite._store.folders import imports
+from pincite._store.reports import audit
+from pincite._store.retraction import retractions
+from pincite._store.search import query
+from pincite._store.sources import uploads
+from pincite._store.store import Store
 
 _DRAFT = """\
 # Returns
@@ -30,74 +44,78 @@ def _step(title: str) -> None:
 
 
 def demo() -> str:
-    """Show the main job on a bundled example: refuse, write, search, answer, retract, audit."""
-    from pincite._core.inputs.answers import AnswerClaim, AnswerInput
-    from pincite._core.inputs.structured import Support
-    from pincite._schemas.search import SearchInput
-    from pincite._store import wikis
-    from pincite._store.database import resources
-    from pincite._store.documents import answers, pages
-    from pincite._store.folders import imports
-    from pincite._store.reports import audit
-    from pincite._store.retraction import retractions
-    from pincite._store.search import query as search
-    from pincite._store.sources import sources
-
+    """Run the demo, and return the name of its wiki."""
     with open_store() as store:
-        for number in itertools.count(1):
-            wiki = "demo" if number == 1 else f"demo-{number}"
-            if wikis.put(store, wiki, wikis.WikiInput(), author())[1]:
-                break
-        folder = Folder(resources.EXAMPLE)
-        stored = sources.put(
-            store,
-            wiki,
-            list(FolderSources(folder, Reader(folder.contract)).readable(folder.config.policy, [])),
-            author(),
-        )
-        say(f"A new wiki, {wiki}, holds a shop's documents: {', '.join(source.id for source in stored)}.")
-
-        _step("1. An agent writes a page. Three of its citations fail, so the whole page is refused.")
-        say(textwrap.indent(_DRAFT, "    "))
-        try:
-            pages.put(store, wiki, "returns", _DRAFT.encode(), None, author(), dry_run=False)
-        except Refused as refusal:
-            show_findings(refusal.findings, {"returns": "returns.md"}, every=True)
-        counts = wikis.describe(store, wiki).counts
-        say(f"Rolled back: the wiki has {count(counts.pages, 'page')} and {count(counts.claims, 'claim')}.")
-
-        _step("2. The mended pages land. Each claim is tied to its lines.")
-        for slug in imports.import_folder(store, folder.root, wiki, author(), progress).landed:
-            for claim in pages.get(store, wiki, slug).claims:
-                say(f"[{claim.status}] {slug}: {claim.text}")
-        keep_up(store, wiki)
-
-        _step("3. An app searches, and records each answer with the claim that it rests on.")
-        for question in _QUESTIONS:
-            say(f"? {question}")
-            results = search.search(store, wiki, SearchInput(query=question, limit=1, kinds=["claim"]))
-            show_hits(results)
-            hit = results.hits[0]
-            support = AnswerClaim(text=hit.text, support=Support(claims=[hit.claim_id or ""]))
-            answer = answers.record(
-                store, wiki, AnswerInput(question=question, answer=hit.text, claims=[support]), author()
-            )
-            say(f"   recorded as {answer.id}\n")
-
-        _step(f"4. {_RETRACTED} is retracted, and search stops serving it at once.")
-        given = retractions.RetractionInput(source=_RETRACTED, reason=_REASON)
-        show_affected("Retracted", retractions.retract(store, wiki, given, author())[0])
-        hits = search.search(store, wiki, SearchInput(query=_QUESTIONS[1])).hits
-        leaked = sum(citation.source_id == _RETRACTED for hit in hits for citation in hit.citations)
-        say(f"\n? {_QUESTIONS[1]}\n{count(len(hits), 'hit')} from other documents, {leaked} from {_RETRACTED}.")
-
-        _step("5. Which answers cited the retracted document? One query:")
-        query = _AUDIT.format(wiki=wiki)
-        say(f"    {query}\n")
-        result = audit.run_sql(store, query)
-        table(result.columns, result.rows, Format.TEXT)
-
+        wiki = _create_wiki(store)
+        _refuse_a_page(store, wiki)
+        _write_pages(store, wiki)
+        _answer_questions(store, wiki)
+        _retract(store, wiki)
+        _audit(store, wiki)
     program = sys.argv[0] if sys.argv[0].startswith(".venv/") else "pincite"
     say(f'\nThe wiki is yours to try: {program} search {wiki} "gift cards"')
     say(f"An embedded PostgreSQL keeps running until: {program} db stop")
     return wiki
+
+
+def _create_wiki(store: Store) -> str:
+    for number in itertools.count(1):
+        wiki = "demo" if number == 1 else f"demo-{number}"
+        _, created = wiki_admin.put(store, operator(), wiki, WikiInput())
+        if created:
+            break
+    folder = Folder(resources.EXAMPLE)
+    documents = list(FolderSources(folder, Reader(folder.contract)).readable(folder.config.policy, []))
+    stored = uploads.put(store, operator(), wiki, documents)
+    say(f"A new wiki, {wiki}, holds a shop's documents: {', '.join(source.id for source in stored)}.")
+    return wiki
+
+
+def _refuse_a_page(store: Store, wiki: str) -> None:
+    _step("1. An agent writes a page. Three of its citations fail, so the whole page is refused.")
+    say(textwrap.indent(_DRAFT, "    "))
+    try:
+        pages.put(store, operator(), wiki, "returns", _DRAFT.encode())
+    except Refused as refusal:
+        show_findings(refusal.findings, {"returns": "returns.md"}, every=True)
+    counts = wikis.describe(store, operator(), wiki).counts
+    say(f"Rolled back: the wiki has {count(counts.pages, 'page')} and {count(counts.claims, 'claim')}.")
+
+
+def _write_pages(store: Store, wiki: str) -> None:
+    _step("2. The mended pages land. Each claim is tied to its lines.")
+    for slug in imports.import_folder(store, operator(), wiki, resources.EXAMPLE, progress).landed:
+        for claim in pages.get(store, operator(), wiki, slug).claims:
+            say(f"[{claim.status}] {slug}: {claim.text}")
+    keep_up(store, wiki)
+
+
+def _answer_questions(store: Store, wiki: str) -> None:
+    _step("3. An app searches, and records each answer with the claim that it rests on.")
+    for question in _QUESTIONS:
+        say(f"? {question}")
+        results = query.search(store, operator(), wiki, SearchInput(query=question, limit=1, kinds=["claim"]))
+        show_hits(results)
+        hit = results.hits[0]
+        claim = AnswerClaim(text=hit.text, support=Support(claims=[hit.claim_id or ""]))
+        answer = answers.record(
+            store, operator(), wiki, AnswerInput(question=question, answer=hit.text, claims=[claim])
+        )
+        say(f"   recorded as {answer.id}\n")
+
+
+def _retract(store: Store, wiki: str) -> None:
+    _step(f"4. {_RETRACTED} is retracted, and search stops serving it at once.")
+    affected, _ = retractions.retract(store, operator(), wiki, RetractionInput(source=_RETRACTED, reason=_REASON))
+    show_affected("Retracted", affected)
+    hits = query.search(store, operator(), wiki, SearchInput(query=_QUESTIONS[1])).hits
+    leaked = sum(citation.source_id == _RETRACTED for hit in hits for citation in hit.citations)
+    say(f"\n? {_QUESTIONS[1]}\n{count(len(hits), 'hit')} from other documents, {leaked} from {_RETRACTED}.")
+
+
+def _audit(store: Store, wiki: str) -> None:
+    _step("5. Which answers cited the retracted document? One query:")
+    statement = _AUDIT.format(wiki=wiki)
+    say(f"    {statement}\n")
+    result = audit.run_sql(store, operator(), statement)
+    table(result.columns, result.rows, Format.TEXT)

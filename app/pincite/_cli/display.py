@@ -1,10 +1,17 @@
 """Findings, hits and retractions as text."""
 
+from typing import TYPE_CHECKING
+
+from pincite._cli.output import count, say
+
+if TYPE_CHECKING:
+    from pincite._schemas import replies
+    from pincite._schemas.folders import Written
+
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from pincite._cli.output import count, say
 from pincite._core.model.findings import Finding, has_errors
 from pincite._core.model.refs import format_lines
 
@@ -99,3 +106,22 @@ def show_affected(verb: str, affected: "replies.Affected") -> None:
         for name in names:
             say(f"  {label}: {name}")
     show_notices(affected.notices)
+
+
+def describe_sources(stored: "list[replies.StoredSource]") -> str:
+    new = sum(source.changed and source.version == 1 for source in stored)
+    same = sum(not source.changed for source in stored)
+    line = f"{count(len(stored), 'source')}: {new:,} new, {len(stored) - new - same:,} changed, {same:,} unchanged."
+    stale, held = sum(source.stale for source in stored), sum(source.reanchored for source in stored)
+    return line + (
+        f" Of the citations of changed sources, {held:,} hold and {stale:,} are stale." if stale + held else ""
+    )
+
+
+def show_written(report: "Written", paths: dict[str, str], every: bool) -> None:
+    show_findings(report.findings, paths, every)
+    show_notices(report.notices)
+    show_counts(report.findings)
+    same = f" ({len(report.unchanged):,} unchanged)" if report.unchanged else ""
+    held = f"{len(report.held):,} held, " if report.held else ""
+    say(f"{count(len(report.landed), 'page')} landed{same}, {held}{len(report.refused):,} refused.", bold=True)

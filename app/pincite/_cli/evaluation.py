@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from pincite._cli.context import open_store
+from pincite._cli.context import open_store, operator
 from pincite._cli.output import Format, FormatOption, count, emit, note, progress, say
 from pincite._core.model.errors import SetupError, WrongUsage
 from pincite._core.model.names import shorten
@@ -76,19 +76,10 @@ def _of_folder(root: Path, sample: "Sample | None", thresholds: dict[str, float]
 
 
 def _of_wiki(name: str, sample: "Sample | None", thresholds: dict[str, float] | None) -> "Report":
-    from pincite._core.evaluation.report import report, support
-    from pincite._store import wikis
-    from pincite._store.gate import score_cache
     from pincite._store.reports import evaluation
 
     with open_store() as store:
-        wiki = wikis.load(store, name)
-        thresholds = evaluation.stored_thresholds(store, wiki) if thresholds is None else thresholds
-        tally, judged = evaluation.tally_wiki(store, wiki, sample, progress), None
-        if sample and store.judge:
-            scored = score_cache.scores(store, wiki.id, [drawn.pair for drawn in sample.drawn], progress=progress)
-            judged = support(sample, store.judge.name, scored)
-    return report(tally, thresholds, judged)
+        return evaluation.evaluate(store, operator(), name, sample, thresholds, progress)
 
 
 def _show(report: "Report") -> None:

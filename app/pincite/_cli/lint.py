@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from pincite._cli.context import DryRun, Every, open_store
+from pincite._cli.context import DryRun, Every, open_store, operator
 from pincite._cli.display import show_counts, show_findings, show_for_github, show_notices, show_reason
 from pincite._cli.output import Format, FormatOption, count, emit, progress, say
 from pincite._core.model.errors import WrongUsage
@@ -18,12 +18,14 @@ from pincite._core.model.text import LINE_END
 from pincite._core.rules.registry import all_rules
 from pincite._folder import lint as linting
 from pincite._folder.folder import Folder
+from pincite._folder.lint import Linted
 
 if TYPE_CHECKING:
     from pincite._folder.fixing import Fixed
     from pincite._folder.manifest import PageFinder
 
 _NOTICES_SHOWN = 3
+_FIX_NEEDS_A_FOLDER = "--fix edits the pages of a folder, so name one. --dry-run goes with --fix."
 
 
 def lint(
@@ -41,68 +43,107 @@ def lint(
     """Run the rules on a folder, with no database, model or network; or on a stored wiki."""
     if (folder and wiki) or (wiki and contract) or not (folder or wiki or manifest):
         raise WrongUsage("Name a folder (which may take --contract), or a stored wiki with --wiki, or a --manifest.")
-    if (fix and not folder) or (dry_run and not fix):
-        raise WrongUsage("--fix edits the pages of a folder, so name one. --dry-run goes with --fix.")
-    fixed = _fix(Folder(folder, contract), dry_run, show=format == "text") if fix and folder else []
+    fixed = _fix(folder, contract, dry_run, show=format == "text") if fix else None
+    if dry_run and not fix:
+        raise WrongUsage(_FIX_NEEDS_A_FOLDER)
+    linted = _run_rules(folder, contract, wiki, manifest)
+    paths = {page: str((folder or Path()) / path) for page, path in linted.paths.items()}
+    if format == "json":
+        _emit(linted, fixed, dry_run)
+    elif format == "github":
+        _annotate(linted, paths)
+    else:
+        _show_findings(linted, paths, every, name_rules=bool(wiki))
+        _show_totals(linted, count(linted.pages, "page") if folder or wiki else str(manifest))
+        if folder:
+            _show_fixes(linted, fixed, dry_run)
+    raise typer.Exit(has_errors(linted.findings))
+
+
+def _run_rules(folder: Path | None, contract: str | None, wiki: str | None, manifest: Path | None) -> Linted:
     with ExitStack() as opened:
+        # Only a stored wiki, or a manifest that names one, needs the database.
         store = cache(lambda: opened.enter_context(open_store()))
 
         def stored_pages(name: str) -> "PageFinder":
             from pincite._store.documents import reaudit
 
-            return reaudit.page_finder(store(), name)
+            return reaudit.page_finder(store(), operator(), name)
 
-        linted = linting.Linted([], {}, [], None, None)
+        linted = Linted([], {}, [], None, None)
         if folder:
             linted = linting.lint(Folder(folder, contract))
+            # The finding of a file that is no page has the file's path in place of a slug.
+            linted.paths = {finding.page: finding.page for finding in linted.findings if finding.page} | linted.paths
         elif wiki:
             from pincite._store.documents import reaudit
 
-            linted = reaudit.lint(store(), wiki, progress)
-        paths = {f.page: f.page for f in linted.findings if folder and f.page} | linted.paths
+            linted = reaudit.lint(store(), operator(), wiki, progress)
         if manifest:
             from pincite._folder.manifest import check_manifest
 
             linted.findings += check_manifest(manifest, folder, stored_pages)
             linted.rules += ["figure-unlisted", "figure-moved"]
-    findings = linted.findings
-    paths = {page: str((folder or Path()) / path) for page, path in paths.items()}
-    if format == "json":
-        about = {"pages": linted.pages, "contract": linted.contract, "reason": linted.reason, "rules": linted.rules}
-        fixes = {"fixed": [asdict(page) for page in fixed], "dry_run": dry_run} if fix else {}
-        emit({"findings": [finding.as_json() for finding in findings], **about, "notices": linted.notices, **fixes})
-    elif format == "github":
-        show_for_github(findings, {page: os.path.relpath(path) for page, path in paths.items()})
-        if linted.notices:
-            say(f"::notice::{count(len(linted.notices), 'note')} on what was not checked. `pincite lint` shows them.")
-    else:
-        show_findings(findings, paths, every)
-        show_notices(linted.notices if every else linted.notices[:_NOTICES_SHOWN])
-        if not every and linted.notices[_NOTICES_SHOWN:]:
-            say(f"  ...and {count(len(linted.notices) - _NOTICES_SHOWN, 'more note')} (--all shows them)")
-        show_reason(linted.reason)
-        if wiki:
-            say(f"Rules that ran: {', '.join(linted.rules)}.")
-        show_counts(findings)
-        errors = sum(finding.severity == "error" for finding in findings)
-        totals = f"{count(errors, 'error')}, {count(len(findings) - errors, 'warning')}"
-        say(f"{count(linted.pages, 'page') if folder or wiki else manifest}: {totals}.", bold=True)
-        if fix:
-            made = f"{count(sum(page.edits for page in fixed), 'edit')} in {count(len(fixed), 'page')}"
-            say(f"Would make {made}. Nothing was changed (dry run)." if dry_run else f"Made {made}.", bold=True)
-        elif folder and (sure := len({(f.page, f.fix) for f in findings if f.fix and f.fix.sure})):
-            say(f"`pincite lint --fix` can mend {count(sure, 'citation')}.")
-    raise typer.Exit(has_errors(findings))
+    return linted
 
 
-def _fix(folder: Folder, dry_run: bool, show: bool) -> "list[Fixed]":
+def _emit(linted: Linted, fixed: "list[Fixed] | None", dry_run: bool) -> None:
+    reply = {
+        "findings": [finding.as_json() for finding in linted.findings],
+        "pages": linted.pages,
+        "contract": linted.contract,
+        "reason": linted.reason,
+        "rules": linted.rules,
+        "notices": linted.notices,
+    }
+    if fixed is not None:
+        reply |= {"fixed": [asdict(page) for page in fixed], "dry_run": dry_run}
+    emit(reply)
+
+
+def _annotate(linted: Linted, paths: dict[str, str]) -> None:
+    show_for_github(linted.findings, {page: os.path.relpath(path) for page, path in paths.items()})
+    if linted.notices:
+        say(f"::notice::{count(len(linted.notices), 'note')} on what was not checked. `pincite lint` shows them.")
+
+
+def _show_findings(linted: Linted, paths: dict[str, str], every: bool, name_rules: bool) -> None:
+    show_findings(linted.findings, paths, every)
+    shown = linted.notices if every else linted.notices[:_NOTICES_SHOWN]
+    show_notices(shown)
+    if len(shown) < len(linted.notices):
+        say(f"  ...and {count(len(linted.notices) - len(shown), 'more note')} (--all shows them)")
+    show_reason(linted.reason)
+    if name_rules:
+        say(f"Rules that ran: {', '.join(linted.rules)}.")
+
+
+def _show_totals(linted: Linted, what: str) -> None:
+    show_counts(linted.findings)
+    errors = sum(finding.severity == "error" for finding in linted.findings)
+    say(f"{what}: {count(errors, 'error')}, {count(len(linted.findings) - errors, 'warning')}.", bold=True)
+
+
+def _show_fixes(linted: Linted, fixed: "list[Fixed] | None", dry_run: bool) -> None:
+    """Say what --fix did, or else what it could do."""
+    if fixed is not None:
+        made = f"{count(sum(page.edits for page in fixed), 'edit')} in {count(len(fixed), 'page')}"
+        say(f"Would make {made}. Nothing was changed (dry run)." if dry_run else f"Made {made}.", bold=True)
+    elif sure := {(finding.page, finding.fix) for finding in linted.findings if finding.fix and finding.fix.sure}:
+        say(f"`pincite lint --fix` can mend {count(len(sure), 'citation')}.")
+
+
+def _fix(folder: Path | None, contract: str | None, dry_run: bool, show: bool) -> "list[Fixed]":
     from pincite._folder import fixing
 
+    if folder is None:
+        raise WrongUsage(_FIX_NEEDS_A_FOLDER)
     fixed = []
-    for page in fixing.fix(folder, dry_run):
+    for page in fixing.fix(Folder(folder, contract), dry_run):
         fixed.append(page)
-        for line in LINE_END.split(page.diff) if show else ():
-            say(line, {"+": "green", "-": "red", "@": "cyan"}.get(line[:1]))
+        if show:
+            for line in LINE_END.split(page.diff):
+                say(line, {"+": "green", "-": "red", "@": "cyan"}.get(line[:1]))
     return fixed
 
 

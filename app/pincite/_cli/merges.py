@@ -3,17 +3,20 @@
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pincite._cli.context import DryRun, Embed, Every, Wiki, author, keep_up, open_store
+from pincite._cli.context import DryRun, Embed, Every, Wiki, keep_up, open_store, operator
 from pincite._cli.display import show_findings, show_notices
 from pincite._cli.output import Format, FormatOption, count, emit, say
 from pincite._core.model import limits
 from pincite._core.model.errors import InvalidInput, WrongUsage
 from pincite._folder import files
 from pincite._folder.folder import printable
+
+if TYPE_CHECKING:
+    from pincite._schemas.folders import Merged
 
 
 def _read(path: Path) -> bytes:
@@ -38,32 +41,34 @@ def merge(
     """Merge contributions with the live page, if any, and send the result through the gate."""
     from pincite._core.editing.merge import Contribution
     from pincite._store.documents import merges
-    from pincite._store.folders import imports
-    from pincite._store.gate import gate
 
     contributions = [Contribution(printable(str(path)), _read(path)) for path in paths]
-    report = imports.Written()
-
-    def send(request: gate.Write) -> str:
-        imports.write_pages(store, wiki, [request], report, author(), dry_run)
-        if not report.landed:
-            report.notices += [f"{request.name}: {notice}" for notice in request.draft.notices]
-        return request.draft.body
-
     with open_store() as store:
-        markdown = merges.write(store, wiki, slug, contributions, send, replace=replace, if_match="*")
-        report.notices += ["This was a dry run: nothing was kept."] if dry_run else []
+        report = merges.merge_and_report(
+            store, operator(), wiki, slug, contributions, leave_out_live=replace, dry_run=dry_run
+        )
+        if dry_run:
+            report.notices.append("This was a dry run: nothing was kept.")
         if format is Format.JSON:
-            emit(report.model_dump(mode="json") | {"markdown": markdown})
+            emit(report)
+        elif dry_run:
+            say(report.markdown.removesuffix("\n"))
+            with redirect_stdout(sys.stderr):  # so that the Markdown can be saved by itself
+                _show(report, slug, len(paths), every, hint="")
         else:
-            if dry_run:
-                say(markdown.removesuffix("\n"))
-            # So that the Markdown of a dry run can be saved by itself.
-            with redirect_stdout(sys.stderr if dry_run else sys.stdout):
-                show_findings(report.findings, {}, every)
-                show_notices(report.notices)
-                outcome = "is refused" if report.refused else "is held for review" if report.held else "passes the gate"
-                hint = " The lines are those of the merged page, which --dry-run shows." * bool(report.findings)
-                say(f"{slug}, merged from {count(len(paths), 'file')}, {outcome}.{'' if dry_run else hint}", bold=True)
+            hint = " The lines are those of the merged page, which --dry-run shows." if report.findings else ""
+            _show(report, slug, len(paths), every, hint)
         keep_up(store, wiki, embed and not dry_run)
     raise typer.Exit(bool(report.refused))
+
+
+def _show(report: "Merged", slug: str, file_count: int, every: bool, hint: str) -> None:
+    show_findings(report.findings, {}, every)
+    show_notices(report.notices)
+    if report.refused:
+        outcome = "is refused"
+    elif report.held:
+        outcome = "is held for review"
+    else:
+        outcome = "passes the gate"
+    say(f"{slug}, merged from {count(file_count, 'file')}, {outcome}.{hint}", bold=True)

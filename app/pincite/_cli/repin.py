@@ -3,16 +3,17 @@
 import dataclasses
 import sys
 import textwrap
+from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from pincite._cli.context import DryRun, author, open_store
+from pincite._cli.context import DryRun, open_store, operator
 from pincite._cli.display import show_notices
 from pincite._cli.output import Format, FormatOption, count, emit, say
 from pincite._core.model.errors import NotFound, WrongUsage
-from pincite._core.staleness.repin_report import Item
+from pincite._core.staleness.repin import Item, Report
 from pincite._folder import repin as folders
 from pincite._folder.folder import Folder
 
@@ -54,41 +55,50 @@ def repin(
     """Move ranges and pins whose text is unchanged, and show the rest to be confirmed one by one."""
     if (target is None) == (wiki is None):
         raise WrongUsage("Name a folder, or a stored wiki with --wiki.")
-    accepted, asked = set(",".join(accept or ()).split(",")) - {""}, set[str]()
-    interactive = sys.stdin.isatty() and format is Format.TEXT and not (dry_run or accepted)
+    accepted = set(",".join(accept or ()).split(",")) - {""}
+    shown: set[str] = set()
 
-    def confirm(item: Item) -> bool:
-        if not interactive:
-            return item.id in accepted
-        asked.add(item.id)
+    def ask(item: Item) -> bool:
+        shown.add(item.id)
         _show(item)
         return typer.confirm("Does the page still hold against the new text?")
 
+    interactive = sys.stdin.isatty() and format is Format.TEXT and not (dry_run or accepted)
     if target is not None and (Path(target).exists() or "/" in target):
         folder = Folder(Path(target), contract)
         if page is not None and all(found.slug != page for found in folder.pages):
             raise NotFound(f"There is no page {page!r} in {target}.")
-        report = folders.repin(folder, init, confirm, dry_run, page)
+        report = folders.repin(folder, init, ask if interactive else lambda item: item.id in accepted, dry_run, page)
+        report.note_unknown(accepted)
     elif init or contract:
         raise WrongUsage("--init and --contract are for a folder. A stored page already has all its pins.")
     else:
         from pincite._store.documents import repins
 
         with open_store() as store:
-            report = repins.repin(store, wiki or target or "", confirm, author(), dry_run, page)
-    report.note_unknown(accepted)
-    left = [item for item in report.items if not item.settled]
+            report = repins.repin(
+                store, operator(), wiki or target or "", page, accepted, dry_run, ask if interactive else None
+            )
     if format is Format.JSON:
         emit(dataclasses.asdict(report))
     else:
-        for item in sorted(report.items, key=lambda item: not item.settled):
-            if item.id not in asked:
-                _show(item)
-        show_notices(report.notices + ["This was a dry run: nothing was changed."] * dry_run)
-        moved = sum(item.state == "moved" for item in report.items)
-        done = f"{moved:,} moved, {len(report.items) - moved - len(left):,} confirmed, {len(left):,} left."
-        added = f" {count(report.pins_added, 'pin')} added." * init
-        say(done + added + f" pincite.lock has {count(report.recorded, 'binding')}." * bool(report.recorded), bold=True)
-        if waiting := next((item for item in left if item.state == "to-confirm"), None):
-            say(f"To confirm one, run this again with --accept {waiting.id}. A file's pin follows its ranges.")
-    raise typer.Exit(bool(left))
+        _show_report(report, shown, init)
+    raise typer.Exit(not all(item.settled for item in report.items))
+
+
+def _show_report(report: Report, already_shown: set[str], init: bool) -> None:
+    for item in sorted(report.items, key=lambda item: not item.settled):
+        if item.id not in already_shown:
+            _show(item)
+    show_notices([*report.notices, "This was a dry run: nothing was changed."] if report.dry_run else report.notices)
+    states = Counter(item.state for item in report.items)
+    totals = (
+        f"{states['moved']:,} moved, {states['confirmed']:,} confirmed, {states['to-confirm'] + states['gone']:,} left."
+    )
+    if init:
+        totals += f" {count(report.pins_added, 'pin')} added."
+    if report.recorded:
+        totals += f" pincite.lock has {count(report.recorded, 'binding')}."
+    say(totals, bold=True)
+    if waiting := next((item for item in report.items if item.state == "to-confirm"), None):
+        say(f"To confirm one, run this again with --accept {waiting.id}. A file's pin follows its ranges.")

@@ -1,16 +1,21 @@
-"""Commands that retract and reinstate."""
+"""Commands that retract, reinstate and erase a source."""
 
-import shlex
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pincite._cli.context import DryRun, Wiki, author, open_store
+from pincite._cli.context import DryRun, Wiki, open_store, operator
 from pincite._cli.display import show_affected, show_notices
 from pincite._cli.output import Format, FormatOption, count, emit, say
 from pincite._core.model.errors import WrongUsage
 from pincite._core.model.fields import validated
+
+if TYPE_CHECKING:
+    pass
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pincite._schemas.retraction_watch import Matched, Report
@@ -38,11 +43,12 @@ def retract(
         return
     if source is None or reason is None or export is not None or confirm:
         raise WrongUsage("Give either SOURCE with --reason TEXT, or --from FILE.csv with any --confirm.")
+    from pincite._schemas.retraction import RetractionInput
     from pincite._store.retraction import retractions
 
-    given = validated(retractions.RetractionInput, {"source": source, "reason": reason}, "The retraction")
+    given = validated(RetractionInput, {"source": source, "reason": reason}, "The retraction")
     with open_store() as store:
-        affected, _ = retractions.retract(store, wiki, given, author(), dry_run)
+        affected, _ = retractions.retract(store, operator(), wiki, given, dry_run)
     if format is Format.JSON:
         emit(affected)
     else:
@@ -57,11 +63,12 @@ def reinstate(
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Undo a retraction."""
+    from pincite._schemas.retraction import RetractionInput
     from pincite._store.retraction import retractions
 
-    given = validated(retractions.RetractionInput, {"source": source, "reason": reason}, "The reinstatement")
+    given = validated(RetractionInput, {"source": source, "reason": reason}, "The reinstatement")
     with open_store() as store:
-        affected = retractions.reinstate(store, wiki, given, author(), dry_run)
+        affected = retractions.reinstate(store, operator(), wiki, given, dry_run)
     if format is Format.JSON:
         emit(affected)
     else:
@@ -72,7 +79,7 @@ def _retract_from(wiki: str, export: Path, confirmed: list[str], dry_run: bool, 
     from pincite._store.retraction.retraction_watch import apply_export
 
     with open_store() as store:
-        report = apply_export(store, wiki, export, confirmed, author(), dry_run)
+        report = apply_export(store, operator(), wiki, export, confirmed, dry_run)
     if format is Format.JSON:
         emit(report)
     else:
@@ -107,3 +114,30 @@ def _show_run(report: "Report", command: str) -> None:
         f"{done}, {len(report.title_matches):,} to confirm." + " Nothing was kept (dry run)." * report.dry_run,
         bold=True,
     )
+
+
+def erase(
+    wiki: Wiki,
+    source: Annotated[str, typer.Argument(metavar="SOURCE", help="The source's id.")],
+    reason: Annotated[str, typer.Option(help="Why. It is recorded, so do not quote the source in it.")],
+    dry_run: DryRun = False,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Retract a source for good and destroy its text, and list what repeats its words."""
+    from pincite._schemas.retraction import RetractionInput
+    from pincite._store.retraction import erasures
+
+    given = validated(RetractionInput, {"source": source, "reason": reason}, "The erasure")
+    with open_store() as store:
+        erasure, _ = erasures.erase(store, operator(), wiki, given, dry_run)
+    if format is Format.JSON:
+        emit(erasure)
+        return
+    show_affected("Would erase" if dry_run else "Erased", erasure)
+    destroyed = f"{count(erasure.versions, 'version')} and {count(erasure.quotes, 'quote')}"
+    say(f"{'It would destroy' if dry_run else 'Destroyed'} {destroyed}.")
+    say("These repeat its words, and are not changed:" if erasure.repeats else "Nothing repeats its words.", bold=True)
+    for repeat in erasure.repeats:
+        noun = "version" if repeat.kind == "source" else "revision"
+        numbers = ", ".join(map(str, repeat.revisions)) if repeat.kind != "answer" else ""
+        say(f"  {repeat.kind} {repeat.id}" + (f" ({noun} {numbers})" if numbers else ""))

@@ -1,15 +1,14 @@
 """`pincite review`."""
 
 import sys
+from functools import partial
 from typing import Annotated
 
 import typer
 
-from pincite._cli.context import DryRun, Embed, Wiki, author, keep_up, open_store
+from pincite._cli.context import DryRun, Embed, Wiki, all_items, from_options, keep_up, open_store, operator
 from pincite._cli.display import show_findings, show_notices
 from pincite._cli.output import Format, FormatOption, count, emit, say, table
-from pincite._core.model import limits
-from pincite._core.model.errors import InvalidInput, WrongUsage
 from pincite._core.model.fields import validated
 from pincite._core.model.findings import Refused
 from pincite._core.model.text import LINE_END
@@ -29,11 +28,7 @@ def list_held(
     from pincite._store.documents import reviews
 
     with open_store() as store:
-        page = reviews.list_held(store, wiki, None, limits.LIST_ITEMS, every)
-        found = page.items
-        while page.next_cursor:
-            page = reviews.list_held(store, wiki, page.next_cursor, limits.LIST_ITEMS, every)
-            found += page.items
+        found = all_items(partial(reviews.list_held, store, operator(), wiki, every=every))
     if format is Format.JSON:
         emit(found)
     else:
@@ -53,16 +48,17 @@ def show(
 
     with open_store() as store:
         if raw:
-            sys.stdout.buffer.write(reviews.get_bytes(store, wiki, number))
+            sys.stdout.buffer.write(reviews.get_bytes(store, operator(), wiki, number))
             return
-        held = reviews.get(store, wiki, number)
+        held = reviews.get(store, operator(), wiki, number)
     if format is Format.JSON:
         emit(held)
         return
     say(f"Draft {held.id} of {held.slug}, by {held.author}: {held.state}. {' '.join(held.why)}\n", bold=True)
     say("".join(f"{at:>4}  {line}\n" for at, line in enumerate(LINE_END.split(held.text.rstrip()), 1)))
     show_findings(held.findings, {}, every=True)
-    show_notices(["The page has moved on since, so this draft cannot be approved."] * held.outdated)
+    if held.outdated:
+        show_notices(["The page has moved on since, so this draft cannot be approved."])
 
 
 @review.command()
@@ -77,17 +73,15 @@ def approve(
     format: FormatOption = Format.TEXT,
 ) -> None:
     """Send a draft through the gate again, on today's sources."""
+    from pincite._schemas.reviews import ACCEPTABLE, Approval
     from pincite._store.documents import reviews
 
-    try:
-        given = validated(reviews.Approval, {"accept": accept or [], "claims": claim, "reason": reason}, "The approval")
-    except InvalidInput as error:
-        raise WrongUsage(str(error)) from None
+    given = from_options(Approval, "The approval", accept=accept or [], claims=claim, reason=reason)
     with open_store() as store:
         try:
-            page = reviews.approve(store, wiki, number, given, author(), dry_run)
+            page = reviews.approve(store, operator(), wiki, number, given, dry_run)
         except Refused as refusal:
-            _show_refusal(refusal, set(reviews.ACCEPTABLE), format)
+            _show_refusal(refusal, set(ACCEPTABLE), format)
             raise typer.Exit(1) from None
         if format is Format.JSON:
             emit(page)
@@ -114,11 +108,12 @@ def _show_refusal(refusal: Refused, acceptable: set[str], format: Format) -> Non
 @review.command()
 def reject(wiki: Wiki, number: Id, reason: Reason = None, format: FormatOption = Format.TEXT) -> None:
     """Take a draft out of the queue. It can still be shown."""
+    from pincite._schemas.reviews import Rejection
     from pincite._store.documents import reviews
 
-    given = validated(reviews.Rejection, {"reason": reason}, "The rejection")
+    given = validated(Rejection, {"reason": reason}, "The rejection")
     with open_store() as store:
-        held = reviews.reject(store, wiki, number, given, author())
+        held = reviews.reject(store, operator(), wiki, number, given)
     if format is Format.JSON:
         emit(held)
     else:

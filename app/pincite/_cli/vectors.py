@@ -2,26 +2,22 @@
 
 import typer
 
-from pincite._cli.context import Wiki, author, make_vectors, open_store
+from pincite._cli.context import Wiki, open_store, operator
 from pincite._cli.display import show_notices
-from pincite._cli.output import Format, FormatOption, count, emit, say
+from pincite._cli.output import Format, FormatOption, count, emit, progress, say
 
 
 def _drain(wiki: str, format: Format, requeue: bool) -> None:
     from pincite._models.embedder import NoEmbedder
     from pincite._store import wikis
-    from pincite._store.search import upkeep, vectors
+    from pincite._store.search import upkeep
 
     with open_store() as store:
-        upkeep.merge(store, wiki)
         try:
-            if requeue:
-                vectors.requeue(store, wiki, author())
-            vectors.refuse_mixing(wikis.load(store, wiki), store.embedder.get())
-            made = make_vectors(store, wiki)
+            made = upkeep.embed(store, operator(), wiki, progress, requeue)
         except NoEmbedder as why:
             raise NoEmbedder(f"No vectors can be made, because {why}.") from None
-        now = wikis.describe(store, wiki)
+        now = wikis.describe(store, operator(), wiki)
     if format is Format.JSON:
         emit(
             {

@@ -21,7 +21,7 @@ from pincite._core.model.names import shorten
 from pincite._mcp import reading, wording, writing
 from pincite._store import wikis
 from pincite._store.access import tokens
-from pincite._store.access.tokens import Caller
+from pincite._store.callers import Caller
 from pincite._store.store import Store
 
 _TOOLS = {tool.run.__name__: tool for tool in (*reading.TOOLS, *writing.TOOLS)}
@@ -35,7 +35,7 @@ Context = ServerRequestContext[Any, Any]
 
 def _contracts(store: Store, caller: Caller) -> str:
     names = defaultdict(list)
-    for wiki in wikis.list_wikis(store, caller.wiki, None, limits.LIST_ITEMS).items:
+    for wiki in wikis.list_wikis(store, caller, None, limits.LIST_ITEMS).items:
         names[wiki.contract].append(wiki.name)
     return "".join(f"\nIn {shorten(', '.join(own))}, under {wording.contract(name)}" for name, own in names.items())
 

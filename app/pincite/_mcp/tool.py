@@ -12,7 +12,7 @@ from pincite._core.model.errors import PinciteError, SetupError
 from pincite._core.model.fields import Input, validated
 from pincite._core.model.findings import Refused
 from pincite._mcp import wording
-from pincite._store.access.tokens import Caller, Role
+from pincite._store.callers import Caller, Operation, role_of
 from pincite._store.store import Store
 
 _log = logging.getLogger(__name__)
@@ -42,16 +42,20 @@ class Tool(Generic[Arguments]):
     run: Callable[[Store, Caller, Arguments], Result]
     """Its name and docstring are the tool's."""
     arguments: type[Arguments]
-    role: Role
+    operation: Operation
+    """The one of the store that it calls. Its role is checked before the arguments are read."""
     read_only: bool = False
     teaches_contracts: bool = False
 
     def described(self, contracts: str) -> types.Tool:
         schema = self.arguments.model_json_schema()
         schema.pop("examples", None)  # they are REST's, and have no `wiki`
+        description = " ".join((self.run.__doc__ or "").split())
+        if self.teaches_contracts:
+            description += contracts
         return types.Tool(
             name=self.run.__name__,
-            description=" ".join((self.run.__doc__ or "").split()) + contracts * self.teaches_contracts,
+            description=description,
             input_schema=schema,
             # Nothing is destroyed: a write adds a version or a revision.
             annotations=types.ToolAnnotations(
@@ -62,7 +66,7 @@ class Tool(Generic[Arguments]):
     def call(self, store: Store, caller: Caller, given: dict[str, Any]) -> Result:
         try:
             wiki = given.get("wiki")
-            caller.require(self.role, wiki if isinstance(wiki, str) else None)
+            caller.require(role_of(self.operation), wiki if isinstance(wiki, str) else None)
             return self.run(store, caller, validated(self.arguments, given, "The call"))
         except Refused as refusal:
             text = wording.joined(wording.refused(refusal), wording.findings(refusal.findings))

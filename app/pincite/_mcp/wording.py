@@ -10,14 +10,14 @@ from pincite._schemas import replies
 
 
 def contract(name: str) -> str:
-    rules = contract_named(name)
-    if not rules.proves:
+    found = contract_named(name)
+    if not found.proves:
         return f"{name}: link to URLs in the text. Nothing is pinned, so claims stay unverified."
-    if not rules.demands:
+    if not found.demands:
         return f"{name}: markers are enough."
-    by_id = " Cite only those, by id, as in ^[ID#page=3] or ^[ID:10-18]." * rules.cites_only_pins
-    written = " Leave it out, and `check_page` writes it for you." * rules.pins_bytes
-    return f"{name}: the YAML frontmatter needs {rules.demands}.{by_id}{written}"
+    by_id = " Cite only those, by id, as in ^[ID#page=3] or ^[ID:10-18]." * found.cites_only_pins
+    written = " Leave it out, and `check_page` writes it for you." * found.pins_bytes
+    return f"{name}: the YAML frontmatter needs {found.demands}.{by_id}{written}"
 
 
 def refused(refusal: Refused) -> str:

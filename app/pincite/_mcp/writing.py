@@ -12,11 +12,13 @@ from pincite._core.model.findings import Finding, Refused
 from pincite._core.model.text import Text
 from pincite._mcp import wording
 from pincite._mcp.tool import InWiki, Result, Tool
-from pincite._store.access.tokens import Caller
+from pincite._schemas.ask import AskInput
+from pincite._schemas.documents import ANY_PAGE, Replacing
+from pincite._schemas.reviews import Held
 from pincite._store.ask import asking
+from pincite._store.callers import Caller
 from pincite._store.documents import answers, pages, pins
-from pincite._store.gate import gate
-from pincite._store.sources import sources
+from pincite._store.sources import uploads
 from pincite._store.store import Store
 
 
@@ -27,7 +29,7 @@ class AddingSource(SourceInput, InWiki):
 def add_source(store: Store, caller: Caller, given: AddingSource) -> Result:
     """Stores a text as a source, unchanged, so that it can be cited. An id that exists gets a new version. Store only
     what a real document says, never your own summary of it."""
-    [stored] = sources.put(store, given.wiki, [given.upload()], caller.author)
+    [stored] = uploads.put(store, caller, given.wiki, [given.upload()])
     text = (
         f"{stored.id} is at version {stored.version}{'' if stored.changed else ', as it was'}. "
         f"Lines: {Text(given.text).line_count:,}. SHA-256: {stored.sha256}."
@@ -53,21 +55,23 @@ def _outcome(outcome: str, text: str, findings: list[Finding], notices: list[str
 
 
 def _put(store: Store, caller: Caller, given: CheckingPage, revision: int | None, dry_run: bool) -> Result:
-    tag = pages.etag(revision) if revision else "*"
+    replacing = Replacing.revision(revision) if revision else ANY_PAGE
     try:
-        landed = pages.put(store, given.wiki, given.slug, given.markdown.encode(), tag, caller.author, dry_run)
-    except gate.Held as held:
+        saved = pages.put(store, caller, given.wiki, given.slug, given.markdown.encode(), replacing, dry_run)
+    except Held as held:
         return _outcome("held", str(held), held.review.findings, held.review.notices, review=held.review.id)
     except Refused as refusal:
         text = "The page would be refused. Mend each error." if dry_run else wording.refused(refusal)
-        offered = pins.offer(store, given.wiki, given.markdown, refusal.findings)
+        offered = pins.offer(store, caller, given.wiki, given.markdown, refusal.findings)
         notices = [f"This frontmatter pins what the page cites:\n{offered.text.rstrip()}"] if offered else []
         return replace(_outcome("refused", text, refusal.findings, notices), is_error=not dry_run)
-    page = landed.revision.as_page()
+    page = saved.page
     verified = sum(claim.status == "verified" for claim in page.claims)
-    verb = "would land" if dry_run else "landed" if landed.changed else "is unchanged"
+    verb = "landed" if saved.changed else "is unchanged"
+    if dry_run:
+        verb = "would land"
     text = f"{page.slug} {verb} as revision {page.revision}. {verified:,} of {len(page.claims):,} claims are verified."
-    if landed.changed and not (landed.created or revision or dry_run):
+    if saved.changed and not (saved.created or revision or dry_run):
         page.notices.append(f"It replaced revision {page.revision - 1}, which `read_page` can still read.")
     claims = [claim.model_dump(include={"claim_id", "text", "status", "reason", "line"}) for claim in page.claims]
     about = {"slug": page.slug, "revision": page.revision, "status": page.status, "claims": claims}
@@ -94,8 +98,7 @@ def record_answer(store: Store, caller: Caller, given: Recording) -> Result:
     """Records an answer with its evidence, so that it can be audited, or refuses it and names each failing claim.
     Simplest: write `[1]`, `[2]` after each sentence, and give `refs` from `search` in that order. Or give `claims`,
     each with `support`, that cover all that the answer asserts."""
-    retry = answers.Retry.of(given.idempotency_key, caller.author, given)
-    answer = answers.record(store, given.wiki, given, caller.author, retry=retry)
+    answer = answers.record(store, caller, given.wiki, given, idempotency_key=given.idempotency_key)
     parts = (
         f"Recorded as {answer.id} ({answer.status}).",
         wording.claims(answer.claims),
@@ -104,14 +107,14 @@ def record_answer(store: Store, caller: Caller, given: Recording) -> Result:
     return Result(wording.joined(*parts, notices=answer.notices), answer)
 
 
-class Asking(asking.AskInput, InWiki):
+class Asking(AskInput, InWiki):
     pass
 
 
 def ask(store: Store, caller: Caller, given: Asking) -> Result:
     """Answers a question from the wiki with a citation for each claim, and records that; or says that the evidence is
     not enough. Then tell the user so, and do not answer from memory."""
-    asked = asking.ask(store, given.wiki, given, caller.author)
+    asked = asking.ask(store, caller, given.wiki, given)
     head = f"No answer: {asked.reason}." if asked.refused else f"Recorded as {asked.id}."
     dropped = [f"The gate would not take: {claim.text}" for claim in asked.dropped]
     parts = head, wording.claims(asked.claims), wording.findings(asked.findings)
@@ -119,9 +122,9 @@ def ask(store: Store, caller: Caller, given: Asking) -> Result:
 
 
 TOOLS: list[Tool[Any]] = [
-    Tool(ask, Asking, "app"),
-    Tool(record_answer, Recording, "app"),
-    Tool(add_source, AddingSource, "editor"),
-    Tool(check_page, CheckingPage, "editor", read_only=True, teaches_contracts=True),
-    Tool(write_page, WritingPage, "editor", teaches_contracts=True),
+    Tool(ask, Asking, asking.ask),
+    Tool(record_answer, Recording, answers.record),
+    Tool(add_source, AddingSource, uploads.put),
+    Tool(check_page, CheckingPage, pages.put, read_only=True, teaches_contracts=True),
+    Tool(write_page, WritingPage, pages.put, teaches_contracts=True),
 ]

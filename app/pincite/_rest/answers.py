@@ -21,7 +21,9 @@ class Reading(AsOf):
     shorten: int | None = Field(default=None, ge=1, description="In a rendering, the most characters of each quote.")
 
 
-@routes.post(WIKI + "/answers", status_code=201, openapi_extra=needs("app"), responses={200: {"model": replies.Answer}})
+@routes.post(
+    WIKI + "/answers", status_code=201, openapi_extra=needs(answers.record), responses={200: {"model": replies.Answer}}
+)
 def record_answer(
     wiki: str,
     body: AnswerInput,
@@ -33,32 +35,33 @@ def record_answer(
 ) -> replies.Answer:
     """Records an answer with support for each claim (201; 200 for a dry run), or refuses it whole (422)."""
     response.status_code = 200 if query.dry_run else 201
-    retry = answers.Retry.of(idempotency_key, caller.author, body)
-    return answers.record(store, wiki, body, caller.author, query.dry_run, retry)
+    return answers.record(store, caller, wiki, body, query.dry_run, idempotency_key)
 
 
-@routes.get(WIKI + "/answers", openapi_extra=needs("reader"))
-def list_answers(wiki: str, query: PagingQuery, store: TheStore) -> replies.Listing[replies.AnswerSummary]:
+@routes.get(WIKI + "/answers", openapi_extra=needs(answers.list_answers))
+def list_answers(
+    wiki: str, query: PagingQuery, store: TheStore, caller: TheCaller
+) -> replies.Listing[replies.AnswerSummary]:
     """The recorded answers, oldest first."""
-    return answers.list_answers(store, wiki, query.cursor, query.limit)
+    return answers.list_answers(store, caller, wiki, query.cursor, query.limit)
 
 
 @routes.get(
     WIKI + "/answers/{id}",
     response_model=replies.Answer,
-    openapi_extra=needs("reader"),
+    openapi_extra=needs(answers.get),
     responses={200: {"content": {media_type: {} for media_type in _FORMATS}}},
 )
 def get_answer(
-    wiki: str, id: str, query: Annotated[Reading, Query()], request: Request, store: TheStore
+    wiki: str, id: str, query: Annotated[Reading, Query()], request: Request, store: TheStore, caller: TheCaller
 ) -> replies.Answer | Response:
     """The answer, with today's status of each claim: as JSON, as Markdown with footnotes, or as HTML."""
     # A browser lists several types, and gets JSON as on every other route.
     accepted = request.headers.get("accept", "")
     format = query.format or _FORMATS.get("" if "," in accepted else accepted.split(";")[0].strip().lower()) or "json"
     if format != "json":
-        text = answers.render(store, wiki, id, format, query.shorten, query.as_of)
+        text = answers.render(store, caller, wiki, id, format, query.shorten, query.as_of)
         return Response(text, media_type=f"text/{format}", headers=_INERT)
     if query.shorten:
         raise InvalidInput("`shorten` is for `format=markdown` or `html`. JSON always has whole quotes.")
-    return answers.get(store, wiki, id, query.as_of)
+    return answers.get(store, caller, wiki, id, query.as_of)

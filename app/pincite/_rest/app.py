@@ -8,8 +8,21 @@ from pydantic.json_schema import models_json_schema
 
 from pincite import __version__
 from pincite._core.inputs.structured import PageInput
-from pincite._rest import answers, ask, edges, erasures, merges, pages, problems, reviews, sources, tokens, wikis
-from pincite._store.gate.holds import Held
+from pincite._rest import (
+    answers,
+    ask,
+    edges,
+    merges,
+    pages,
+    problems,
+    retraction,
+    reviews,
+    search,
+    sources,
+    tokens,
+    wikis,
+)
+from pincite._schemas.reviews import Held
 from pincite._store.store import Store
 
 _PROBLEM = {"content": {problems.MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}}
@@ -52,7 +65,7 @@ def create_app(store: Store) -> FastAPI:
     app.state.store = store
     problems.install(app)
     app.add_exception_handler(Held, reviews.reply_held)
-    for module in (wikis, sources, pages, answers, ask, edges, erasures, reviews, merges, tokens):
+    for module in (wikis, search, sources, pages, answers, ask, edges, retraction, reviews, merges, tokens):
         app.include_router(module.routes, responses=_ERRORS)
 
     @app.get("/healthz", tags=["server"])

@@ -17,6 +17,7 @@ from pincite._core.model.errors import InvalidInput, TooLarge, UnsupportedMedia
 from pincite._core.model.fields import Input, Moment, check_json_size
 from pincite._core.model.names import shorten
 from pincite._store.access import tokens
+from pincite._store.callers import Caller, Operation, role_of
 from pincite._store.store import Store
 
 WIKI = "/v1/wikis/{wiki}"
@@ -24,9 +25,12 @@ UNDECLARED_TYPES = ("", "application/x-www-form-urlencoded", "application/octet-
 """What clients send when they were not told a type."""
 
 
-def needs(role: tokens.Role, **openapi: Any) -> dict[str, Any]:
-    """The role that a route needs. The guard reads it from here, so the OpenAPI document cannot disagree."""
-    return {"x-role": role, "security": [{"token": []}], **openapi}
+def needs(operation: Operation, **openapi: Any) -> dict[str, Any]:
+    """Return a route's OpenAPI entries, with the role of the store operation that it calls.
+
+    The operation checks its caller itself. The guard checks first only so that it need not read the body.
+    """
+    return {"x-role": role_of(operation), "security": [{"token": []}], **openapi}
 
 
 def media_type(request: Request) -> str:
@@ -93,8 +97,8 @@ async def _read_body(request: Request, limit: int) -> bytes:
     return bytes(body)
 
 
-def router(tag: str) -> APIRouter:
-    return APIRouter(route_class=_Guarded, tags=[tag])
+def router(*tags: str) -> APIRouter:
+    return APIRouter(route_class=_Guarded, tags=list(tags))
 
 
 async def _store(request: Request) -> Store:
@@ -102,8 +106,8 @@ async def _store(request: Request) -> Store:
     return store
 
 
-async def _caller(request: Request) -> tokens.Caller:
-    caller: tokens.Caller = request.state.caller
+async def _caller(request: Request) -> Caller:
+    caller: Caller = request.state.caller
     return caller
 
 
@@ -132,7 +136,7 @@ class Paging(Input):
 
 
 TheStore = Annotated[Store, Depends(_store)]
-TheCaller = Annotated[tokens.Caller, Depends(_caller)]
+TheCaller = Annotated[Caller, Depends(_caller)]
 RawBody = Annotated[bytes, Depends(_body)]
 DryRunQuery = Annotated[DryRun, Query()]
 PagingQuery = Annotated[Paging, Query()]

@@ -6,10 +6,9 @@ from pydantic import ConfigDict, Field
 from pincite._core.editing.merge import Contribution
 from pincite._core.model.fields import Input
 from pincite._rest.guard import WIKI, DryRunQuery, TheCaller, TheStore, needs, router
-from pincite._rest.pages import IfMatch
+from pincite._rest.pages import IfMatch, replacing_of, reply_saved
 from pincite._schemas import replies
-from pincite._store.documents import merges, pages
-from pincite._store.gate import gate
+from pincite._store.documents import merges
 
 routes = router("pages")
 
@@ -26,7 +25,7 @@ class MergeInput(Input):
 
 @routes.post(
     WIKI + "/merges",
-    openapi_extra=needs("editor"),
+    openapi_extra=needs(merges.merge_page),
     responses={201: {"model": replies.Page}, 202: {"model": replies.Review}},
 )
 def merge_page(
@@ -42,18 +41,15 @@ def merge_page(
 
     201 new, 200 changed or a dry run, 202 held, 412 if `If-Match` is outdated, 422 refused.
     """
-    landed = merges.write(
+    contributions = [Contribution(f"contributions[{at}]", text.encode()) for at, text in enumerate(body.contributions)]
+    saved = merges.merge_page(
         store,
+        caller,
         wiki,
         body.slug,
-        [Contribution(f"contributions[{number}]", text.encode()) for number, text in enumerate(body.contributions)],
-        lambda request: gate.write(store, wiki, request, caller.author, query.dry_run),
-        replace=body.replace,
-        if_match=if_match,
+        contributions,
+        leave_out_live=body.replace,
+        replacing=replacing_of(if_match),
         dry_run=query.dry_run,
     )
-    page = landed.revision.as_page()
-    if not query.dry_run:
-        response.status_code = 201 if landed.created else 200
-        response.headers["ETag"] = pages.etag(page.revision)
-    return page
+    return reply_saved(saved, response)

@@ -14,7 +14,7 @@ from sqlalchemy import QueuePool
 
 from pincite._core.model.errors import SetupError
 from pincite._store.database import replica
-from pincite._store.database.connections import Record
+from pincite._store.search import vectors
 from pincite._store.store import Store
 
 QUIET = ("/healthz", "/readyz", "/metrics")
@@ -35,16 +35,15 @@ class _OfStore(Collector):
 
     def __init__(self, store: Store) -> None:
         self._store, self._lock = store, threading.Lock()
-        self._queue: Record | None = None
+        self._queue: vectors.QueueSize | None = None
         self._asked_at = -float(_FRESH_SECONDS)
 
-    def _queued(self) -> Record | None:
+    def _queued(self) -> vectors.QueueSize | None:
         """However often strangers ask, the database is asked seldom."""
         with self._lock:
             if time.monotonic() - self._asked_at >= _FRESH_SECONDS:
                 try:
-                    with self._store.database.read() as tx:
-                        self._queue = tx.one("vectors.queued")
+                    self._queue = vectors.queue_size(self._store)
                 except SetupError:
                     self._queue = None
                 self._asked_at = time.monotonic()

@@ -1,6 +1,7 @@
 """Routes for pages."""
 
 import json
+import re
 from typing import Annotated
 
 from fastapi import Header, Query, Request, Response
@@ -23,6 +24,7 @@ from pincite._rest.guard import (
     router,
 )
 from pincite._schemas import replies
+from pincite._schemas.documents import ANY_PAGE, NO_PAGE, RepinInput, Replacing, SavedPage
 from pincite._store.documents import pages, repins
 
 routes = router("pages")
@@ -32,6 +34,27 @@ _PAGE_BODY = {
     "application/json": {"schema": {"$ref": "#/components/schemas/PageInput"}},
 }
 IfMatch = Annotated[str | None, Header(description="The page's ETag, or `*` to overwrite whatever is there.")]
+
+
+def _etag(page: replies.Page) -> str:
+    return f'"{page.revision}"'
+
+
+def replacing_of(if_match: str | None, default: Replacing = NO_PAGE) -> Replacing:
+    """Read an If-Match header. A tag that is not one of pincite's matches no revision."""
+    tags = {tag.strip().removeprefix("W/").strip('"') for tag in (if_match or "").split(",")} - {""}
+    if not tags:
+        return default
+    if "*" in tags:
+        return ANY_PAGE
+    return Replacing(frozenset(int(tag) for tag in tags if re.fullmatch("[1-9][0-9]{0,9}", tag)))
+
+
+def reply_saved(saved: SavedPage, response: Response) -> replies.Page:
+    if not saved.page.dry_run:
+        response.status_code = 201 if saved.created else 200
+        response.headers["ETag"] = _etag(saved.page)
+    return saved.page
 
 
 def _page_of(request: Request, body: bytes) -> bytes | PageInput:
@@ -49,7 +72,7 @@ def _page_of(request: Request, body: bytes) -> bytes | PageInput:
 
 @routes.put(
     _PAGE,
-    openapi_extra=needs("editor", requestBody={"required": True, "content": _PAGE_BODY}),
+    openapi_extra=needs(pages.put, requestBody={"required": True, "content": _PAGE_BODY}),
     responses={201: {"model": replies.Page}, 202: {"model": replies.Review}},
 )
 def put_page(
@@ -67,40 +90,35 @@ def put_page(
 
     Replacing a page needs `If-Match`: 428 without it, 412 if it is outdated.
     """
-    landed = pages.put(store, wiki, slug, _page_of(request, body), if_match, caller.author, query.dry_run)
-    page = landed.revision.as_page()
-    if not query.dry_run:
-        response.status_code = 201 if landed.created else 200
-        response.headers["ETag"] = pages.etag(page.revision)
-    return page
+    saved = pages.put(store, caller, wiki, slug, _page_of(request, body), replacing_of(if_match), query.dry_run)
+    return reply_saved(saved, response)
 
 
-@routes.get(WIKI + "/pages", openapi_extra=needs("reader"))
-def list_pages(wiki: str, query: PagingQuery, store: TheStore) -> replies.Listing[replies.PageSummary]:
+@routes.get(WIKI + "/pages", openapi_extra=needs(pages.list_pages))
+def list_pages(
+    wiki: str, query: PagingQuery, store: TheStore, caller: TheCaller
+) -> replies.Listing[replies.PageSummary]:
     """The pages that are not archived, by slug."""
-    return pages.list_pages(store, wiki, query.cursor, query.limit)
+    return pages.list_pages(store, caller, wiki, query.cursor, query.limit)
 
 
-@routes.get(_PAGE, openapi_extra=needs("reader"))
+@routes.get(_PAGE, openapi_extra=needs(pages.get))
 def get_page(
-    wiki: str, slug: str, query: Annotated[AtRevision, Query()], response: Response, store: TheStore
+    wiki: str, slug: str, query: Annotated[AtRevision, Query()], response: Response, store: TheStore, caller: TheCaller
 ) -> replies.Page:
     """The page, with today's status of each claim."""
-    page = pages.get(store, wiki, slug, query.revision, query.as_of)
-    response.headers["ETag"] = pages.etag(page.revision)
+    page = pages.get(store, caller, wiki, slug, query.revision, query.as_of)
+    response.headers["ETag"] = _etag(page)
     return page
 
 
-@routes.delete(_PAGE, status_code=204, openapi_extra=needs("editor"))
+@routes.delete(_PAGE, status_code=204, openapi_extra=needs(pages.archive))
 def archive_page(wiki: str, slug: str, store: TheStore, caller: TheCaller, if_match: IfMatch = None) -> None:
     """Archives it: no longer served or citable, still audited."""
-    pages.archive(store, wiki, slug, caller.author, if_match)
+    pages.archive(store, caller, wiki, slug, replacing_of(if_match, default=ANY_PAGE))
 
 
-@routes.post(WIKI + "/repins", openapi_extra=needs("reviewer"))
-def repin(wiki: str, body: repins.RepinInput, query: DryRunQuery, store: TheStore, caller: TheCaller) -> Report:
+@routes.post(WIKI + "/repins", openapi_extra=needs(repins.repin))
+def repin(wiki: str, body: RepinInput, query: DryRunQuery, store: TheStore, caller: TheCaller) -> Report:
     """Moves ranges and pins whose text is unchanged, and lists the rest. Send their ids in `accept` to confirm them."""
-    accepted = set(body.accept)
-    report = repins.repin(store, wiki, lambda item: item.id in accepted, caller.author, query.dry_run, body.page)
-    report.note_unknown(accepted)
-    return report
+    return repins.repin(store, caller, wiki, body.page, body.accept, query.dry_run)

@@ -7,8 +7,8 @@ from pydantic import Field
 
 from pincite._rest.guard import WIKI, DryRunQuery, Paging, TheCaller, TheStore, needs, router
 from pincite._schemas import replies
+from pincite._schemas.reviews import Approval, Held, Rejection
 from pincite._store.documents import reviews
-from pincite._store.gate.holds import Held
 
 routes = router("review")
 _ONE = WIKI + "/reviews/{id}"
@@ -25,40 +25,40 @@ async def reply_held(request: Request, held: Exception) -> Response:
     return Response(held.review.model_dump_json(), 202, media_type="application/json")
 
 
-@routes.get(WIKI + "/reviews", openapi_extra=needs("editor"))
+@routes.get(WIKI + "/reviews", openapi_extra=needs(reviews.list_held))
 def list_reviews(
-    wiki: str, query: Annotated[Listing, Query()], store: TheStore
+    wiki: str, query: Annotated[Listing, Query()], store: TheStore, caller: TheCaller
 ) -> replies.Listing[replies.ReviewSummary]:
     """The drafts that are held, oldest first."""
-    return reviews.list_held(store, wiki, query.cursor, query.limit, query.all)
+    return reviews.list_held(store, caller, wiki, query.cursor, query.limit, query.all)
 
 
-@routes.get(_ONE, openapi_extra=needs("editor"))
-def get_review(wiki: str, id: Id, store: TheStore) -> replies.Review:
+@routes.get(_ONE, openapi_extra=needs(reviews.get))
+def get_review(wiki: str, id: Id, store: TheStore, caller: TheCaller) -> replies.Review:
     """A draft, with the findings that it had when it was held."""
-    return reviews.get(store, wiki, id)
+    return reviews.get(store, caller, wiki, id)
 
 
-@routes.post(_ONE + "/approve", openapi_extra=needs("reviewer"))
+@routes.post(_ONE + "/approve", openapi_extra=needs(reviews.approve))
 def approve(
     wiki: str,
     id: Id,
     query: DryRunQuery,
     store: TheStore,
     caller: TheCaller,
-    body: Annotated[reviews.Approval, Body(default_factory=reviews.Approval)],
+    body: Annotated[Approval, Body(default_factory=Approval)],
 ) -> replies.Page:
     """Runs the gate again on today's sources: 200 with the page, 422 refused, 409 if the page has moved on."""
-    return reviews.approve(store, wiki, id, body, caller.author, query.dry_run)
+    return reviews.approve(store, caller, wiki, id, body, query.dry_run)
 
 
-@routes.post(_ONE + "/reject", openapi_extra=needs("reviewer"))
+@routes.post(_ONE + "/reject", openapi_extra=needs(reviews.reject))
 def reject(
     wiki: str,
     id: Id,
     store: TheStore,
     caller: TheCaller,
-    body: Annotated[reviews.Rejection, Body(default_factory=reviews.Rejection)],
+    body: Annotated[Rejection, Body(default_factory=Rejection)],
 ) -> replies.Review:
     """Takes the draft out of the queue. It can still be read."""
-    return reviews.reject(store, wiki, id, body, caller.author)
+    return reviews.reject(store, caller, wiki, id, body)

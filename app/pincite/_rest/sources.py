@@ -11,8 +11,7 @@ from pincite._core.model.errors import InvalidInput
 from pincite._core.model.fields import Input
 from pincite._rest.guard import WIKI, DryRun, Number, PagingQuery, RawBody, TheCaller, TheStore, needs, router
 from pincite._schemas import replies
-from pincite._store import wikis
-from pincite._store.sources import sources
+from pincite._store.sources import sources, uploads
 
 routes = router("sources")
 _ONE = WIKI + "/sources/{id:path}"
@@ -46,7 +45,9 @@ class Reading(Input):
 
 @routes.put(
     _ONE,
-    openapi_extra=needs("editor", requestBody={"required": True, "content": {"text/markdown": _FILE, "*/*": _FILE}}),
+    openapi_extra=needs(
+        uploads.put_file, requestBody={"required": True, "content": {"text/markdown": _FILE, "*/*": _FILE}}
+    ),
     responses={201: {"model": replies.StoredSource}},
 )
 def put_source(
@@ -60,16 +61,19 @@ def put_source(
     caller: TheCaller,
 ) -> replies.StoredSource:
     """Stores a file. 201 for a new source; 200 for a new version, or if nothing changed."""
-    upload = sources.reader(store, wikis.load(store, wiki)).read(
-        id, body, request.headers.get("content-type", ""), query
+    media_type = request.headers.get("content-type", "")
+    stored = uploads.put_file(
+        store, caller, wiki, id, body, media_type, query, reissue=query.reissue, dry_run=query.dry_run
     )
-    [stored] = sources.put(store, wiki, [upload], caller.author, reissue=query.reissue, dry_run=query.dry_run)
     response.status_code = 201 if stored.changed and stored.version == 1 and not query.dry_run else 200
     return stored
 
 
 @routes.post(
-    WIKI + "/sources", status_code=201, openapi_extra=needs("editor"), responses={200: {"model": replies.StoredSources}}
+    WIKI + "/sources",
+    status_code=201,
+    openapi_extra=needs(uploads.put),
+    responses={200: {"model": replies.StoredSources}},
 )
 def post_sources(
     wiki: str,
@@ -80,32 +84,36 @@ def post_sources(
     caller: TheCaller,
 ) -> replies.StoredSources:
     """Stores many texts, all or none. 200 if nothing changed."""
-    uploads = [source.upload() for source in body.sources]
-    stored = sources.put(store, wiki, uploads, caller.author, reissue=query.reissue, dry_run=query.dry_run)
+    texts = [source.upload() for source in body.sources]
+    stored = uploads.put(store, caller, wiki, texts, reissue=query.reissue, dry_run=query.dry_run)
     response.status_code = 201 if any(source.changed for source in stored) and not query.dry_run else 200
     return replies.StoredSources(sources=stored, dry_run=query.dry_run)
 
 
-@routes.get(WIKI + "/sources", openapi_extra=needs("reader"))
-def list_sources(wiki: str, query: PagingQuery, store: TheStore) -> replies.Listing[replies.SourceSummary]:
+@routes.get(WIKI + "/sources", openapi_extra=needs(sources.list_sources))
+def list_sources(
+    wiki: str, query: PagingQuery, store: TheStore, caller: TheCaller
+) -> replies.Listing[replies.SourceSummary]:
     """The current version of each source that is not archived."""
-    return sources.list_sources(store, wiki, query.cursor, query.limit)
+    return sources.list_sources(store, caller, wiki, query.cursor, query.limit)
 
 
 @routes.get(
-    _ONE, response_model=replies.Source, openapi_extra=needs("reader"), responses={200: {"content": {"*/*": {}}}}
+    _ONE, response_model=replies.Source, openapi_extra=needs(sources.get), responses={200: {"content": {"*/*": {}}}}
 )
-def get_source(wiki: str, id: str, query: Annotated[Reading, Query()], store: TheStore) -> replies.Source | Response:
+def get_source(
+    wiki: str, id: str, query: Annotated[Reading, Query()], store: TheStore, caller: TheCaller
+) -> replies.Source | Response:
     """A version's text and metadata. A retracted source can be read, and says that it is retracted."""
     if not query.raw:
-        return sources.get(store, wiki, id, query.v, query.lines)
+        return sources.get(store, caller, wiki, id, query.v, query.lines)
     if query.lines is not None:
         raise InvalidInput("`raw` gives the whole file, so it cannot go with `lines`.")
-    data, media_type = sources.get_bytes(store, wiki, id, query.v)
+    data, media_type = sources.get_bytes(store, caller, wiki, id, query.v)
     return Response(data, media_type=media_type, headers=_INERT)
 
 
-@routes.delete(_ONE, status_code=204, openapi_extra=needs("editor"))
+@routes.delete(_ONE, status_code=204, openapi_extra=needs(sources.archive))
 def archive_source(wiki: str, id: str, store: TheStore, caller: TheCaller) -> None:
     """Archives it: no longer served or citable, still audited. What cited it is stale."""
-    sources.archive(store, wiki, id, caller.author)
+    sources.archive(store, caller, wiki, id)

@@ -10,11 +10,9 @@ from starlette.responses import Response
 
 from pincite._core.model.errors import InvalidInput, NotFound
 from pincite._core.model.fields import Moment
-from pincite._core.model.names import path_name, slugify
+from pincite._core.model.names import slugify
 from pincite._schemas import replies
-from pincite._store import wikis
-from pincite._store.documents import browsing, edges, pages
-from pincite._store.status import revisions
+from pincite._store.documents import answers, browsing, edges, pages
 from pincite._web import diffs, evidence, placing
 from pincite._web.guard import WIKI, Routes
 from pincite._web.prose import Prose, heading_id
@@ -39,23 +37,23 @@ class Comparing(Fields):
     against: Number | None = None
 
 
-@routes.get(WIKI + "/pages", "reader")
+@routes.get(WIKI + "/pages", browsing.by_name)
 def list_pages(visit: Visit) -> Response:
     asked = visit.query(Browsing)
-    listing = browsing.by_name(visit.store, visit.wiki, "page", asked.q.strip(), asked.cursor, PER_PAGE)
+    listing = browsing.by_name(visit.store, visit.caller, visit.wiki, "page", asked.q.strip(), asked.cursor, PER_PAGE)
     return visit.show("pages", listing=listing, q=asked.q)
 
 
-@routes.get(WIKI + "/edges", "reader")
+@routes.get(WIKI + "/edges", browsing.by_name)
 def list_edges(visit: Visit) -> Response:
     asked = visit.query(Browsing)
-    listing = browsing.by_name(visit.store, visit.wiki, "edge", asked.q.strip(), asked.cursor, PER_PAGE)
+    listing = browsing.by_name(visit.store, visit.caller, visit.wiki, "edge", asked.q.strip(), asked.cursor, PER_PAGE)
     return visit.show("edges", listing=listing, q=asked.q)
 
 
-@routes.get(WIKI + "/answers", "reader")
+@routes.get(WIKI + "/answers", browsing.newest_answers)
 def list_answers(visit: Visit) -> Response:
-    listing = browsing.newest_answers(visit.store, visit.wiki, visit.query(Browsing).cursor, PER_PAGE)
+    listing = browsing.newest_answers(visit.store, visit.caller, visit.wiki, visit.query(Browsing).cursor, PER_PAGE)
     return visit.show("answers", listing=listing)
 
 
@@ -97,65 +95,70 @@ def _prose(
     except InvalidInput:
         return {"prose": Markup("<pre>{}</pre>").format(body), "unplaced": range(len(claims)), "footnotes": []}
     macro = vars(environment.get_template("marks.html").module)["marks"]
-    link = partial(_wikilink, visit, browsing.linked(visit.store, visit.wiki, placed.wikilinks))
+    link = partial(_wikilink, visit, browsing.linked(visit.store, visit.caller, visit.wiki, placed.wikilinks))
     prose = Prose(placed, claims, lambda at: macro(claims[at], beside["notes"].of_claim[at], beside["cite"]), link)
     return {"prose": prose.html(title), "unplaced": sorted(prose.unplaced), "footnotes": placed.footnotes}
 
 
-@routes.get(WIKI + "/pages/{name:path}", "reader")
+@routes.get(WIKI + "/pages/{name:path}", browsing.head)
 def show_page(visit: Visit) -> Response:
     store, wiki, asked = visit.store, visit.wiki, visit.query(Reading)
-    head = browsing.head(store, wiki, "page", visit.name)
+    head = browsing.head(store, visit.caller, wiki, "page", visit.name)
     if head is None:
         return visit.show("no_page", 404)
     number = asked.revision or (None if asked.as_of else head.current_revision)
-    page = pages.get(store, wiki, visit.name, number, asked.as_of)
+    page = pages.get(store, visit.caller, wiki, visit.name, number, asked.as_of)
     beside = _beside(visit, page.claims, page.pins)
     if asked.alone and asked.cite:
         return visit.show("citation", **beside)
     prose = _prose(visit, page.markdown, page.claims, beside, page.title, None)
-    backlinks = browsing.backlinks(store, wiki, page.slug, None, _BACKLINKS_SHOWN)
+    backlinks = browsing.backlinks(store, visit.caller, wiki, page.slug, None, _BACKLINKS_SHOWN)
     return visit.show("page", document=page, head=head, backlinks=backlinks, **beside, **prose)
 
 
-@routes.get(WIKI + "/answers/{name}", "reader")
+@routes.get(WIKI + "/answers/{name}", answers.get_to_show)
 def show_answer(visit: Visit) -> Response:
-    asked, name = visit.query(Reading), path_name(visit.name, "answer id")
-    with visit.store.database.read() as tx:
-        revision = revisions.read(tx, visit.store, wikis.find(tx, visit.wiki), "answer", name, as_of=asked.as_of)
-    answer = revision.as_answer()
+    asked = visit.query(Reading)
+    answer, numbered = answers.get_to_show(visit.store, visit.caller, visit.wiki, visit.name, asked.as_of)
     beside = _beside(visit, answer.claims, answer.pins)
     if asked.alone and asked.cite:
         return visit.show("citation", **beside)
-    prose = _prose(visit, answer.answer, answer.claims, beside, None, bool(revision.fields["numbered"]))
+    prose = _prose(visit, answer.answer, answer.claims, beside, None, numbered)
     return visit.show("answer", document=answer, **beside, **prose)
 
 
-@routes.get(WIKI + "/edges/{name:path}", "reader")
+@routes.get(WIKI + "/edges/{name:path}", edges.get)
 def show_edge(visit: Visit) -> Response:
     asked = visit.query(Reading)
-    edge = edges.get(visit.store, visit.wiki, visit.name, asked.revision, asked.as_of)
+    edge = edges.get(visit.store, visit.caller, visit.wiki, visit.name, asked.revision, asked.as_of)
     beside = _beside(visit, edge.claims, [])
     if asked.alone and asked.cite:
         return visit.show("citation", **beside)
     return visit.show("edge", document=edge, unplaced=[], footnotes=[], **beside)
 
 
-@routes.get(WIKI + "/backlinks/{name:path}", "reader")
+@routes.get(WIKI + "/backlinks/{name:path}", browsing.backlinks)
 def list_backlinks(visit: Visit) -> Response:
-    listing = browsing.backlinks(visit.store, visit.wiki, visit.name, visit.query(Browsing).cursor, PER_PAGE)
+    listing = browsing.backlinks(
+        visit.store, visit.caller, visit.wiki, visit.name, visit.query(Browsing).cursor, PER_PAGE
+    )
     return visit.show("backlinks", listing=listing)
 
 
-@routes.get(WIKI + "/history/{name:path}", "reader")
+@routes.get(WIKI + "/history/{name:path}", browsing.revisions)
 def list_revisions(visit: Visit) -> Response:
-    listing = browsing.revisions(visit.store, visit.wiki, visit.name, visit.query(Browsing).cursor, PER_PAGE)
+    listing = browsing.revisions(
+        visit.store, visit.caller, visit.wiki, visit.name, visit.query(Browsing).cursor, PER_PAGE
+    )
     return visit.show("history", listing=listing)
 
 
-@routes.get(WIKI + "/diff/{name:path}", "reader")
+@routes.get(WIKI + "/diff/{name:path}", pages.get)
 def compare_revisions(visit: Visit) -> Response:
     asked = visit.query(Comparing)
-    page, against = pages.get(visit.store, visit.wiki, visit.name, asked.revision), asked.against or asked.revision - 1
-    old = pages.get(visit.store, visit.wiki, visit.name, against).markdown if against else ""
+    page, against = (
+        pages.get(visit.store, visit.caller, visit.wiki, visit.name, asked.revision),
+        asked.against or asked.revision - 1,
+    )
+    old = pages.get(visit.store, visit.caller, visit.wiki, visit.name, against).markdown if against else ""
     return visit.show("diff", page=page, against=against, rows=diffs.by_lines(old, page.markdown))

@@ -10,8 +10,9 @@ from pincite._core.model.findings import Finding, Fix, Refused
 from pincite._core.model.names import path_name
 from pincite._core.model.text import BOM, with_lf
 from pincite._schemas import replies
+from pincite._schemas.documents import NO_PAGE, Replacing
+from pincite._schemas.reviews import Held
 from pincite._store.documents import browsing, pages, pins, reviews
-from pincite._store.gate.holds import Held
 from pincite._web import diffs, failures
 from pincite._web.guard import FORM_BYTES, WIKI, Routes
 from pincite._web.visit import Fields, Number, Visit
@@ -74,11 +75,14 @@ def _check(visit: Visit, editor: Editor) -> None:
         return
     body = editor.markdown.encode(errors="replace")
     try:
-        head = editor.slug and not editor.base and browsing.head(visit.store, visit.wiki, "page", editor.slug)
+        head = (
+            editor.slug
+            and not editor.base
+            and browsing.head(visit.store, visit.caller, visit.wiki, "page", editor.slug)
+        )
         if head and not head.archived_at:
             editor.problem = _taken(editor.slug)
-        landed = pages.put(visit.store, visit.wiki, editor.slug or "untitled", body, None, visit.author, dry_run=True)
-        page = landed.revision.as_page()
+        page = pages.put(visit.store, visit.caller, visit.wiki, editor.slug or "untitled", body, dry_run=True).page
         editor.findings, editor.notices = page.findings, page.notices
     except Refused as refusal:
         editor.findings = refusal.findings
@@ -87,7 +91,7 @@ def _check(visit: Visit, editor: Editor) -> None:
         editor.findings, editor.notices, editor.held = review.findings, review.why + review.notices, True
     except PinciteError as error:
         editor.problem = failures.described(error)[2]
-    editor.pins = pins.offer(visit.store, visit.wiki, editor.markdown, editor.findings)
+    editor.pins = pins.offer(visit.store, visit.caller, visit.wiki, editor.markdown, editor.findings)
 
 
 def show_landed(visit: Visit, page: replies.Page, from_editor: bool) -> Response:
@@ -97,20 +101,20 @@ def show_landed(visit: Visit, page: replies.Page, from_editor: bool) -> Response
     return visit.go("pages", page.slug, saved="draft" if from_editor else 1)
 
 
-@routes.get(WIKI + "/new", "editor")
+@routes.get(WIKI + "/new", pages.put)
 def begin_page(visit: Visit) -> Response:
     asked = visit.query(Opening)
     editor = Editor(asked.slug, "", None)
     if asked.draft:
-        held = reviews.get(visit.store, visit.wiki, asked.draft)
+        held = reviews.get(visit.store, visit.caller, visit.wiki, asked.draft)
         editor = Editor(held.slug, _as_typed(held.text), held.base_revision or None)
     return visit.show("editor", editor=editor)
 
 
-@routes.get(WIKI + "/edit/{name:path}", "editor")
+@routes.get(WIKI + "/edit/{name:path}", pages.put)
 def edit_page(visit: Visit) -> Response:
     try:
-        page = pages.get(visit.store, visit.wiki, visit.name)
+        page = pages.get(visit.store, visit.caller, visit.wiki, visit.name)
     except NotFound:
         return visit.go("new", slug=visit.name)
     editor = Editor(page.slug, _as_typed(page.markdown), page.revision)
@@ -118,24 +122,23 @@ def edit_page(visit: Visit) -> Response:
     return visit.show("editor", editor=editor)
 
 
-@routes.post(WIKI + "/check", "editor", _DRAFT_BYTES)
+@routes.post(WIKI + "/check", pages.put, _DRAFT_BYTES)
 def check_draft(visit: Visit) -> Response:
     editor = _posted(visit)
     _check(visit, editor)
     return visit.show("checked" if "alone" in visit.form else "editor", editor=editor)
 
 
-@routes.post(WIKI + "/save", "editor", _DRAFT_BYTES)
+@routes.post(WIKI + "/save", pages.put, _DRAFT_BYTES)
 def save_page(visit: Visit) -> Response:
     store, wiki, editor = visit.store, visit.wiki, _posted(visit)
     try:
         editor.slug = path_name(editor.slug, "slug")
-        before = pages.get(store, wiki, editor.slug, editor.base).markdown if editor.base else ""
+        before = pages.get(store, visit.caller, wiki, editor.slug, editor.base).markdown if editor.base else ""
         body = diffs.with_line_ends(editor.markdown, before).encode(errors="replace")
+        replacing = Replacing.revision(editor.base) if editor.base else NO_PAGE
         try:
-            landed = pages.put(
-                store, wiki, editor.slug, body, pages.etag(editor.base) if editor.base else None, visit.author, False
-            )
+            saved = pages.put(store, visit.caller, wiki, editor.slug, body, replacing)
         except (PreconditionFailed, PreconditionRequired):
             return _conflict(visit, editor, before)
     except Held as held:
@@ -147,16 +150,16 @@ def save_page(visit: Visit) -> Response:
     except PinciteError as error:
         status, _, editor.problem = failures.described(error)
         return visit.show("editor", status, editor=editor)
-    return show_landed(visit, landed.revision.as_page(), from_editor=True)
+    return show_landed(visit, saved.page, from_editor=True)
 
 
 def _conflict(visit: Visit, editor: Editor, before: str) -> Response:
-    head = browsing.head(visit.store, visit.wiki, "page", editor.slug)
+    head = browsing.head(visit.store, visit.caller, visit.wiki, "page", editor.slug)
     if editor.base is None:
         editor.problem = _taken(editor.slug)
     elif head is None or head.archived_at:
         editor.base, editor.problem = None, "The page was archived while you were editing. Save again to bring it back."
     else:
-        editor.theirs = pages.get(visit.store, visit.wiki, editor.slug, head.current_revision)
+        editor.theirs = pages.get(visit.store, visit.caller, visit.wiki, editor.slug, head.current_revision)
         editor.base, editor.changes = head.current_revision, diffs.by_lines(before, editor.theirs.markdown)
     return visit.show("editor", 409, editor=editor)

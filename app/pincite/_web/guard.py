@@ -15,7 +15,8 @@ from starlette.types import Message
 from pincite._core.model import limits
 from pincite._core.model.errors import Forbidden, InvalidInput, PinciteError, TooLarge, Unauthenticated
 from pincite._store import wikis
-from pincite._store.access import sessions, tokens
+from pincite._store.access import sessions
+from pincite._store.callers import Operation, role_of
 from pincite._web import addresses, failures
 from pincite._web.visit import Visit
 
@@ -26,18 +27,18 @@ View = Callable[[Visit], Response]
 
 
 class Routes(list[Route]):
-    """A role of None lets anyone in."""
+    """Each route names the store operation that it is for, whose role it needs. None lets anyone in."""
 
-    def get(self, path: str, role: tokens.Role | None) -> Callable[[View], View]:
-        return self._add("GET", path, role, 0)
+    def get(self, path: str, operation: Operation | None) -> Callable[[View], View]:
+        return self._add("GET", path, operation, 0)
 
-    def post(self, path: str, role: tokens.Role | None, most_bytes: int = FORM_BYTES) -> Callable[[View], View]:
-        return self._add("POST", path, role, most_bytes)
+    def post(self, path: str, operation: Operation | None, most_bytes: int = FORM_BYTES) -> Callable[[View], View]:
+        return self._add("POST", path, operation, most_bytes)
 
-    def _add(self, method: str, path: str, role: tokens.Role | None, most_bytes: int) -> Callable[[View], View]:
+    def _add(self, method: str, path: str, operation: Operation | None, most_bytes: int) -> Callable[[View], View]:
         def add(view: View) -> View:
             async def guarded(request: Request) -> Response:
-                return await _serve(Visit(request, secret=request.cookies.get(COOKIE, "")), view, role, most_bytes)
+                return await _serve(Visit(request, secret=request.cookies.get(COOKIE, "")), view, operation, most_bytes)
 
             self.append(Route(path, guarded, methods=[method], name=view.__name__))
             return view
@@ -45,10 +46,10 @@ class Routes(list[Route]):
         return add
 
 
-async def _serve(visit: Visit, view: View, role: tokens.Role | None, most_bytes: int) -> Response:
+async def _serve(visit: Visit, view: View, operation: Operation | None, most_bytes: int) -> Response:
     request = visit.request
     try:
-        await run_in_threadpool(_admit, visit, role)
+        await run_in_threadpool(_admit, visit, operation)
         if request.method == "POST":
             visit.form = await _read_form(request, most_bytes)
             _check_origin(visit)
@@ -62,16 +63,14 @@ async def _serve(visit: Visit, view: View, role: tokens.Role | None, most_bytes:
         await visit.form.close()
 
 
-def _admit(visit: Visit, role: tokens.Role | None) -> None:
-    visit.caller = sessions.find(visit.store, visit.secret) if visit.secret else None
-    if role is None:
+def _admit(visit: Visit, operation: Operation | None) -> None:
+    visit.signed_in = sessions.find(visit.store, visit.secret) if visit.secret else None
+    if operation is None:
         return
-    if visit.caller is None:
-        raise Unauthenticated("You are not signed in, so nothing was changed. Sign in, then send the form again.")
     if wiki := visit.request.path_params.get("wiki"):
-        visit.caller.require("reader", wiki)
-        visit.wiki = wikis.load(visit.store, wiki).name
-    visit.caller.require(role, wiki)
+        visit.wiki = wikis.get(visit.store, visit.caller, wiki).name
+    # The operation checks this too, but by then the form would have been read.
+    visit.caller.require(role_of(operation), wiki)
 
 
 async def _read_form(request: Request, limit: int) -> FormData:

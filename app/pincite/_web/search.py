@@ -10,6 +10,7 @@ from starlette.responses import Response
 from pincite._core.language.terms import terms
 from pincite._core.model.fields import validated
 from pincite._schemas import replies
+from pincite._schemas.ask import AskInput
 from pincite._schemas.search import SearchInput
 from pincite._store import wikis
 from pincite._store.ask import asking
@@ -31,7 +32,7 @@ class Searching(Browsing):
 
 def _highlighter(visit: Visit, words: str) -> Callable[[replies.Hit], Markup]:
     """Marks the words of a hit that have a term of the query."""
-    language = wikis.load(visit.store, visit.wiki).language
+    language = wikis.get(visit.store, visit.caller, visit.wiki).language
     wanted = set(terms(words, language))
 
     def marked(match: re.Match[str]) -> str:
@@ -45,28 +46,28 @@ def _highlighter(visit: Visit, words: str) -> Callable[[replies.Hit], Markup]:
     return highlighted
 
 
-@routes.get(WIKI + "/search", "reader")
+@routes.get(WIKI + "/search", query.search)
 def search(visit: Visit) -> Response:
     asked, include = visit.query(Searching), visit.request.query_params.getlist("include")
     results = None
     if asked.q.strip():
         given = {"query": asked.q, "limit": asked.limit, "include": include}
         given |= {"kinds": [asked.kind]} if asked.kind else {}
-        results = query.search(visit.store, visit.wiki, validated(SearchInput, given, "The search"))
+        results = query.search(visit.store, visit.caller, visit.wiki, validated(SearchInput, given, "The search"))
     return visit.show("search", asked=asked, include=include, results=results, highlighted=_highlighter(visit, asked.q))
 
 
-@routes.get(WIKI + "/ask", "app")
+@routes.get(WIKI + "/ask", asking.ask)
 def ask_for_question(visit: Visit) -> Response:
     return visit.show("ask", question=visit.query(Browsing).q, reply=None)
 
 
-@routes.post(WIKI + "/ask", "app")
+@routes.post(WIKI + "/ask", asking.ask)
 def ask(visit: Visit) -> Response:
-    asked = visit.posted(asking.AskInput)
-    reply = asking.ask(visit.store, visit.wiki, asked, visit.author)
+    asked = visit.posted(AskInput)
+    reply = asking.ask(visit.store, visit.caller, visit.wiki, asked)
     if reply.refused:
-        nearest = query.search(visit.store, visit.wiki, SearchInput(query=asked.question, limit=3))
+        nearest = query.search(visit.store, visit.caller, visit.wiki, SearchInput(query=asked.question, limit=3))
         highlighted = _highlighter(visit, asked.question)
         return visit.show("ask", question=asked.question, reply=reply, nearest=nearest, highlighted=highlighted)
     if reply.dropped or reply.notices:

@@ -6,6 +6,7 @@ from starlette.responses import RedirectResponse, Response
 
 from pincite._core.model.errors import Unauthenticated
 from pincite._store.access import sessions
+from pincite._store.callers import Caller
 from pincite._store.store import Store
 from pincite._web import addresses
 from pincite._web.guard import COOKIE, Routes
@@ -21,8 +22,8 @@ class SignIn(Fields):
     spent: bool = False
 
 
-def link(store: Store, author: str, wiki: str | None = None) -> str:
-    code = sessions.invite(store, author)
+def link(store: Store, caller: Caller, wiki: str | None = None) -> str:
+    code = sessions.invite(store, caller)
     return addresses.with_query(f"{store.base_url}/sign-in", code=code, next=wiki and addresses.address(wiki))
 
 
@@ -35,7 +36,7 @@ def _with_cookie(visit: Visit, response: Response, secret: str) -> Response:
 
 
 def _enter(visit: Visit, secret: str, target: str) -> Response:
-    if visit.caller:
+    if visit.signed_in:
         sessions.end(visit.store, visit.secret)
     return _with_cookie(visit, RedirectResponse(addresses.local(target), 303), secret)
 
@@ -61,7 +62,7 @@ def ask_for_token(visit: Visit) -> Response:
         return _enter(visit, sessions.accept(visit.store, asked.code), asked.next)
     except Unauthenticated:
         again = addresses.with_query("/sign-in", spent=1, next=asked.next)
-        return RedirectResponse(addresses.local(asked.next) if visit.caller else again, 303)
+        return RedirectResponse(addresses.local(asked.next) if visit.signed_in else again, 303)
 
 
 @routes.post("/sign-in", None, most_bytes=32 * 1024)

@@ -15,9 +15,8 @@ from pincite._core.model.refs import Locator, read_lines
 from pincite._core.model.text import Text
 from pincite._extract import bounded
 from pincite._schemas import replies
-from pincite._store import wikis
 from pincite._store.documents import browsing
-from pincite._store.sources import sources
+from pincite._store.sources import sources, uploads
 from pincite._web import diffs, excerpts, failures
 from pincite._web.guard import FORM_BYTES, WIKI, Routes
 from pincite._web.visit import PER_PAGE, Browsing, Fields, Number, Visit
@@ -68,61 +67,63 @@ def _marker_stem(source: replies.Source) -> str:
 
 def _shown(visit: Visit, template: str) -> Response:
     asked = visit.query(Reading)
-    source = sources.get(visit.store, visit.wiki, visit.name, asked.v)
+    source = sources.get(visit.store, visit.caller, visit.wiki, visit.name, asked.v)
     text = excerpts.text_of(source)
     excerpt = excerpts.excerpt(text, excerpts.FULL, asked.marked(text), asked.at, asked.page)
     return visit.show(template, source=source, excerpt=excerpt, stem=_marker_stem(source))
 
 
-@routes.get(WIKI + "/sources", "reader")
+@routes.get(WIKI + "/sources", browsing.sources)
 def list_sources(visit: Visit) -> Response:
     asked = visit.query(Browsing)
-    listing = browsing.sources(visit.store, visit.wiki, asked.q.strip(), asked.cursor, PER_PAGE)
+    listing = browsing.sources(visit.store, visit.caller, visit.wiki, asked.q.strip(), asked.cursor, PER_PAGE)
     return visit.show("sources", listing=listing, q=asked.q)
 
 
-@routes.get(WIKI + "/sources/{name:path}", "reader")
+@routes.get(WIKI + "/sources/{name:path}", sources.get)
 def show_source(visit: Visit) -> Response:
     return _shown(visit, "source")
 
 
-@routes.get(WIKI + "/picker", "reader")
+@routes.get(WIKI + "/picker", browsing.sources)
 def offer_sources(visit: Visit) -> Response:
     asked = visit.query(Browsing)
-    listing = browsing.sources(visit.store, visit.wiki, asked.q.strip(), asked.cursor, _PICKER_ITEMS)
+    listing = browsing.sources(visit.store, visit.caller, visit.wiki, asked.q.strip(), asked.cursor, _PICKER_ITEMS)
     return visit.show("picker", listing=listing, q=asked.q)
 
 
-@routes.get(WIKI + "/picker/{name:path}", "reader")
+@routes.get(WIKI + "/picker/{name:path}", sources.get)
 def offer_text(visit: Visit) -> Response:
     return _shown(visit, "picked")
 
 
-@routes.get(WIKI + "/changes/{name:path}", "reader")
+@routes.get(WIKI + "/changes/{name:path}", sources.get)
 def compare_versions(visit: Visit) -> Response:
     asked = visit.query(Comparing)
-    old, new = (sources.get(visit.store, visit.wiki, visit.name, number) for number in (asked.against, asked.v))
+    old, new = (
+        sources.get(visit.store, visit.caller, visit.wiki, visit.name, number) for number in (asked.against, asked.v)
+    )
     return visit.show("changes", old=old, new=new, rows=diffs.by_lines(old.text, new.text))
 
 
-@routes.get(WIKI + "/picture/{name:path}", "reader")
+@routes.get(WIKI + "/picture/{name:path}", sources.get)
 def draw_page(visit: Visit) -> Response:
     asked = visit.query(Reading)
-    source = sources.get(visit.store, visit.wiki, visit.name, asked.v)
+    source = sources.get(visit.store, visit.caller, visit.wiki, visit.name, asked.v)
     if source.media_type != PDF or (page := asked.page or 1) > len(source.pages):
         raise NotFound(f"{source.id} is not a PDF with such a page.")
     first, last = source.pages[page - 1]
     start, end = asked.marked(excerpts.text_of(source)) or (0, 0)
-    data, _ = sources.get_bytes(visit.store, visit.wiki, source.id, source.version)
+    data, _ = sources.get_bytes(visit.store, visit.caller, visit.wiki, source.id, source.version)
     picture = bounded.draw_page(data, page, source.text[first:last], start - first, end - first)
     return Response(
         picture, media_type="image/png", headers={"Cache-Control": "private, max-age=300", "Vary": "Cookie"}
     )
 
 
-@routes.get(WIKI + "/original/{name:path}", "reader")
+@routes.get(WIKI + "/original/{name:path}", sources.get_bytes)
 def download(visit: Visit) -> Response:
-    data, _ = sources.get_bytes(visit.store, visit.wiki, visit.name, visit.query(Reading).v)
+    data, _ = sources.get_bytes(visit.store, visit.caller, visit.wiki, visit.name, visit.query(Reading).v)
     # Under its own type, a stored script or stylesheet would count as this origin's.
     headers = {
         "Content-Disposition": f"attachment; filename*=UTF-8''{quote(visit.name.rpartition('/')[2], safe='')}",
@@ -131,12 +132,12 @@ def download(visit: Visit) -> Response:
     return Response(data, media_type="application/octet-stream", headers=headers)
 
 
-@routes.get(WIKI + "/upload", "editor")
+@routes.get(WIKI + "/upload", uploads.put_file)
 def ask_for_file(visit: Visit) -> Response:
     return visit.show("upload", id=visit.query(Uploading).id, problem=None, stored=None)
 
 
-@routes.post(WIKI + "/upload", "editor", limits.PDF_BYTES + FORM_BYTES)
+@routes.post(WIKI + "/upload", uploads.put_file, limits.PDF_BYTES + FORM_BYTES)
 def upload(visit: Visit) -> Response:
     store, file = visit.store, visit.form.get("file")
     try:
@@ -145,11 +146,19 @@ def upload(visit: Visit) -> Response:
             raise InvalidInput("Choose a file.")
         # A browser's idea of the type comes from the system's table, where `.ts` is video.
         declared = guess_type(file.filename)
-        reader = sources.reader(store, wikis.load(store, visit.wiki))
         # The id of a source that exists may end in a space, and without it that is another source.
         name = given.id if given.id == visit.typed("offered") else given.id.strip()
-        read = reader.read(name or file.filename, file.file.read(), declared, details)
-        [stored] = sources.put(store, visit.wiki, [read], visit.author, reissue=given.reissue, from_files=True)
+        stored = uploads.put_file(
+            store,
+            visit.caller,
+            visit.wiki,
+            name or file.filename,
+            file.file.read(),
+            declared,
+            details,
+            reissue=given.reissue,
+            keep_details=True,
+        )
     except (InvalidInput, Conflict) as error:
         return visit.show("upload", failures.described(error)[0], id=visit.typed("id"), problem=str(error), stored=None)
     return visit.show("upload", id="", problem=None, stored=stored)

@@ -15,12 +15,28 @@ from pincite._core.model.errors import Unauthenticated
 from pincite._core.model.fields import Input, validated
 from pincite._core.model.names import nfc
 from pincite._schemas import replies
-from pincite._store.access import tokens
+from pincite._store import wiki_admin
+from pincite._store.ask import asking
+from pincite._store.callers import Caller, Operation, role_of
+from pincite._store.documents import pages, repins, reviews
+from pincite._store.retraction import retractions
+from pincite._store.sources import uploads
 from pincite._store.store import Store
 from pincite._web import addresses
 from pincite._web.templating import environment
 
 PER_PAGE = 50
+_ACTIONS: dict[str, Operation] = {
+    "read": pages.get,
+    "ask": asking.ask,
+    "edit": pages.put,
+    "upload": uploads.put_file,
+    "see held": reviews.list_held,
+    "review": reviews.approve,
+    "repin": repins.repin,
+    "retract": retractions.retract,
+    "create wiki": wiki_admin.put,
+}
 Number = Annotated[int, Field(ge=1, lt=2**31)]
 _Model = TypeVar("_Model", bound=BaseModel)
 
@@ -39,7 +55,7 @@ class Browsing(Fields):
 @dataclass
 class Visit:
     request: Request
-    caller: tokens.Caller | None = None
+    signed_in: Caller | None = None
     secret: str = ""
     """What the browser's cookie holds."""
     form: FormData = field(default_factory=FormData)
@@ -56,17 +72,18 @@ class Visit:
         return nfc(self.request.path_params["name"])
 
     @property
-    def author(self) -> str:
-        if self.caller is None:
-            raise Unauthenticated("Sign in first.")
-        return self.caller.author
+    def caller(self) -> Caller:
+        if self.signed_in is None:
+            raise Unauthenticated("You are not signed in, so nothing was changed. Sign in, then send the form again.")
+        return self.signed_in
 
     @property
     def csrf(self) -> str:
         return hmac.new(self.secret.encode(), b"form", hashlib.sha256).hexdigest()
 
-    def can(self, role: tokens.Role) -> bool:
-        return self.caller is not None and tokens.ROLES.index(self.caller.role) >= tokens.ROLES.index(role)
+    def can(self, action: str) -> bool:
+        """Return whether to offer one of `_ACTIONS`. The store decides whether it is done."""
+        return self.signed_in is not None and self.signed_in.has_role(role_of(_ACTIONS[action]))
 
     def query(self, model: type[_Model]) -> _Model:
         return validated(model, {name: value for name, value in self.request.query_params.items() if value}, "The link")

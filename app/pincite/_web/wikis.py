@@ -10,8 +10,9 @@ from pincite._core import contracts
 from pincite._core.model.errors import Conflict, InvalidInput
 from pincite._core.model.names import wiki_name
 from pincite._schemas import cells
-from pincite._store import wikis
-from pincite._store.reports import overview
+from pincite._schemas.wikis import WikiInput
+from pincite._store import wiki_admin, wikis
+from pincite._store.reports import audit, overview
 from pincite._web import addresses, failures
 from pincite._web.guard import WIKI, Routes
 from pincite._web.visit import PER_PAGE, Browsing, Fields, Visit
@@ -26,59 +27,54 @@ class Auditing(Fields):
 
 
 def _listed(visit: Visit, problem: str | None = None, status: int = 200) -> Response:
-    only = visit.caller and visit.caller.wiki
-    if only:
+    if only := visit.caller.wiki:
         return RedirectResponse(addresses.address(only), 303)
-    listing = wikis.list_wikis(visit.store, None, visit.query(Browsing).cursor, PER_PAGE)
+    listing = wikis.list_wikis(visit.store, visit.caller, visit.query(Browsing).cursor, PER_PAGE)
     names = sorted(contracts.all_contracts(), key=lambda name: name != contracts.DEFAULT)
     return visit.show("wikis", status, listing=listing, contracts=names, problem=problem)
 
 
-@routes.get("/", "reader")
+@routes.get("/", wikis.list_wikis)
 def list_wikis(visit: Visit) -> Response:
     return _listed(visit)
 
 
-@routes.post("/", "admin")
+@routes.post("/", wiki_admin.put)
 def create_wiki(visit: Visit) -> Response:
     try:
         name = wiki_name(visit.typed("name").strip())
-        if visit.caller:
-            visit.caller.require("admin", name)
-        if wikis.list_wikis(visit.store, name, None, 1).items:
-            raise Conflict(f"There is a wiki {name!r} already.")
-        wikis.put(visit.store, name, visit.posted(wikis.WikiInput), visit.author)
+        wiki_admin.put(visit.store, visit.caller, name, visit.posted(WikiInput), only_new=True)
     except (InvalidInput, Conflict) as error:
         return _listed(visit, str(error), failures.described(error)[0])
     return RedirectResponse(addresses.address(name), 303)
 
 
-@routes.get(WIKI, "reader")
+@routes.get(WIKI, wikis.describe)
 def show_overview(visit: Visit) -> Response:
     store, wiki = visit.store, visit.wiki
     return visit.show(
         "overview",
-        about=wikis.describe(store, wiki),
-        statuses=overview.claims_by_status(store, wiki),
-        refusals=overview.refusals_by_rule(store, wiki, _DAYS),
+        about=wikis.describe(store, visit.caller, wiki),
+        statuses=overview.claims_by_status(store, visit.caller, wiki),
+        refusals=overview.refusals_by_rule(store, visit.caller, wiki, _DAYS),
         days=_DAYS,
-        audits=overview.audit_questions(),
+        audits=audit.audit_questions(),
     )
 
 
-@routes.get(WIKI + "/audits/{name}", "reader")
+@routes.get(WIKI + "/audits/{name}", audit.audit_rows)
 def show_audit(visit: Visit) -> Response:
     asked, name = visit.query(Auditing), visit.name
     if asked.format == "csv":
-        table, text = overview.audit_rows(visit.store, visit.wiki, name), io.StringIO()
+        table, text = audit.audit_rows(visit.store, visit.caller, visit.wiki, name), io.StringIO()
         cells.write_csv(text, (table.columns, *table.rows))
         # Without the BOM, Excel reads the file in the system's old code page.
         headers = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
         return Response(text.getvalue().encode("utf-8-sig"), headers=headers, media_type="text/csv")
-    table = overview.audit_rows(visit.store, visit.wiki, name, asked.skip, PER_PAGE + 1)
+    table = audit.audit_rows(visit.store, visit.caller, visit.wiki, name, asked.skip, PER_PAGE + 1)
     return visit.show(
         "audit",
-        question=overview.audit_questions()[name],
+        question=audit.audit_questions()[name],
         columns=sorted((column for column in table.columns if column != "wiki"), key="claim_id".__eq__),
         rows=[dict(zip(table.columns, row, strict=True)) for row in table.rows[:PER_PAGE]],
         skip=asked.skip,

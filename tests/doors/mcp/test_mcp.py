@@ -12,7 +12,7 @@ from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
 from pincite._core.rules.registry import all_rules
-from pincite._store.access import tokens
+from tests.support.callers import new_token
 from tests.support.documents import pdf
 from tests.support.servers import address  # noqa: F401
 from tests.support.wikis import POLICY, rules_of, write_folder
@@ -41,7 +41,7 @@ def connected(server, wiki, **options):
 @pytest.fixture
 def over_http(address, store):  # noqa: F811
     def connect(wiki, role="editor", **options):
-        token = tokens.create(store, role, wiki.name, "agent", "tests")[1]
+        token = new_token(store, role, wiki.name, "agent")[1]
         http = httpx2.AsyncClient(headers={"Authorization": f"Bearer {token}"}, trust_env=False, timeout=60)
         return connected(streamable_http_client(f"{address}/mcp", http_client=http), wiki.name, **options)
 

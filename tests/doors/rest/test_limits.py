@@ -5,14 +5,14 @@ from fastapi.testclient import TestClient
 from pincite._core.model import limits
 from pincite._rest import rate
 from pincite._rest.app import create_app
-from pincite._store.access import tokens
+from tests.support.callers import new_token
 
 
 def test_each_token_has_its_own_rate_and_made_up_ones_share_one(store, wiki, monkeypatch):
     now = 1_000.0
     monkeypatch.setattr(rate, "monotonic", lambda: now)
     client = TestClient(rate.RateLimit(create_app(store), 3))
-    one, other = (tokens.create(store, "reader", None, None, "tests")[1] for _ in range(2))
+    one, other = (new_token(store, "reader")[1] for _ in range(2))
 
     def get(token):
         return client.get(wiki.url, headers={"Authorization": f"Bearer {token}"})

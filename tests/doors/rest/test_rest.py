@@ -6,8 +6,9 @@ import re
 import pytest
 from fastapi.routing import iter_route_contexts
 
-from pincite._core.model import limits
-from pincite._store.access import tokens
+from pincite._core.model import limits, roles
+from pincite._store.callers import Caller
+from tests.support.callers import new_token
 from tests.support.wikis import POLICY
 
 JSON = {"Content-Type": "application/json"}
@@ -21,7 +22,7 @@ def operations(client):
 
 
 def bearer(store, role, wiki=None):
-    return {"Authorization": "Bearer " + tokens.create(store, role, wiki, None, "tests")[1]}
+    return {"Authorization": "Bearer " + new_token(store, role, wiki)[1]}
 
 
 # The least role of each route, from the manual and not from the routes. Otherwise a GET needs a reader.
@@ -58,7 +59,7 @@ def walk_routes(client, store, wiki, other):
 
 
 def test_every_route_against_every_role_and_scope(wiki, make_wiki, client, store):
-    assert list(tokens.ROLES) == ROLES
+    assert list(roles.ROLES) == ROLES
     walk_routes(client, store, wiki, make_wiki())
     listed = client.get("/v1/wikis", headers=bearer(store, "admin", wiki.name)).json()["items"]
     assert [item["name"] for item in listed] == [wiki.name]
@@ -67,12 +68,12 @@ def test_every_route_against_every_role_and_scope(wiki, make_wiki, client, store
 
 @pytest.mark.parametrize("overlooked", ["role", "wiki"])
 def test_the_walk_finds_a_guard_that_overlooks_something(wiki, make_wiki, client, store, monkeypatch, overlooked):
-    require = tokens.Caller.require
+    require = Caller.require
 
     def lax(caller, role, name):
         require(caller, *(("reader", name) if overlooked == "role" else (role, caller.wiki)))
 
-    monkeypatch.setattr(tokens.Caller, "require", lax)
+    monkeypatch.setattr(Caller, "require", lax)
     with pytest.raises(AssertionError, match="'reader', 'own'" if overlooked == "role" else "'other'"):
         walk_routes(client, store, wiki, make_wiki())
 

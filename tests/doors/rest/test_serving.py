@@ -13,8 +13,8 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from pincite._app import logs
 from pincite._app.server import create_app
-from pincite._store.access import tokens
 from pincite._store.database.connections import Transaction
+from tests.support.callers import new_token
 from tests.support.deployments import Program, serve, until
 from tests.support.stores import _own_wiki  # noqa: F401
 from tests.support.wikis import POLICY, Wiki
@@ -83,7 +83,7 @@ def test_no_text_forges_an_entry_or_leaks_a_secret(formatter):
 
 def test_sigterm_lets_a_write_finish_and_the_log_tells_of_it_without_secrets(own_wiki):
     url = own_wiki.store.database.url
-    number, token = tokens.create(own_wiki.store, "editor", None, None, "tests")
+    number, token = new_token(own_wiki.store, "editor")
     own_wiki.source("policy.md", POLICY)
     with serve(DATABASE_URL=url) as server, server.client(token) as client, ThreadPoolExecutor(1) as pool:
         link = server.said("Sign in").split()[-1]

@@ -11,9 +11,11 @@ import httpx2
 import pytest
 
 from pincite._app.server import create_app
+from pincite._core.model.roles import ROLES
 from pincite._store.access import sessions, tokens
 from pincite._web import guard, sign_in
 from tests.support import showcase
+from tests.support.callers import ADMIN, new_token
 from tests.support.visitors import Visitor, parsed, texts
 from tests.support.wikis import POLICY
 
@@ -36,7 +38,7 @@ def is_signed_in(visitor):
 
 
 def test_a_stranger_is_sent_to_sign_in_and_then_back(wiki):
-    visitor, token = Visitor(wiki), tokens.create(wiki.store, "reader", None, None, "tests")[1]
+    visitor, token = Visitor(wiki), new_token(wiki.store, "reader")[1]
     [target] = visitor.get("/pages", q="a b").xpath("//input[@name='next']/@value")
     assert target == f"{visitor.root}/pages?q=a+b"
     assert visitor.send("/sign-in", token="pin_wrong").status_code == 401
@@ -66,7 +68,7 @@ def test_the_cookie_is_guarded_and_is_no_token(wiki):
 
 
 def test_a_session_is_new_at_sign_in_and_holds_on_another_server(wiki):
-    visitor, token = Visitor(wiki), tokens.create(wiki.store, "reader", None, None, "tests")[1]
+    visitor, token = Visitor(wiki), new_token(wiki.store, "reader")[1]
     visitor.client.get("/sign-in")
     before = visitor.client.cookies[guard.COOKIE]
     visitor.send("/sign-in", token=token)
@@ -81,7 +83,7 @@ def test_a_session_ends_on_sign_out_revocation_or_expiry(wiki, monkeypatch):
     leaving.send("/sign-out")
     assert sessions.find(wiki.store, secret) is None
     assert is_signed_in(revoked)
-    tokens.revoke(wiki.store, revoked.token_id, "tests")
+    tokens.revoke(wiki.store, ADMIN, revoked.token_id)
     assert not is_signed_in(revoked)
     monkeypatch.setattr(sessions, "LASTS", timedelta(0))
     assert sessions.find(wiki.store, sessions.begin(wiki.store, leaving.token)) is None
@@ -114,13 +116,13 @@ def test_demo_serve_prints_a_link_to_its_wiki_and_logs_no_secret(store):
     assert '"path": "/sign-in"' in log and parse_qs(urlsplit(link).query)["code"][0] not in log
 
 
-@pytest.mark.parametrize("role", tokens.ROLES)
+@pytest.mark.parametrize("role", ROLES)
 def test_each_form_needs_the_role_of_its_rest_route(wiki, client, role):
     paths, visitor = client.get("/openapi.json").json()["paths"], Visitor(wiki, role)
     for form, (method, path) in FORMS.items():
         needed = paths["/v1/wikis/{wiki}" + path][method]["x-role"]
         status = visitor.send(visitor.root + form).status_code
-        assert (status == 403) == (tokens.ROLES.index(role) < tokens.ROLES.index(needed)) and status < 500, form
+        assert (status == 403) == (ROLES.index(role) < ROLES.index(needed)) and status < 500, form
     assert (visitor.send("/", name="").status_code == 403) == (role != "admin")
 
 

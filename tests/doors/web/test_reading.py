@@ -11,9 +11,10 @@ from hypothesis import strategies as st
 from PIL import Image, ImageChops
 
 from pincite._core.model.text import LINE_END, Text
-from pincite._store.reports import overview
+from pincite._store.reports import audit, overview
 from pincite._web import documents, excerpts, sources
 from tests.support import showcase
+from tests.support.callers import ADMIN
 from tests.support.documents import pdf
 from tests.support.visitors import Visitor, parsed, texts
 from tests.support.wikis import POLICY, claim
@@ -210,7 +211,7 @@ def test_the_overviews_counts_are_the_audit_views(wiki, reader):
     wiki.call("DELETE", "/pages/archived", 204)
     wiki.call("DELETE", "/sources/gone.md", 204)
     audited = Counter(row["status"] for row in wiki.audit("claims", "status", "is_current AND document_kind = 'page'"))
-    assert overview.claims_by_status(wiki.store, wiki.name) == audited and len(audited) == 4
+    assert overview.claims_by_status(wiki.store, ADMIN, wiki.name) == audited and len(audited) == 4
     assert texts(reader.get("/stale"), "//td[1]/a") == ["more", "Returns and refunds"]
     page = reader.get("")
     assert texts(page, "//table[contains(@class, 'trend')]/tbody/tr/*[not(svg)]") == [
@@ -220,7 +221,7 @@ def test_the_overviews_counts_are_the_audit_views(wiki, reader):
 
 def test_every_audit_is_shown_and_its_csv_is_safe_in_a_spreadsheet(wiki, reader):
     showcase.fill(wiki)
-    for name in overview.audit_questions():
+    for name in audit.audit_questions():
         reader.get(f"/audits/{name}")
     wiki.post("/retractions", {"source": "shipping.md", "reason": '=1+1, "é"'})
     download = reader.client.get(reader.root + "/audits/retractions?format=csv").content.decode("utf-8-sig")

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from pincite._core.search.extracts import extracts
 from pincite._core.search.questions import subject
 from pincite._models.embedder import Embedder
-from pincite._store.access import tokens
 from pincite._store.ask import quoting
 from pincite._store.documents import answers
 from pincite._store.search import vectors
+from tests.support.callers import new_token
 from tests.support.wikis import rules_of
 
 SHOP = {
@@ -107,7 +107,7 @@ def test_a_retry_records_once_and_a_reader_may_not_ask(wiki):
     assert send(200, **key)["id"] == send(200, **key)["id"]
     assert len(wiki.get("/answers")["items"]) == 1
     send(409, "How much does shipping cost?", **key)
-    send(403, Authorization=f"Bearer {tokens.create(wiki.store, 'reader', None, 'r', 'tests')[1]}")
+    send(403, Authorization=f"Bearer {new_token(wiki.store, 'reader', None, 'r')[1]}")
     send(422, " ")
 
 
@@ -257,7 +257,7 @@ def test_extracts_are_in_order_and_never_blank(text):
 @pytest.mark.parametrize("retracted", [["a"], ["a", "b"]])
 def test_a_retraction_under_way_gives_a_smaller_answer_or_a_refusal(wiki, monkeypatch, moment, retracted):
     fill(wiki, {"a": "Refunds take 30 days.", "b": "Refunds go to the card."})
-    module, name = (quoting, "quoted") if moment == "after retrieval" else (answers, "record")
+    module, name = (quoting, "quoted") if moment == "after retrieval" else (answers, "write")
     step, waiting = getattr(module, name), list(retracted)
 
     def then_retract(*arguments, **options):

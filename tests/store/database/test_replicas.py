@@ -20,6 +20,7 @@ from pincite._store.reports import audit
 from pincite._store.search import index
 from pincite._store.store import Store
 from tests.conftest import temporary_home
+from tests.support.callers import ADMIN, new_token
 from tests.support.deployments import (
     PGBOUNCER,
     Program,
@@ -44,7 +45,7 @@ class Cluster:
     def __init__(self, settings, standby_settings):
         self.settings = replace(settings, embedder=None)
         with Store(self.settings) as store:
-            _, self.token = tokens.create(store, "admin", None, "tests", "tests")
+            _, self.token = new_token(store, "admin", None, "tests")
         self.primary = Embedded(settings)
         sql(self.primary, "ALTER SYSTEM SET wal_keep_size = '1GB'")  # or a checkpoint may leave the standby stranded
         sql(self.primary, "SELECT pg_reload_conf()")
@@ -89,7 +90,7 @@ def on_replica(store):
 
 
 def audits_on_replica(store):
-    return audit.run_sql(store, "SELECT pg_is_in_recovery()").rows[0][0]
+    return audit.run_sql(store, ADMIN, "SELECT pg_is_in_recovery()").rows[0][0]
 
 
 def test_searches_and_audits_go_to_a_current_replica_and_see_every_acknowledged_write(wiki):
@@ -106,7 +107,7 @@ def test_a_paused_replica_serves_nothing_that_was_withdrawn(cluster, wiki, offli
     monkeypatch.setenv("PINCITE_DATABASE_URL", cluster.primary.url())
     wiki.source("old.md", "Parcels are late.")
     wiki.source("gone.md", "Vouchers lapse.")
-    number, reader = tokens.create(wiki.store, "reader", None, None, "tests")
+    number, reader = new_token(wiki.store, "reader")
     until(lambda: on_replica(wiki.store))
     with paused(cluster.standby):
         assert wiki.search("refunds") and wiki.search("parcels") and wiki.search("vouchers")
@@ -114,10 +115,10 @@ def test_a_paused_replica_serves_nothing_that_was_withdrawn(cluster, wiki, offli
         assert sql(cluster.standby, f"SELECT count(*) FROM audit.retractions WHERE wiki = '{wiki.name}'") == 0
         assert wiki.search("refunds") == []
         assert wiki.post("/ask", {"question": "How long do refunds take?"}, 200)["refused"]
-        assert len(audit.run_audit(wiki.store, "answers-citing-retracted", wiki.name).rows) == 1
+        assert len(audit.run_audit(wiki.store, ADMIN, wiki.name, "answers-citing-retracted").rows) == 1
         wiki.call("DELETE", "/sources/old.md", 204)
         assert wiki.search("parcels") == []
-        tokens.revoke(wiki.store, number, "tests")
+        tokens.revoke(wiki.store, ADMIN, number)
         wiki.call("POST", "/search", 401, json={"query": "vouchers"}, headers={"Authorization": f"Bearer {reader}"})
         monkeypatch.setenv("PINCITE_REPLICA_URL", cluster.standby.url())
         assert offline_cli("search", wiki.name, "refunds", as_json=True).json["hits"] == []
@@ -173,7 +174,7 @@ def test_a_read_that_replay_cancels_is_run_again_on_the_primary(cluster, wiki, m
         sql(cluster.standby, "SELECT pg_reload_conf()")
     assert database.replica.reads["conflict"] == 2
     with pytest.raises(InvalidInput, match="division by zero"):
-        audit.run_sql(wiki.store, "SELECT 1 / 0")
+        audit.run_sql(wiki.store, ADMIN, "SELECT 1 / 0")
     assert database.replica.state == "current"
 
 
@@ -272,9 +273,9 @@ def test_servers_and_workers_share_a_store_through_pgbouncer(cluster, pooled, en
 def test_the_auditor_goes_through_pgbouncer_as_itself_or_not_at_all(cluster, pooled):
     with cluster.wiki(pooled["replica"], pooled["primary"]) as wiki:
         until(lambda: audits_on_replica(wiki.store))
-        assert len(audit.run_sql(wiki.store, f"SELECT FROM audit.sources WHERE wiki = '{wiki.name}'").rows) == 1
+        assert len(audit.run_sql(wiki.store, ADMIN, f"SELECT FROM audit.sources WHERE wiki = '{wiki.name}'").rows) == 1
     with cluster.wiki(pooled["forced"], pooled["forced"]) as wiki, pytest.raises(SetupError, match="as another user"):
-        audit.run_sql(wiki.store, "SELECT 1")
+        audit.run_sql(wiki.store, ADMIN, "SELECT 1")
 
 
 @needs_pgbouncer

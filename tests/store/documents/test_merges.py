@@ -5,6 +5,7 @@ import pytest
 from pincite._core.editing.merge import Contribution
 from pincite._store.documents import merges
 from pincite._store.gate import gate
+from tests.support.callers import ADMIN
 from tests.support.wikis import POLICY, rules_of, write_folder
 
 REFUNDS = "Refunds take 30 days. ^[policy.md:3]"
@@ -48,17 +49,20 @@ def test_if_match_is_honoured_and_needed_only_to_replace(shop):
 
 
 @pytest.mark.parametrize("existed", [True, False])
-def test_an_edit_that_lands_during_a_merge_is_merged_too(shop, store, existed):
+def test_an_edit_that_lands_during_a_merge_is_merged_too(shop, store, existed, monkeypatch):
     edits = [f"{REFUNDS}\n\n{CARDS}"]
     if existed:
         shop.page("p", REFUNDS)
 
-    def send(request):
+    write = gate.write
+
+    def write_after_an_edit(*arguments):
         if edits:
             shop.page("p", edits.pop())
-        return gate.write(store, shop.name, request, "tests")
+        return write(*arguments)
 
-    merges.write(store, shop.name, "p", [Contribution("fee", FEE.encode())], send)
+    monkeypatch.setattr(gate, "write", write_after_an_edit)
+    merges.merge_page(store, ADMIN, shop.name, "p", [Contribution("fee", FEE.encode())])
     assert shop.get("/pages/p")["markdown"].endswith(f"{REFUNDS}\n\n{CARDS}\n\n{FEE}\n")
 
 

@@ -6,6 +6,7 @@ from unittest.mock import patch
 
 from pincite._store.reports.verification import keyword_index, verify
 from pincite._store.search import upkeep, vectors
+from tests.support.callers import ADMIN
 from tests.support.documents import pdf
 from tests.support.stores import _own_wiki  # noqa: F401
 from tests.support.wikis import POLICY, claim
@@ -31,7 +32,7 @@ def fill(wiki):
 
 def test_a_healthy_wiki_passes(wiki, store, cli, endpoint):
     fill(wiki)
-    assert verify(store, wiki.name).problems == []
+    assert verify(store, ADMIN, wiki.name).problems == []
     assert sum(vectors.drain(store, wiki.name))
     ran = cli("verify", wiki.name, as_json=True)
     assert (ran.status, ran.json["problems"]) == (0, [])
@@ -91,10 +92,10 @@ def altered(store, statement):
 def test_what_a_superuser_alters_is_named(own_wiki):
     fill(own_wiki)
     store = own_wiki.store
-    assert verify(store).problems == []
+    assert verify(store, ADMIN).problems == []
     for statement, place in ALTERED:
         with altered(store, statement):
-            found = verify(store).problems
+            found = verify(store, ADMIN).problems
         assert any(problem.place.startswith(place) for problem in found), (statement, found)
 
 
@@ -115,9 +116,9 @@ def test_the_command_fails_on_an_altered_byte_and_a_trigger_left_off(own_wiki, o
 def test_the_keyword_index_is_checked_a_share_at_a_time(own_wiki, monkeypatch):
     monkeypatch.setattr(keyword_index, "ENTRIES_AT_ONCE", 40)
     fill(own_wiki)
-    assert verify(own_wiki.store).problems == []
+    assert verify(own_wiki.store, ADMIN).problems == []
     with altered(own_wiki.store, "UPDATE postings SET terms = array_replace(terms, 'word6', 'word7')"):
-        places = [problem.place.split(",")[0] for problem in verify(own_wiki.store).problems]
+        places = [problem.place.split(",")[0] for problem in verify(own_wiki.store, ADMIN).problems]
     assert places == [f"source n/{n}" for n in range(6, 130, 7)]
 
 
@@ -134,7 +135,7 @@ def test_it_passes_while_writes_go_on(wiki, store, endpoint):
     with ThreadPoolExecutor(1) as pool:
         writing, seen = pool.submit(write), set()
         while not writing.done():
-            report = verify(store, wiki.name)
+            report = verify(store, ADMIN, wiki.name)
             assert report.problems == []
             seen.add(report.checked.versions)
         writing.result()

@@ -14,10 +14,11 @@ from pincite._core.retraction.erasure import Wording
 from pincite._models import judge
 from pincite._models.embedder import LazyEmbedder
 from pincite._models.embedder_settings import EmbedderSettings
-from pincite._store.gate import gate
+from pincite._store.gate import refusals
 from pincite._store.reports.verification import verify
 from pincite._store.search import vectors
 from pincite._store.settings import Settings
+from tests.support.callers import ADMIN
 from tests.support.documents import pdf
 from tests.support.stores import _own_wiki  # noqa: F401
 from tests.support.wikis import POLICY, claim, read_folder, rules_of, write_folder
@@ -186,7 +187,7 @@ def test_no_word_is_left_in_any_column(own_wiki, offline_cli, endpoint, judge_en
     assert after["verdicts"] == 0
     for table in ("versions", "spans", "citations", "revisions", "claims", "refusals", "holds"):
         assert after[table] == before[table]
-    assert verify(store).problems == []
+    assert verify(store, ADMIN).problems == []
     assert wiki.statuses("p") == ["retracted", "verified"]
     assert wiki.search("refunds", mode="bm25")
     assert wiki.get("/sources/twin.md", v=1)["text"] == "The twin began as another text."
@@ -195,7 +196,7 @@ def test_no_word_is_left_in_any_column(own_wiki, offline_cli, endpoint, judge_en
     # The folder, with its lock, still has it all.
     offline_cli("import", tmp_path / "in", "--wiki", wiki.name, "--hold", "--overwrite")
     assert secrets_in(wiki) == {"companions.bytes"}
-    assert verify(store).problems == []
+    assert verify(store, ADMIN).problems == []
 
 
 @pytest.mark.parametrize(
@@ -325,7 +326,7 @@ def test_the_tombstone(wiki, store, cli, tmp_path):
     wiki.reinstate("s.md", 409)
     wiki.page("q", "A visitor paid 30 dollars. ^[s.md:3]")
     assert wiki.statuses("q") == ["verified"]
-    assert verify(store, wiki.name).problems == []
+    assert verify(store, ADMIN, wiki.name).problems == []
     erase(wiki, "nothing.md", 404)
 
 
@@ -340,8 +341,8 @@ def test_a_batch_that_is_being_embedded_leaves_no_vector(wiki, store, endpoint, 
 
 def test_a_refusal_that_is_logged_just_after_keeps_no_excerpt(wiki, monkeypatch):
     wiki.source("s.md", SECRET)
-    log = gate._log_refusal
-    monkeypatch.setattr(gate, "_log_refusal", lambda *arguments: erase(wiki, "s.md") and log(*arguments))
+    log = refusals.log
+    monkeypatch.setattr(refusals, "log", lambda *arguments: erase(wiki, "s.md") and log(*arguments))
     page = {"title": "W", "claims": [claim("Paid.", {"ref": "doc://s.md", "quote": "zqpatient owed"})]}
     assert "zq" in json.dumps(wiki.page("p", page, 422))
     [refusal] = wiki.audit("refusals", "text, findings")

@@ -7,6 +7,7 @@ import pytest
 from pincite._models.embedder import LazyEmbedder, NoEmbedder, _required
 from pincite._models.embedder_settings import DEFAULT_EMBEDDER, EmbedderSettings
 from pincite._store.search import vectors
+from tests.support.callers import ADMIN
 
 
 def add(wiki, *texts):
@@ -65,7 +66,7 @@ def test_one_bad_text_blocks_nothing_and_can_be_tried_again(wiki, store, endpoin
     assert (queue(wiki), "500" in wiki.get("")["notices"][0]) == ((0, 1), True)
     assert (len(wiki.search("otters", mode="dense")), len(wiki.search("poison", mode="bm25"))) == (2, 1)
     endpoint.refuses = None
-    vectors.requeue(store, wiki.name, "tests")
+    vectors.requeue(store, ADMIN, wiki.name)
     assert (sum(vectors.drain(store, wiki.name)), queue(wiki)) == (1, (0, 0))
 
 

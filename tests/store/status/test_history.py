@@ -7,6 +7,7 @@ import psycopg
 from psycopg.rows import dict_row
 
 from pincite._store.reports import overview
+from tests.support.callers import ADMIN
 from tests.support.wikis import POLICY, claim, write_folder
 
 VIEWS_WITH_HISTORY = """
@@ -84,7 +85,7 @@ def test_the_overview_counts_the_statuses_that_the_claims_have(wiki, store, cli,
     wiki.reinstate("reinstated.md")
 
     expected = Counter(row["status"] for row in wiki.audit("claims", "status", "is_current"))
-    assert overview.claims_by_status(store, wiki.name) == expected
+    assert overview.claims_by_status(store, ADMIN, wiki.name) == expected
     assert (expected["retracted"], expected["stale"]) == (2, 4)
 
 

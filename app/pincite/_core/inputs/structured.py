@@ -14,7 +14,9 @@ from pincite._core.model.draft import Claim, Draft, Fault, Marker, Place
 from pincite._core.model.errors import InvalidInput
 from pincite._core.model.fields import Filled, Input, Label
 from pincite._core.model.names import path_name
+from pincite._core.model.refs import Locator
 from pincite._core.model.text import Text
+from pincite._core.model.verdict import Verdict
 
 _MARKUP = regex.compile(r"[\\`\[\]<^|]|^[#>*_+~=-]|(?<=^\d+)[.)](?= )")
 
@@ -64,22 +66,14 @@ class PageInput(Input):
         claims = [claim.parsed() for claim in self.claims]
         draft = Draft("page", slug, self.model_dump_json(exclude_defaults=True), claims=claims, structured=True)
         try:
-            read_frontmatter(draft, Text(self._frontmatter()), contract)
+            read_frontmatter(draft, Text(self.frontmatter()), contract)
         except InvalidInput as error:
             draft.faults.append(Fault("page-unreadable", str(error)))
         return draft
 
-    def _frontmatter(self) -> str:
+    def frontmatter(self) -> str:
         fields = self.model_dump(exclude={"claims"}, exclude_none=True)
         return f"---\n{yaml.safe_dump(fields, allow_unicode=True, sort_keys=False, width=10**9)}---\n"
-
-    def markdown(self, refs: list[list[str]]) -> str:
-        """With each claim's refs as its markers. The text is escaped, so it cannot add any."""
-        parts = [self._frontmatter()]
-        for claim, own in zip(self.claims, refs, strict=True):
-            escaped = _MARKUP.sub(r"\\\g<0>", " ".join(claim.text.split()))
-            parts.append(escaped + (" " if own else "") + "".join(f"^[{ref}]" for ref in own) + "\n")
-        return "\n".join(parts)
 
 
 class EdgeInput(Input):
@@ -103,3 +97,20 @@ class EdgeInput(Input):
     def draft(self) -> Draft:
         claim = ClaimInput(text=f"{self.subject} {self.predicate} {self.object}", support=self.support).parsed()
         return Draft("edge", None, self.model_dump_json(exclude_defaults=True), claims=[claim], structured=True)
+
+
+def markdown_view(frontmatter: str, draft: Draft, verdict: Verdict, still_cited: set[str | None]) -> str:
+    """Return a JSON page as Markdown, with each claim's refs as its markers. Its text is escaped, so it adds none."""
+    refs: list[list[str]] = [[] for _ in draft.claims]
+    for citation in verdict.citations:
+        binding, claim = citation.binding, citation.claim
+        # What proves nothing must not turn into proof when the Markdown is exported and read again.
+        proves = not binding.reason and verdict.reasons.get(claim or 0) in still_cited
+        if claim is not None and (proves or binding.reason == "unpinned"):
+            chars = (binding.span.start, binding.span.end) if binding.span and not binding.whole else None
+            refs[claim].append(Locator(binding.source, binding.version, chars=chars).ref)
+    parts = [frontmatter]
+    for given, own in zip(draft.claims, refs, strict=True):
+        escaped = _MARKUP.sub(r"\\\g<0>", " ".join(given.text.split()))
+        parts.append(escaped + (" " if own else "") + "".join(f"^[{ref}]" for ref in own) + "\n")
+    return "\n".join(parts)

@@ -5,7 +5,9 @@ import secrets
 from datetime import timedelta
 
 from pincite._core.model.errors import Unauthenticated
+from pincite._schemas.tokens import TokenInput
 from pincite._store.access import tokens
+from pincite._store.callers import Caller, operation
 from pincite._store.store import Store
 
 LASTS = timedelta(days=7)
@@ -18,19 +20,19 @@ def _hash(secret: str) -> bytes:
 
 
 def begin(store: Store, token: str) -> str:
-    """The secret for the browser's cookie."""
+    """Start a session for a token, and return the secret for the browser's cookie."""
     secret = secrets.token_urlsafe(32)
     with store.database.write(_AUTHOR) as tx:
-        if not tx.first("sessions.add", sha256=_hash(secret), token=_hash(token), lasts=LASTS):
+        if not tx.finds("sessions.add", sha256=_hash(secret), token=_hash(token), lasts=LASTS):
             raise Unauthenticated(tokens.UNKNOWN)
         tx.run("sessions.sweep")
     return secret
 
 
-def find(store: Store, secret: str) -> tokens.Caller | None:
+def find(store: Store, secret: str) -> Caller | None:
     with store.database.read() as tx:
-        row = tx.first("sessions.find", sha256=_hash(secret))
-    return None if row is None else tokens.Caller.of(row)
+        row = tx.fetch_first(tokens.TokenRow, "sessions.find", sha256=_hash(secret))
+    return None if row is None else row.as_caller()
 
 
 def end(store: Store, secret: str) -> None:
@@ -38,19 +40,26 @@ def end(store: Store, secret: str) -> None:
         tx.run("sessions.end", sha256=_hash(secret))
 
 
-def invite(store: Store, author: str) -> str:
-    """A code that signs one browser in as an admin."""
+@operation("admin")
+def invite(store: Store, caller: Caller) -> str:
+    """Return a code that signs one browser in as an admin of every wiki."""
+    caller.require_every_wiki()
     code = secrets.token_urlsafe(24)
-    with store.database.write(author) as tx:
+    with store.database.write(caller.author) as tx:
         tx.run("sessions.sweep")
-        tx.run("sessions.add_link", sha256=_hash(code), author=author, lasts=LINK_LASTS)
+        tx.run("sessions.add_link", sha256=_hash(code), author=caller.author, lasts=LINK_LASTS)
     return code
 
 
 def accept(store: Store, code: str) -> str:
-    """Spends the code. Its browser gets a token that nobody sees, so that it can be listed and revoked like any."""
+    """Spend the code, and start a session.
+
+    Its browser gets a token that nobody sees, so that it can be listed and revoked like any.
+    """
     with store.database.write(_AUTHOR) as tx:
-        link = tx.first("sessions.use_link", sha256=_hash(code))
-    if link is None:
+        authors = tx.fetch_column(str, "sessions.use_link", sha256=_hash(code))
+    if not authors:
         raise Unauthenticated("The link has been used, or has expired.")
-    return begin(store, tokens.create(store, "admin", None, f"{link.author} by link", link.author)[1])
+    inviter = Caller(authors[0], "admin")
+    made = tokens.issue(store, inviter, TokenInput(role="admin", name=f"{inviter.author} by link"))
+    return begin(store, made.token)

@@ -3,23 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Annotated
-
-from pydantic import ConfigDict, Field
 
 from pincite._core.inputs.answers import AnswerClaim, AnswerInput, AnswerSpan, Retrieved
 from pincite._core.model import limits
-from pincite._core.model.fields import Filled, Input
 from pincite._core.model.findings import Finding, Refused
 from pincite._core.rules.registry import all_rules
 from pincite._models.chat import Chat, ModelFailed
 from pincite._schemas import replies
-from pincite._schemas.search import Filters, SearchInput
-from pincite._store import wikis
+from pincite._schemas.ask import AskInput
+from pincite._schemas.search import SearchInput
 from pincite._store.ask import quoting
 from pincite._store.ask.drafting import Drafter
-from pincite._store.database.connections import as_json
+from pincite._store.callers import Caller, operation
 from pincite._store.documents import answers
+from pincite._store.gate import refusals
+from pincite._store.gate.request import Retry
 from pincite._store.search import query, sufficiency
 from pincite._store.store import Store
 
@@ -28,26 +26,22 @@ INSUFFICIENT = "insufficient-evidence"
 _RETRIEVED = 8
 
 
-class AskInput(Input):
-    model_config = ConfigDict(json_schema_extra={"examples": [{"question": "How long do refunds take?"}]})
-
-    question: Annotated[Filled, Field(max_length=limits.QUERY_CHARS)]
-    filters: Filters = Field(default_factory=Filters)
-
-
+@operation("app")
 def ask(
-    store: Store, wiki: str, asked: AskInput, author: str, dry_run: bool = False, retry: answers.Retry | None = None
+    store: Store, caller: Caller, wiki: str, asked: AskInput, dry_run: bool = False, idempotency_key: str | None = None
 ) -> replies.Asked:
+    """Record a cited answer to a question, or a refusal if the evidence is not enough."""
+    retry = Retry.of(idempotency_key, caller, asked)
     if not dry_run and (earlier := answers.recorded(store, wiki, retry)):
         return replies.Asked(refused=False, **dict(earlier))
-    return _Asking(store, wiki, asked, author, dry_run, retry).run()
+    return _Asking(store, caller, wiki, asked, dry_run, retry).run()
 
 
 class _Asking:
     def __init__(
-        self, store: Store, wiki: str, asked: AskInput, author: str, dry_run: bool, retry: answers.Retry | None
+        self, store: Store, caller: Caller, wiki: str, asked: AskInput, dry_run: bool, retry: Retry | None
     ) -> None:
-        self._store, self._wiki, self._author, self._dry_run, self._retry = store, wiki, author, dry_run, retry
+        self._store, self._caller, self._wiki, self._dry_run, self._retry = store, caller, wiki, dry_run, retry
         self._question = asked.question
         search = SearchInput(query=asked.question, limit=_RETRIEVED, filters=asked.filters)
         self._found = found = query.find(store, wiki, search)
@@ -105,9 +99,12 @@ class _Asking:
         return self._without(claims, self._failures(claims, model)) if claims else []
 
     def _failures(self, claims: list[AnswerClaim], model: str | None) -> dict[int, list[Finding]]:
-        """By position, from a dry run. A refusal hides the other claims' statuses, so they are then tried again."""
+        """Return why each failing claim fails, by its position, from a dry run.
+
+        A refusal hides the other claims' statuses, so they are then tried again.
+        """
         try:
-            tried = answers.record(self._store, self._wiki, self._answer(claims, model), self._author, dry_run=True)
+            tried = answers.write(self._store, self._caller, self._wiki, self._answer(claims, model), dry_run=True)
         except Refused as refusal:
             failures = _at_fault(refusal, len(claims))
             rest = [position for position in range(len(claims)) if position not in failures]
@@ -133,11 +130,11 @@ class _Asking:
         return [claim for position, claim in enumerate(claims) if position not in failures]
 
     def _record(self, claims: list[AnswerClaim], model: str | None) -> replies.Answer | None:
-        """A source may be retracted or changed at any moment, so this too can lose claims."""
+        """Record the claims as an answer. A source may have changed since the dry run, so this too can drop some."""
         while claims:
             try:
                 answer = self._answer(claims, model)
-                return answers.record(self._store, self._wiki, answer, self._author, self._dry_run, self._retry)
+                return answers.write(self._store, self._caller, self._wiki, answer, self._dry_run, self._retry)
             except Refused as refusal:
                 claims = self._without(claims, _at_fault(refusal, len(claims)))
         return None
@@ -145,8 +142,9 @@ class _Asking:
     def _answer(self, claims: list[AnswerClaim], model: str | None) -> AnswerInput:
         text, placed = "", []
         for claim in claims:
-            # Quoted sentences did not stand together, and must not read as if they had.
-            text += "" if not text else " " if model and text.endswith(".") else "\n\n"
+            if text:
+                # Quoted sentences did not stand together, and must not read as if they had.
+                text += " " if model and text.endswith(".") else "\n\n"
             placed.append(claim.model_copy(update={"span": AnswerSpan(start=len(text), end=len(text + claim.text))}))
             text += claim.text
         return AnswerInput(question=self._question, answer=text, claims=placed, retrieved=self._retrieved, model=model)
@@ -154,18 +152,8 @@ class _Asking:
     def _refuse(self, why: str) -> replies.Asked:
         finding = Finding(INSUFFICIENT, "error", why)
         if not self._dry_run:
-            with self._store.database.write(self._author) as tx:
-                tx.run(
-                    "gate.add_refusal",
-                    wiki=wikis.enter(tx, self._wiki).id,
-                    kind="answer",
-                    name=None,
-                    body="",
-                    question=self._question,
-                    refs=[retrieved.ref for retrieved in self._retrieved],
-                    findings=as_json([finding.as_json()]),
-                    author=self._author,
-                )
+            refs = [retrieved.ref for retrieved in self._retrieved]
+            refusals.log_question(self._store, self._caller, self._wiki, self._question, refs, finding)
         return replies.Asked(
             refused=True,
             reason=INSUFFICIENT,
@@ -178,7 +166,7 @@ class _Asking:
 
 
 def _at_fault(refusal: Refused, count: int) -> dict[int, list[Finding]]:
-    """Errors that name no claim are laid on the last, until those that are left pass."""
+    """Return a refusal's errors by claim. If none names a claim, they are all laid on the last one."""
     errors = [finding for finding in refusal.findings if finding.severity == "error"]
     failures: dict[int, list[Finding]] = {}
     for finding in errors:

@@ -98,9 +98,9 @@ def _sentences(store: Store, wiki: str, hits: Sequence[replies.Hit]) -> Iterator
         for c, span in passages.values()
     ]
     with store.database.read() as tx:
-        rows = tx.all("asking.surroundings", wiki=wikis.find(tx, wiki).id, rows=as_json(windows))
-    for (rank, (cited, span)), row in zip(passages.items(), rows, strict=True):
-        yield from _of_passage(rank, hits[rank].title or "", cited, span.start, span.end, row.text or "")
+        texts = tx.fetch_column(str, "asking.surroundings", wiki=wikis.find(tx, wiki).id, rows=as_json(windows))
+    for (rank, (cited, span)), text in zip(passages.items(), texts, strict=True):
+        yield from _of_passage(rank, hits[rank].title or "", cited, span.start, span.end, text or "")
     for rank, hit in enumerate(hits):
         if hit.claim_id:
             claim = AnswerClaim(text=hit.text, support=Support(claims=[hit.claim_id]))

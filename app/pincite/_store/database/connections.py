@@ -1,7 +1,7 @@
 """Connections and transactions. Statements live in `.sql` files beside their code, each under a `-- name:` line."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -13,7 +13,7 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import namedtuple_row
 from pydantic_core import to_json
-from sqlalchemy import Connection, CursorResult, Engine, Row, exc
+from sqlalchemy import Connection, CursorResult, Engine, exc
 
 from pincite._core.model.errors import Conflict, SetupError
 from pincite._store.database import rows, schema
@@ -22,7 +22,6 @@ from pincite._store.database.endpoint import Endpoint
 from pincite._store.database.replica import Replica, Unusable
 from pincite._store.settings import Settings
 
-Record = Row[Any]
 _Result = TypeVar("_Result")
 _Row = TypeVar("_Row")
 _Value = TypeVar("_Value")
@@ -112,15 +111,6 @@ class Transaction:
     def finds(self, query: str, /, **parameters: object) -> bool:
         """Run the statement, and return whether it gave a row."""
         return self.run(query, **parameters).first() is not None
-
-    def all(self, query: str, /, **parameters: object) -> Sequence[Record]:
-        return self.run(query, **parameters).all()
-
-    def first(self, query: str, /, **parameters: object) -> Record | None:
-        return self.run(query, **parameters).first()
-
-    def one(self, query: str, /, **parameters: object) -> Record:
-        return self.run(query, **parameters).one()
 
 
 def libpq_url(url: str, variable: str = "PINCITE_DATABASE_URL") -> str:

@@ -1,97 +1,119 @@
 """The lists and links by which a person finds their way about a wiki."""
 
 from collections.abc import Iterable
-from datetime import datetime
-
-from pydantic import BaseModel
+from dataclasses import dataclass
+from typing import TypeVar
 
 from pincite._core.markdown.wikilinks import link_targets
+from pincite._core.model.draft import Kind
 from pincite._core.model.errors import NotFound
 from pincite._core.model.names import link_key, nfc, path_name
 from pincite._core.model.status import Status, worst
 from pincite._core.model.urls import source_name
 from pincite._schemas import replies
+from pincite._schemas.documents import Entry, Head
 from pincite._store import wikis
-from pincite._store.database.connections import Record
+from pincite._store.callers import Caller, operation
 from pincite._store.store import Store
 
+_Row = TypeVar("_Row")
 
-class Entry(replies.DocumentSummary):
+
+class _EntryRow(replies.DocumentSummary):
     name: str
     title: str | None
     question: str | None
     opening: str
     claims: int
-    status: Status
+    statuses: list[Status]
 
 
-class Head(BaseModel):
-    current_revision: int
-    archived_at: datetime | None
+class _RevisionRow(replies.DocumentSummary):
+    title: str | None
 
 
-def _rows(store: Store, wiki: str, query: str, **parameters: object) -> list[Record]:
+@dataclass
+class _LinkedPage:
+    name: str
+    link_keys: list[str]
+
+
+def _read(store: Store, wiki: str, shape: type[_Row], query: str, **parameters: object) -> list[_Row]:
     with store.database.read() as tx:
-        return list(tx.all(f"browsing.{query}", wiki=wikis.find(tx, wiki).id, **parameters))
+        return tx.fetch_all(shape, query, wiki=wikis.find(tx, wiki).id, **parameters)
 
 
 def _entries(store: Store, wiki: str, query: str, cursor: str | None, limit: int, **by: str) -> replies.Listing[Entry]:
-    rows = _rows(store, wiki, query, after=replies.after(cursor), limit=limit + 1, **by)
-    entries = [Entry(**row._asdict(), status=worst(row.statuses)) for row in rows]
+    rows = _read(store, wiki, _EntryRow, query, after=replies.after(cursor), limit=limit + 1, **by)
+    entries = [Entry(**dict(row), status=worst(row.statuses)) for row in rows]
     return replies.listing(entries, limit, lambda entry: entry.name)
 
 
-def by_name(store: Store, wiki: str, kind: str, words: str, cursor: str | None, limit: int) -> replies.Listing[Entry]:
-    """Live pages or edges with `words` in their name, title or aliases."""
-    return _entries(store, wiki, "by_name", cursor, limit, kind=kind, words=nfc(words), key=link_key(words))
+@operation("reader")
+def by_name(
+    store: Store, caller: Caller, wiki: str, kind: Kind, words: str, cursor: str | None, limit: int
+) -> replies.Listing[Entry]:
+    """List the live pages or edges with `words` in their name, title or aliases."""
+    return _entries(store, wiki, "browsing.by_name", cursor, limit, kind=kind, words=nfc(words), key=link_key(words))
 
 
-def newest_answers(store: Store, wiki: str, cursor: str | None, limit: int) -> replies.Listing[Entry]:
-    return _entries(store, wiki, "answers", cursor, limit)
+@operation("reader")
+def newest_answers(store: Store, caller: Caller, wiki: str, cursor: str | None, limit: int) -> replies.Listing[Entry]:
+    return _entries(store, wiki, "browsing.answers", cursor, limit)
 
 
-def backlinks(store: Store, wiki: str, slug: str, cursor: str | None, limit: int) -> replies.Listing[Entry]:
-    return _entries(store, wiki, "backlinks", cursor, limit, slug=path_name(slug, "slug"))
+@operation("reader")
+def backlinks(
+    store: Store, caller: Caller, wiki: str, slug: str, cursor: str | None, limit: int
+) -> replies.Listing[Entry]:
+    return _entries(store, wiki, "browsing.backlinks", cursor, limit, slug=path_name(slug, "slug"))
 
 
-def linked(store: Store, wiki: str, links: Iterable[str]) -> dict[str, str]:
-    """The slug that each wikilink leads to, if any. A page's own slug wins over another's title."""
+@operation("reader")
+def linked(store: Store, caller: Caller, wiki: str, links: Iterable[str]) -> dict[str, str]:
+    """Return the slug that each wikilink leads to, if any. A page's own slug wins over another's title."""
     targets = {link: sorted(link_targets(link)) for link in links}
     keys = sorted({key for own in targets.values() for key in own})
-    rows = _rows(store, wiki, "linked", keys=keys) if keys else []
+    rows = _read(store, wiki, _LinkedPage, "browsing.linked", keys=keys) if keys else []
     slugs = {key: row.name for row in reversed(rows) for key in row.link_keys}
     slugs |= {link_key(row.name): row.name for row in reversed(rows)}
     return {link: slugs[key] for link, own in targets.items() for key in own if key in slugs}
 
 
-def head(store: Store, wiki: str, kind: str, name: str) -> Head | None:
-    rows = _rows(store, wiki, "document", kind=kind, name=path_name(name, "name"))
-    return Head(**rows[0]._asdict()) if rows else None
+@operation("reader")
+def head(store: Store, caller: Caller, wiki: str, kind: Kind, name: str) -> Head | None:
+    """Return a document's current revision and whether it is archived, or None if there has never been one."""
+    rows = _read(store, wiki, Head, "browsing.document", kind=kind, name=path_name(name, "name"))
+    return rows[0] if rows else None
 
 
+@operation("reader")
 def revisions(
-    store: Store, wiki: str, slug: str, cursor: str | None, limit: int
+    store: Store, caller: Caller, wiki: str, slug: str, cursor: str | None, limit: int
 ) -> replies.Listing[replies.PageSummary]:
-    """Newest first."""
+    """List a page's revisions, newest first."""
     slug, before = path_name(slug, "slug"), replies.after_number(cursor) or 2**31
-    rows = _rows(store, wiki, "revisions", slug=slug, before=before, limit=limit + 1)
+    rows = _read(store, wiki, _RevisionRow, "browsing.revisions", slug=slug, before=before, limit=limit + 1)
     if not rows and not cursor:
         raise NotFound(f"There is no page {slug!r}.")
-    found = [replies.PageSummary(**row._asdict(), slug=slug) for row in rows]
+    found = [replies.PageSummary(**dict(row), slug=slug) for row in rows]
     return replies.listing(found, limit, lambda page: str(page.revision))
 
 
+@operation("reader")
 def sources(
-    store: Store, wiki: str, words: str, cursor: str | None, limit: int
+    store: Store, caller: Caller, wiki: str, words: str, cursor: str | None, limit: int
 ) -> replies.Listing[replies.SourceSummary]:
-    """Those that are not archived and have `words` in their id."""
-    rows = _rows(store, wiki, "sources", words=nfc(words), after=replies.after(cursor), limit=limit + 1)
-    return replies.listing([replies.SourceSummary(**row._asdict()) for row in rows], limit, lambda source: source.id)
+    """List the sources that are not archived and have `words` in their id."""
+    wanted = {"words": nfc(words), "after": replies.after(cursor)}
+    found = _read(store, wiki, replies.SourceSummary, "browsing.sources", **wanted, limit=limit + 1)
+    return replies.listing(found, limit, lambda source: source.id)
 
 
-def source(store: Store, wiki: str, source_id: str) -> replies.SourceSummary:
-    """Its current version, without the text. It may be archived."""
-    rows = _rows(store, wiki, "source", source=source_name(source_id))
+@operation("reader")
+def source(store: Store, caller: Caller, wiki: str, source_id: str) -> replies.SourceSummary:
+    """Return a source's current version, without the text. It may be archived."""
+    rows = _read(store, wiki, replies.SourceSummary, "browsing.source", source=source_name(source_id))
     if not rows:
         raise NotFound(f"There is no source {source_id!r}.")
-    return replies.SourceSummary(**rows[0]._asdict())
+    return rows[0]

@@ -1,58 +1,88 @@
 """Merging contributions into a page."""
 
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+from collections.abc import Sequence
+from contextlib import suppress
 
 from pincite._core.editing.merge import Contribution, merge
-from pincite._core.model.errors import Conflict, PreconditionFailed
+from pincite._core.model.errors import Conflict
 from pincite._core.model.names import path_name
+from pincite._schemas.documents import ANY_PAGE, NO_PAGE, Replacing, SavedPage
+from pincite._schemas.folders import Merged
 from pincite._store import wikis
-from pincite._store.database.connections import Record
-from pincite._store.documents import pages
-from pincite._store.gate import gate
+from pincite._store.callers import Caller, operation
+from pincite._store.documents import batches, pages
+from pincite._store.gate import documents
+from pincite._store.gate.preconditions import Allowed, PageMoved, Unmoved
+from pincite._store.gate.request import (
+    Write,
+)
 from pincite._store.store import Store
 
-_Sent = TypeVar("_Sent")
 _ATTEMPTS = 50
 
 
-class _MovedOn(PreconditionFailed):
-    pass
-
-
-def write(
+@operation("editor")
+def merge_page(
     store: Store,
-    wiki_name: str,
+    caller: Caller,
+    wiki: str,
     slug: str,
     contributions: Sequence[Contribution],
-    send: Callable[[gate.Write], _Sent],
     *,
-    replace: bool = False,
-    if_match: str | None = None,
+    leave_out_live: bool = False,
+    replacing: Replacing = NO_PAGE,
     dry_run: bool = False,
-) -> _Sent:
-    """`send` takes the result through the gate. If the live page changes before that, the merge is made again."""
-    slug = path_name(slug, "slug")
-    # A merge that takes in the live page loses nothing, so it need not say which revision it expects.
-    expected = pages.matching(if_match if replace else if_match or "*", dry_run)
+) -> SavedPage:
+    """Merge the live page, if any, with the contributions, and send the result through the gate.
+
+    If the live page changes in between, the merge is made again.
+    """
+    if replacing == NO_PAGE and not leave_out_live:
+        replacing = ANY_PAGE  # a merge that takes in the live page loses nothing of it
     for _ in range(_ATTEMPTS):
-        with store.database.read() as tx:
-            wiki = wikis.find(tx, wiki_name)
-            live = None if replace else _live(tx.first("gate.document", wiki=wiki.id, kind="page", name=slug))
-        stored = [] if live is None else [Contribution("The live page", live.encode())]
-        draft = merge(slug, [*stored, *contributions], wiki.contract)
-
-        def precondition(page: Record, merged: str | None = live) -> None:
-            expected(page)
-            if not replace and _live(page) != merged:
-                raise _MovedOn
-
-        try:
-            return send(gate.Write(slug, draft, wiki.contract, precondition=precondition))
-        except _MovedOn:
-            continue
-    raise Conflict(f"The page {slug!r} changed during each of {_ATTEMPTS} attempts to merge it. Try again.")
+        request = _merged(store, wiki, slug, contributions, leave_out_live, Allowed(replacing, dry_run))
+        with suppress(PageMoved):
+            return pages.save(store, caller, wiki, request, dry_run)
+    raise _kept_changing(slug)
 
 
-def _live(page: Record | None) -> str | None:
-    return page.body if page and page.current_revision and page.archived_at is None else None
+@operation("editor")
+def merge_and_report(
+    store: Store,
+    caller: Caller,
+    wiki: str,
+    slug: str,
+    contributions: Sequence[Contribution],
+    *,
+    leave_out_live: bool = False,
+    replacing: Replacing = ANY_PAGE,
+    dry_run: bool = False,
+) -> Merged:
+    """Merge as `merge_page` does. A refusal or a hold is not raised but reported, beside the merged Markdown."""
+    for _ in range(_ATTEMPTS):
+        request = _merged(store, wiki, slug, contributions, leave_out_live, Allowed(replacing, dry_run))
+        report = Merged(markdown=request.draft.body)
+        with suppress(PageMoved):
+            batches.write_all(store, caller, wiki, [request], report, dry_run)
+            if not report.landed:
+                report.notices += [f"{request.name}: {notice}" for notice in request.draft.notices]
+            return report
+    raise _kept_changing(slug)
+
+
+def _merged(
+    store: Store, name: str, slug: str, contributions: Sequence[Contribution], leave_out_live: bool, allowed: Allowed
+) -> Write:
+    slug = path_name(slug, "slug")
+    with store.database.read() as tx:
+        wiki = wikis.find(tx, name)
+        page = documents.find(tx, wiki.id, "page", slug)
+    if leave_out_live:
+        return Write(slug, merge(slug, contributions, wiki.contract), wiki.contract, [allowed])
+    if page and page.is_live and page.body:
+        contributions = [Contribution("The live page", page.body.encode()), *contributions]
+    return Write(slug, merge(slug, contributions, wiki.contract), wiki.contract, [allowed, Unmoved.since(page)])
+
+
+def _kept_changing(slug: str) -> Conflict:
+    return Conflict(f"The page {slug!r} changed during each of {_ATTEMPTS} attempts to merge it. Try again.")

@@ -69,7 +69,7 @@ class _Marks:
     statuses: dict[str, None] = field(default_factory=dict)
 
 
-class Receipt:
+class AnswerRenderer:
     def __init__(self, answer: replies.Answer, numbered: bool, shorten: int | None = None) -> None:
         self._answer, self._numbered, self._shorten = answer, numbered, shorten
         self._text, self._nonce = Text(answer.answer), secrets.token_hex(8)

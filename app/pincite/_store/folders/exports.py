@@ -1,9 +1,10 @@
 """Writes a wiki out as a folder."""
 
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
-
-from pydantic import BaseModel
+from typing import Any
 
 from pincite._core.locating.locators import needs
 from pincite._core.model.errors import Conflict
@@ -12,10 +13,12 @@ from pincite._core.staleness.saved_context import ContextSaver
 from pincite._folder import layout
 from pincite._folder.config import Config, read_config
 from pincite._folder.lockfile import write_lock
+from pincite._schemas.folders import Exported
 from pincite._store import wikis
+from pincite._store.callers import Caller, operation
 from pincite._store.database.connections import Transaction
 from pincite._store.documents import reaudit
-from pincite._store.folders.imports import Progress
+from pincite._store.progress import Progress
 from pincite._store.retraction import retractions
 from pincite._store.store import Store
 from pincite._store.wikis import Wiki
@@ -23,41 +26,72 @@ from pincite._store.wikis import Wiki
 _ROWS_AT_ONCE = 20
 
 
-class Exported(BaseModel):
-    folder: str
-    pages: int = 0
-    sources: int = 0
-    others: int = 0
-    skipped: list[str] = []
-    """What could not be written, and why."""
-    erased: list[str] = []
-    """Sources that have no file, because they were erased."""
+@dataclass
+class _FileRow:
+    path: str
+    bytes: bytes
 
 
-def export_folder(store: Store, name: str, root: Path, overwrite: bool, progress: Progress) -> Exported:
-    """A file that is already there with other bytes is kept and reported, unless `overwrite` is set."""
+@dataclass
+class _NamedFileRow:
+    name: str
+    path: str | None
+    bytes: bytes
+
+
+@dataclass
+class _DetailsRow:
+    source_id: str
+    details: dict[str, Any]
+
+
+@operation("reader")
+def export_folder(store: Store, caller: Caller, wiki: str, root: Path, overwrite: bool, progress: Progress) -> Exported:
+    """Write a wiki's files and its lock. Without `overwrite`, a file with other bytes is kept and reported."""
     report = Exported(folder=str(root))
     with store.database.read() as tx:
-        wiki = wikis.find(tx, name)
+        stored = wikis.find(tx, wiki)
         try:
             (root / layout.SOURCES).mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise Conflict(f"The folder {root} cannot be made: {error.strerror}.") from None
-        report.erased = [row.source_id for row in tx.all("erasures.sources", wiki=wiki.id)]
+        report.erased = tx.fetch_column(str, "erasures.sources", wiki=stored.id)
         written: set[tuple[int, int]] = set()
-        for kind, relative, data in progress(_files(tx, wiki, set(report.erased)), "Files", None):
-            problem = _write(root, relative, data, overwrite, written)
-            if problem:
+        counts: Counter[str] = Counter()
+        for kind, relative, data in progress(_files(tx, stored, set(report.erased)), "Files", None):
+            if problem := _write(root, relative, data, overwrite, written):
                 report.skipped.append(f"{relative} {problem}")
             else:
-                setattr(report, kind, getattr(report, kind) + 1)
-        write_lock(root, _lock(tx, wiki, progress))
-    return report
+                counts[kind] += 1
+        write_lock(root, _lock(tx, stored, progress))
+    return report.model_copy(update=counts)
+
+
+def companions(tx: Transaction, wiki: Wiki) -> dict[str, bytes]:
+    """Return the other files that were imported with the wiki, such as its index, by path."""
+    return {row.path: row.bytes for row in tx.fetch_all(_FileRow, "folders.companions", wiki=wiki.id)}
+
+
+def _files(tx: Transaction, wiki: Wiki, erased: set[str]) -> Iterator[tuple[str, str, bytes]]:
+    """Yield each file's kind, as `Exported` counts it, with its path and bytes."""
+    others = companions(tx, wiki)
+    config = Config(contract=wiki.contract.name, reason=wiki.reason, language=wiki.language, policy=wiki.policy)
+    if config != read_config(others.get(layout.CONFIG, b"")):
+        others[layout.CONFIG] = config.as_toml(replacing=others.get(layout.CONFIG, b""))
+    yield from (("others", path, data) for path, data in others.items())
+    flat = tx.fetch_value(bool, "folders.is_flat", wiki=wiki.id)
+    for kind in ("sources", "pages"):
+        last = ""
+        while rows := tx.fetch_all(_NamedFileRow, f"folders.{kind}", wiki=wiki.id, after=last, limit=_ROWS_AT_ONCE):
+            for row in rows:
+                if kind == "pages" or row.name not in erased:
+                    yield kind, row.path or layout.path_of(row.name, flat), row.bytes
+            last = rows[-1].name
 
 
 def _lock(tx: Transaction, wiki: Wiki, progress: Progress) -> Lock:
     lock = Lock(retractions=retractions.standing(tx, wiki.id))
-    for row in tx.all("folders.described", wiki=wiki.id):
+    for row in tx.fetch_all(_DetailsRow, "folders.described", wiki=wiki.id):
         if (described := Described.model_validate(row.details)) != Described():
             lock.sources[row.source_id] = described
     saver = ContextSaver(wiki.contract, wiki.policy)
@@ -71,6 +105,7 @@ def _lock(tx: Transaction, wiki: Wiki, progress: Progress) -> Lock:
 
 
 def _write(root: Path, relative: str, data: bytes, overwrite: bool, written: set[tuple[int, int]]) -> str | None:
+    """Write one file, or return why not. `written` has the device and inode of each that this export wrote."""
     path = root / relative
     try:
         if not path.resolve().is_relative_to(root.resolve()):
@@ -87,20 +122,3 @@ def _write(root: Path, relative: str, data: bytes, overwrite: bool, written: set
     except OSError as error:
         return f"cannot be written: {error.strerror}."
     return None
-
-
-def _files(tx: Transaction, wiki: Wiki, erased: set[str]) -> Iterator[tuple[str, str, bytes]]:
-    others = {row.path: row.bytes for row in tx.all("folders.companions", wiki=wiki.id)}
-    config = Config(contract=wiki.contract.name, reason=wiki.reason, language=wiki.language, policy=wiki.policy)
-    if config != read_config(others.get(layout.CONFIG, b"")):
-        others[layout.CONFIG] = config.as_toml(replacing=others.get(layout.CONFIG, b""))
-    yield from (("others", path, data) for path, data in others.items())
-
-    flat = tx.one("folders.is_flat", wiki=wiki.id).flat
-    for kind in ("sources", "pages"):
-        last = ""
-        while rows := tx.all(f"folders.{kind}", wiki=wiki.id, after=last, limit=_ROWS_AT_ONCE):
-            for row in rows:
-                if kind == "pages" or row.name not in erased:
-                    yield kind, row.path or layout.path_of(row.name, flat), row.bytes
-            last = rows[-1].name

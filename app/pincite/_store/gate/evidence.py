@@ -1,20 +1,22 @@
 """The evidence of an open transaction: locked for a write, and read in a fixed number of statements."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 
 from pincite._core.locating.locators import Needs
 from pincite._core.locating.vault_query import MOST_MATCHES, VaultQuery
 from pincite._core.model import limits
 from pincite._core.model.errors import TooLarge
-from pincite._core.model.evidence import Binding, Earlier, LiveClaim, Unpinnable, Version
+from pincite._core.model.evidence import Earlier, LiveClaim, Unpinnable, Version
 from pincite._core.staleness.carry import fingerprint
-from pincite._store.database.connections import Record, Transaction, as_json
+from pincite._store.database import rows
+from pincite._store.database.connections import Transaction, as_json
+from pincite._store.gate.documents import Document
 from pincite._store.search import keywords
-from pincite._store.status.citations import binding_of
-from pincite._store.status.versions import version_of
+from pincite._store.status.citations import BindingRow, binding_of
+from pincite._store.status.versions import VersionRow, version_of
 from pincite._store.wikis import Wiki
 
 _DOCUMENTS_AT_ONCE = 30
@@ -29,70 +31,145 @@ class Surroundings:
     unpinnable: Mapping[str, Unpinnable] | None = None
 
 
+@dataclass
+class _SourceRow:
+    source_id: str
+    current_version: int
+    archived_at: datetime | None
+
+
+@dataclass
+class _VersionKey:
+    source_id: str
+    version: int
+
+
+@dataclass
+class _EdgeRow:
+    name: str
+    claim_id: str
+
+
+@dataclass
+class _EarlierRow(BindingRow):
+    marker: int
+    claim_text: str | None
+
+
+@dataclass
+class _CitedClaimRow(BindingRow):
+    """A claim with one of its citations. If it has none, all but these two columns are null."""
+
+    claim_id: str
+    claim_reason: str | None
+
+
+@dataclass
+class _PathRow:
+    path: str
+    kind: Unpinnable | None
+
+
 class StoredEvidence:
+    """Implements `Evidence`. All that the rules are likely to ask is read at once, when it is made."""
+
     def __init__(
-        self, tx: Transaction, wiki: Wiki, wanted: Needs, document: Record, around: Surroundings, lock: bool
+        self, tx: Transaction, wiki: Wiki, wanted: Needs, document: Document, around: Surroundings, lock: bool
     ) -> None:
         self._tx, self._wiki, self._around = tx, wiki, around
         self._candidates = {
             query: self._search_vault(VaultQuery(query, wiki.language)) for query in sorted(wanted.queries)
         }
-        names = wanted.sources.union(*self._candidates.values())
-        edges = tx.all("evidence.edges", wiki=wiki.id, edges=sorted(wanted.edges)) if wanted.edges else ()
-        self._edges: dict[str, str] = {row.name: row.claim_id for row in edges}
-        claims = sorted({*wanted.claims, *self._edges.values()})
-        last = {"wiki": wiki.id, "document": document.document_id, "revision": document.current_revision}
-        # Once locked, none of these sources can change until the commit.
-        locking = {"lock": "FOR SHARE" if lock else ""}
-        reached = tx.run_spliced("evidence.sources", locking, **last, sources=sorted(names), claims=claims)
-        self._sources = {row.source_id: row for row in reached}
-
-        self._earlier = [
-            Earlier(row.marker, row.locator, row.claim_text and fingerprint(row.claim_text), binding_of(row))
-            for row in (tx.all("evidence.earlier", **last) if document.current_revision else ())
-        ]
-        names |= {citation.binding.source for citation in self._earlier}
-        numbers = {(name, row.current_version) for name, row in self._sources.items() if name in names}
+        named = wanted.sources.union(*self._candidates.values())
+        self._edges = self._read_edges(wanted.edges)
+        claim_ids = sorted({*wanted.claims, *self._edges.values()})
+        self._sources = self._read_sources(document, named, claim_ids, lock)
+        self._earlier = self._read_earlier(document)
         self._versions: dict[tuple[str, int], Version] = {}
-        self._read_versions(numbers | {key for key in wanted.versions if self._has_version(*key)})
+        self._read_versions(self._versions_needed(named, wanted.versions))
+        self._claims = self._read_claims(claim_ids)
+        self._unpinnable = self._read_unpinnable(wanted.sources - self._sources.keys())
+        self._pages = self._read_pages(document, wanted.link_keys - around.pages)
 
-        self._claims: dict[str, LiveClaim] = {}
-        bindings: dict[str, list[Binding]] = defaultdict(list)
-        of_edges = list(self._edges.values())
-        for row in tx.all("evidence.claims", wiki=wiki.id, claims=claims, of_edges=of_edges) if claims else ():
-            # A claim that appeared after the lock was taken rests on sources that are not locked.
-            if row.source_id is None or row.source_id in self._sources:
-                live = LiveClaim(row.claim_reason, bindings[row.claim_id], row.claim_id, row.edge_path)
-                self._claims.setdefault(row.claim_id, live)
-                bindings[row.claim_id] += [binding_of(row)] if row.source_id else []
+    def _read_edges(self, names: set[str]) -> dict[str, str]:
+        """Return the id of the claim of each of these edges that is live."""
+        if not names:
+            return {}
+        edges = self._tx.fetch_all(_EdgeRow, "evidence.edges", wiki=self._wiki.id, edges=sorted(names))
+        return {row.name: row.claim_id for row in edges}
 
-        self._unpinnable = around.unpinnable or {}
-        if wiki.contract.is_code and around.unpinnable is None:
-            rows = tx.all("evidence.unpinnable", wiki=wiki.id, paths=sorted(wanted.sources - self._sources.keys()))
-            self._unpinnable = {row.path: row.kind for row in rows if row.kind}
+    def _read_sources(
+        self, document: Document, named: set[str], claim_ids: list[str], lock: bool
+    ) -> dict[str, _SourceRow]:
+        """Read the sources that are named, or were cited last time, or lie under the claims that are cited.
 
-        keys = sorted(wanted.link_keys - around.pages)
-        rows = tx.all("evidence.pages", wiki=wiki.id, keys=keys, self=document.document_id) if keys else ()
-        self._pages = {row.key for row in rows}
+        Once they are locked, none of them can change until the commit.
+        """
+        locking = {"lock": "FOR SHARE" if lock else ""}
+        result = self._tx.run_spliced(
+            "evidence.sources", locking, **document.key(), sources=sorted(named), claims=claim_ids
+        )
+        return {row.source_id: row for row in rows.read(_SourceRow, result)}
+
+    def _read_earlier(self, document: Document) -> list[Earlier]:
+        if not document.current_revision:
+            return []
+        return [
+            Earlier(row.marker, row.locator, row.claim_text and fingerprint(row.claim_text), binding_of(row))
+            for row in self._tx.fetch_all(_EarlierRow, "evidence.earlier", **document.key())
+        ]
+
+    def _versions_needed(self, named: set[str], numbered: set[tuple[str, int]]) -> set[tuple[str, int]]:
+        cited = named | {citation.binding.source for citation in self._earlier}
+        current = {(source, row.current_version) for source, row in self._sources.items() if source in cited}
+        return current | {key for key in numbered if self._has_version(*key)}
 
     def _read_versions(self, wanted: set[tuple[str, int]]) -> None:
-        most = limits.CITED_SOURCE_CHARS
-        for row in self._tx.all("evidence.versions", wiki=self._wiki.id, wanted=as_json(sorted(wanted)), most=most):
-            if row.text is None:
+        most, keys = limits.CITED_SOURCE_CHARS, as_json(sorted(wanted))
+        for row in self._tx.fetch_all(VersionRow, "evidence.versions", wiki=self._wiki.id, wanted=keys, most=most):
+            if row.text is None:  # the statement sends no text past `most`
                 raise TooLarge("The text of the sources that this cites", most, "characters")
             self._versions[row.source_id, row.version] = version_of(row)
 
+    def _read_claims(self, claim_ids: list[str]) -> dict[str, LiveClaim]:
+        if not claim_ids:
+            return {}
+        claims: dict[str, LiveClaim] = {}
+        wanted = {"claims": claim_ids, "of_edges": list(self._edges.values())}
+        for row in self._tx.fetch_all(_CitedClaimRow, "evidence.claims", wiki=self._wiki.id, **wanted):
+            if row.source_id and row.source_id not in self._sources:
+                continue  # the claim appeared after the lock was taken, and rests on a source that is not locked
+            claim = claims.setdefault(row.claim_id, LiveClaim(row.claim_reason, [], row.claim_id, row.edge_path))
+            if row.source_id:
+                claim.bindings.append(binding_of(row))
+        return claims
+
+    def _read_unpinnable(self, paths: set[str]) -> Mapping[str, Unpinnable]:
+        if self._around.unpinnable is not None or not self._wiki.contract.is_code:
+            return self._around.unpinnable or {}
+        found = self._tx.fetch_all(_PathRow, "evidence.unpinnable", wiki=self._wiki.id, paths=sorted(paths))
+        return {row.path: row.kind for row in found if row.kind}
+
+    def _read_pages(self, document: Document, link_keys: set[str]) -> set[str]:
+        """Return the keys of the other pages that have one of these."""
+        if not link_keys:
+            return set()
+        wanted = {"keys": sorted(link_keys), "self": document.document_id}
+        return set(self._tx.fetch_column(str, "evidence.pages", wiki=self._wiki.id, **wanted))
+
     def _search_vault(self, query: VaultQuery) -> list[str]:
-        """The index narrows it to documents with every term. Phrases need their text."""
+        """Find the documents that match. The index narrows them to those with every term; phrases need their text."""
         found: list[str] = []
         postings = keywords.Index(self._tx, self._wiki.id, sorted(query.terms)).postings
         if not postings or len(postings) < len(query.terms):
             return found
         entries = as_json([postings[term].entries.tolist() for term in postings])
-        holders = self._tx.all("evidence.with_terms", wiki=self._wiki.id, entries=entries)
+        holders = self._tx.fetch_all(_VersionKey, "evidence.with_terms", wiki=self._wiki.id, entries=entries)
         for start in range(0, len(holders), _DOCUMENTS_AT_ONCE):
-            wanted = as_json([tuple(row) for row in holders[start : start + _DOCUMENTS_AT_ONCE]])
-            for row in self._tx.all("evidence.versions", wiki=self._wiki.id, wanted=wanted, most=2**62):
+            wanted = as_json([(row.source_id, row.version) for row in holders[start : start + _DOCUMENTS_AT_ONCE]])
+            for row in self._tx.fetch_all(
+                VersionRow, "evidence.versions", wiki=self._wiki.id, wanted=wanted, most=2**62
+            ):
                 if not row.retracted_at and query.matches(row.source_id, row.title, row.text):
                     found.append(row.source_id)
             if len(found) > MOST_MATCHES:
@@ -118,7 +195,7 @@ class StoredEvidence:
 
     @cached_property
     def _source_ids(self) -> list[str]:
-        return [row.source_id for row in self._tx.all("evidence.source_ids", wiki=self._wiki.id)]
+        return self._tx.fetch_column(str, "evidence.source_ids", wiki=self._wiki.id)
 
     def source_ids(self) -> Sequence[str]:
         return self._source_ids

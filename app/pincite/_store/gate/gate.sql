@@ -16,7 +16,6 @@ WHERE (d.wiki_id, d.kind, d.name) = (%(wiki)s, %(kind)s, %(name)s)
 INSERT INTO revisions (wiki_id, document_id, revision, body, title, question, metadata, findings, author)
 VALUES (%(wiki)s, %(document)s, %(revision)s, %(body)s, %(title)s, %(question)s, %(metadata)s::jsonb,
         %(findings)s::jsonb, %(author)s)
-RETURNING created_at
 
 -- name: add_claims
 INSERT INTO claims (wiki_id, document_id, revision, claim, claim_id, text, heading, line, paragraph, lead_in, body_start, body_end, reason)

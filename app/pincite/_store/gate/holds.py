@@ -1,21 +1,24 @@
-"""Puts a draft in the review queue, and reads it from there."""
+"""The queue of drafts that wait for a reviewer: which are held, and their rows."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Literal
 
-from pincite._core.model.errors import NotFound, PinciteError
-from pincite._core.model.findings import Finding
+from pincite._core.model import limits
+from pincite._core.model.errors import Conflict, NotFound
+from pincite._core.model.findings import Finding, has_errors
 from pincite._core.model.policy import HoldMode
+from pincite._core.rules.holding import held_for
+from pincite._core.staleness.lock import Bound
+from pincite._folder import files
 from pincite._schemas import replies
-from pincite._store.database.connections import Record, Transaction, as_json
+from pincite._schemas.reviews import Held as Held
+from pincite._store.callers import Caller
+from pincite._store.database.connections import Transaction, as_json
+from pincite._store.gate.checking import Checked
+from pincite._store.gate.documents import Document
+from pincite._store.gate.request import OnDisk, Write
 from pincite._store.store import Store
-
-
-class Held(PinciteError):
-    def __init__(self, review: replies.Review) -> None:
-        queued = "would be held for review" if review.id is None else f"is held for review, as draft {review.id}"
-        super().__init__(f"The page {queued}. {' '.join(review.why)}")
-        self.review = review
+from pincite._store.wikis import Wiki
 
 
 @dataclass(eq=False)
@@ -24,30 +27,86 @@ class Hold(Exception):
 
     why: dict[HoldMode, str]
     findings: list[Finding]
-    page: Record
+    page: Document
 
 
-def add(store: Store, hold: Hold, draft: dict[str, Any], author: str, dry_run: bool) -> replies.Review:
-    """The same draft of the same revision is held once."""
-    page = hold.page
-    key = {"wiki": page.wiki_id, "slug": page.name}
-    base = {"revision": page.current_revision, "live": bool(page.current_revision) and page.archived_at is None}
-    with store.database.write(author, keep=not dry_run) as tx:
+class HeldDraft(replies.ReviewSummary):
+    bytes: bytes
+    structured: bool
+    findings: list[Finding]
+    base_markdown: str | None
+    base_was_live: bool
+    path: str | None
+    """For a page of an import, with `locked`: what is needed to send it through the gate in the same way again."""
+    locked: list[Bound] | None
+
+    def as_reply(self) -> replies.Review:
+        return replies.Review(**dict(self), text=self.bytes.decode(errors="replace"))
+
+
+def reasons_to_hold(wiki: Wiki, request: Write, checked: Checked) -> dict[HoldMode, str]:
+    """Return each mode that holds the draft, and why. Empty if it is not held."""
+    from_reviewer = request.approving or request.repinning
+    has_news = checked.is_edit or has_errors(checked.verdict.findings)
+    if request.draft.kind != "page" or from_reviewer or not has_news:
+        return {}
+    return held_for(request.draft, checked.verdict.findings, {*wiki.policy.hold, *request.hold})
+
+
+def add(store: Store, caller: Caller, request: Write, hold: Hold, dry_run: bool) -> replies.Review:
+    """Put a draft in the queue. The same draft of the same revision is held once."""
+    page, folder = hold.page, request.folder
+    row = {
+        "wiki": page.wiki_id,
+        "slug": page.name,
+        "revision": page.current_revision,
+        "live": page.is_live,
+        "bytes": _as_sent(request),
+        "structured": request.draft.structured,
+        "path": folder.path if folder else None,
+        "locked": as_json(list(folder.bound)) if folder and folder.bound else None,
+        "modes": list(hold.why),
+        "why": list(hold.why.values()),
+        "findings": as_json(hold.findings),
+        "author": caller.author,
+    }
+    with store.database.write(caller.author, keep=not dry_run) as tx:
         tx.run("reviews.lock_queue", wiki=page.wiki_id)
-        if not (row := tx.first("reviews.same", **key, **base, **draft)):
-            tx.run("reviews.replace_imported", **key, path=draft["path"], author=author)
-            findings = as_json([finding.as_json() for finding in hold.findings])
-            why = {"modes": list(hold.why), "why": list(hold.why.values())}
-            row = tx.one("reviews.add", **key, **base, **draft, **why, findings=findings, author=author)
-        review = described(find(tx, page.wiki_id, row.hold_id))
-    return review.model_copy(update={"findings": hold.findings} | ({"id": None, "dry_run": True} if dry_run else {}))
+        if same := tx.fetch_column(int, "reviews.same", **row):
+            hold_id = same[0]
+        else:
+            tx.run("reviews.replace_imported", **row)
+            hold_id = tx.fetch_value(int, "reviews.add", **row)
+        review = find(tx, page.wiki_id, hold_id).as_reply()
+    review.findings, review.notices = hold.findings, request.draft.notices
+    if dry_run:
+        review.id, review.dry_run = None, True
+    return review
 
 
-def find(tx: Transaction, wiki: int, number: int) -> Record:
-    if row := tx.first("reviews.find", wiki=wiki, id=number):
-        return row
-    raise NotFound(f"There is no draft {number} in the review queue. `pincite review list` shows the ids.")
+def _as_sent(request: Write) -> bytes:
+    if request.draft.readable or request.original is None:
+        return request.draft.body.encode()
+    if isinstance(request.original, OnDisk):
+        return files.read(request.original.path, limits.SOURCE_BYTES, request.original.inside)
+    return request.original
 
 
-def described(row: Record) -> replies.Review:
-    return replies.Review(**row._asdict(), text=row.bytes.decode(errors="replace"))
+def find(tx: Transaction, wiki_id: int, hold_id: int) -> HeldDraft:
+    if held := tx.fetch_first(HeldDraft, "reviews.find", wiki=wiki_id, id=hold_id):
+        return held
+    raise NotFound(f"There is no draft {hold_id} in the review queue. `pincite review list` shows the ids.")
+
+
+def decide(
+    tx: Transaction,
+    wiki_id: int,
+    hold_id: int,
+    outcome: Literal["approved", "rejected"],
+    reason: str | None,
+    revision: int | None = None,
+) -> None:
+    """Record a reviewer's decision. A draft is decided once."""
+    decision = {"outcome": outcome, "reason": reason, "revision": revision, "author": tx.author}
+    if not tx.finds("reviews.decide", wiki=wiki_id, id=hold_id, **decision):
+        raise Conflict(f"Draft {hold_id} has already been {find(tx, wiki_id, hold_id).state}.")

@@ -1,5 +1,6 @@
 """The judge's part in a write: it is asked between transactions, and a score counts only for the locked text."""
 
+from pincite._core.rules.check import apply_scores
 from pincite._core.model.draft import Draft
 from pincite._core.model.evidence import Evidence
 from pincite._core.model.findings import Finding, in_order
@@ -35,30 +36,14 @@ class Scoring:
         self._rounds += 1
 
     def apply(self, wiki: Wiki, draft: Draft, verdict: Verdict, evidence: Evidence) -> dict[int, int | None]:
-        """Adds to the verdict, and returns each claim's score. Raises `Unjudged` for what is not yet judged."""
-        rule = all_rules()["claim-unsupported"]
-        severity = rule.severity_under(wiki.policy)
-        if not (self.judge and severity):
+        """Add the scores' findings to the verdict, and return them. Raises `Unjudged` for what has none yet."""
+        if not (self.judge and wiki.policy.is_on("claim-unsupported")):
             return {}
         cited = pairs(draft, verdict, evidence)
         if (wanted := [pair for pair in cited.values() if pair.digest not in self._scores]) and self._rounds < _ROUNDS:
             raise Unjudged(wiki.id, wanted)
         scores = {position: self._scores.get(pair.digest) for position, pair in cited.items()}
-        findings = []
-        for position, score in scores.items():
-            if score != SUPPORTED:
-                verdict.reasons.setdefault(position, rule.name)
-            if score not in (SUPPORTED, None):
-                claim = draft.claims[position]
-                fact = "does not bear out" if score == UNSUPPORTED else "only partly bears out"
-                message = (
-                    f'The judge scores {score} of 2: the cited text {fact} "{shorten(claim.text)}". '
-                    "Say what the source says, or cite the lines that do."
-                )
-                line, column = claim.place or (None, None)
-                text = shorten(claim.text, 300)
-                findings.append(Finding(rule.name, severity, message, draft.slug, line, column, position, text))
-        verdict.findings = in_order([*verdict.findings, *findings])
+        apply_scores(draft, verdict, evidence, wiki.contract, wiki.policy, scores)
         if failed := sum(score is None for score in scores.values()):
             verdict.notices.append(
                 f"{failed:,} of the claims went unjudged and are unverified, because {self._failure}. "

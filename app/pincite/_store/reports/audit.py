@@ -5,8 +5,10 @@ from typing import Any
 
 import psycopg
 
-from pincite._core.model.errors import InvalidInput, WrongUsage
+from pincite._core.model.errors import InvalidInput, NotFound, WrongUsage
+from pincite._core.model.names import shorten
 from pincite._store import wikis
+from pincite._store.callers import Caller, operation
 from pincite._store.database import resources
 from pincite._store.store import Store
 
@@ -18,21 +20,49 @@ class Table:
 
 
 def stock_audits() -> dict[str, str]:
-    """Each audit's SQL, by name. Its first line is a comment with the question that it answers."""
+    """Return each audit's SQL, by name. Its first line is a comment with the question that it answers."""
     return {path.stem: path.read_text(encoding="utf-8") for path in sorted((resources.SQL / "audits").glob("*.sql"))}
 
 
-def run_audit(store: Store, name: str, wiki: str | None) -> Table:
+def audit_questions() -> dict[str, str]:
+    """Return the question that each audit answers, by its name."""
+    return {name: query.partition("\n")[0].removeprefix("-- ") for name, query in stock_audits().items()}
+
+
+@operation("reader")
+def run_audit(store: Store, caller: Caller, wiki: str | None, name: str) -> Table:
+    """Run a stock audit on one wiki, or on all. Its view's name will do as well as its own."""
     audits = stock_audits()
     query = audits.get(name.lower().removeprefix("audit.").replace("_", "-"))
     if query is None:
         raise WrongUsage(f"There is no audit {name!r}. There are: {', '.join(audits)}.")
     if wiki is None:
-        return run_sql(store, query)
-    return run_sql(store, f"SELECT * FROM ({query}) audit WHERE wiki = %s", [wikis.load(store, wiki).name])
+        return _as_auditor(store, query)
+    return _rows_of_wiki(store, wiki, query)
 
 
-def run_sql(store: Store, query: str, parameters: list[str] | None = None) -> Table:
+@operation("reader")
+def audit_rows(store: Store, caller: Caller, wiki: str, name: str, skip: int = 0, limit: int | None = None) -> Table:
+    """Return some rows of a stock audit on one wiki."""
+    query = stock_audits().get(name)
+    if query is None:
+        raise NotFound(f"There is no audit {shorten(name)!r}.")
+    return _rows_of_wiki(store, wiki, query, skip, limit)
+
+
+@operation("admin")
+def run_sql(store: Store, caller: Caller, query: str) -> Table:
+    """Run any query on the audit views, which show every wiki."""
+    caller.require_every_wiki()
+    return _as_auditor(store, query)
+
+
+def _rows_of_wiki(store: Store, wiki: str, query: str, skip: int = 0, limit: int | None = None) -> Table:
+    part = f"SELECT * FROM ({query}) audit WHERE wiki = %s OFFSET {skip:d} LIMIT {limit or 'ALL'}"
+    return _as_auditor(store, part, [wikis.load(store, wiki).name])
+
+
+def _as_auditor(store: Store, query: str, parameters: list[str] | None = None) -> Table:
     return store.database.audit(lambda connection: _run(connection, query, parameters))
 
 
@@ -54,7 +84,7 @@ def _run(connection: psycopg.Connection[Any], query: str, parameters: list[str] 
 
 
 def _distinct(names: list[str]) -> list[str]:
-    """A row object cannot hold one name twice."""
+    """Return the names with underscores after any repeat, since a JSON object cannot hold one twice."""
     columns: list[str] = []
     for name in names:
         while name in columns:

@@ -1,4 +1,4 @@
-"""Erasing a source, and dropping a wiki. What changes history is in sql/erasure.sql."""
+"""Erasing a source. What changes history is in sql/erasure.sql."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -6,77 +6,33 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Literal
 
-from pydantic import BaseModel, Field
-
-from pincite._core.model.errors import InvalidInput, NotFound
-from pincite._core.model.names import shorten
+from pincite._core.model.errors import NotFound
 from pincite._core.model.urls import source_name
 from pincite._core.retraction.erasure import Wording
 from pincite._core.rules.registry import all_rules
-from pincite._schemas import replies
+from pincite._schemas.retraction import Erasure, Repeat, RetractionInput
 from pincite._store import wikis
+from pincite._store.callers import Caller, operation
 from pincite._store.database import scans
-from pincite._store.database.connections import Record, Transaction, as_json
+from pincite._store.database.connections import Transaction, as_json
 from pincite._store.retraction import retractions
+from pincite._store.retraction.retractions import RetractionRow
 from pincite._store.search import index, keywords
+from pincite._store.sources import versions
 from pincite._store.store import Store
 
 _DRAFTS_AT_ONCE = 20
 
 
-class Repeat(BaseModel):
-    kind: Literal["page", "answer", "edge", "source", "refusal", "draft", "file"]
-    id: str
-    revisions: list[int] = Field(description="Of a source, its versions. A refusal, held draft or file has none.")
+@dataclass
+class _Destroyed:
+    versions: int
+    quotes: int
+    current: list[str]
+    """The sources whose current version was among them."""
 
 
-class Erasure(replies.Affected):
-    versions: int = Field(description="How many were emptied.")
-    quotes: int = Field(description="How many spans lost their quote.")
-    repeats: list[Repeat] = Field(description="What still holds its words. None of it was changed.")
-
-
-class Dropped(BaseModel):
-    wiki: str
-    counts: replies.Counts
-    dry_run: bool
-
-
-def erase(
-    store: Store, name: str, given: retractions.RetractionInput, author: str, dry_run: bool = False
-) -> tuple[Erasure, bool]:
-    """All in one transaction. Also says whether it is new: a retry gets the first erasure's report."""
-    source_id = source_name(given.source)
-    with store.database.write(author, keep=not dry_run) as tx:
-        wiki = wikis.enter(tx, name, alone=True)
-        source = tx.first("sources.current", wiki=wiki.id, ids=[source_id])
-        if source is None:
-            raise NotFound(f"There is no source {source_id!r} in {wiki.name}.")
-        numbers = [row.version for row in tx.all("erasures.texts", wiki=wiki.id, source=source_id)]
-        if not numbers:
-            record = tx.one("erasures.latest", wiki=wiki.id, sha256=source.sha256)
-            return _report(tx, record, dry_run, [f"{source_id} was already erased."]), False
-        versions = (tx.one("sources.version", wiki=wiki.id, id=source_id, version=n, raw=False) for n in numbers)
-        wording = Wording(f"{version.title or ''}\n\n{version.text}" for version in versions)
-        spared = [rule.name for rule in all_rules().values() if not rule.quotes_source]
-        record = tx.one(
-            "erasures.erase", wiki=wiki.id, source=source_id, reason=given.reason, author=author, spared_rules=spared
-        )
-        repeats = as_json([repeat.model_dump() for repeat in _repeats(tx, wiki.id, wording)])
-        tx.run("erasures.add_repeats", wiki=wiki.id, retraction=record.retraction_id, rows=repeats)
-        if not dry_run:
-            _clear_index(tx, wiki.id, tx.one("erasures.destroyed", wiki=wiki.id, moment=record.created_at).current)
-        return _report(tx, record, dry_run, []), True
-
-
-def _report(tx: Transaction, record: Record, dry_run: bool, notices: list[str]) -> Erasure:
-    destroyed = tx.one("erasures.destroyed", wiki=record.wiki_id, moment=record.created_at)
-    rows = tx.all("erasures.repeats", wiki=record.wiki_id, retraction=record.retraction_id)
-    affected = retractions.affected(tx, record, dry_run, notices)
-    return Erasure(**dict(affected), **destroyed._asdict(), repeats=[Repeat(**row._asdict()) for row in rows])
-
-
-@dataclass(slots=True)
+@dataclass
 class _StoredText:
     kind: Literal["page", "answer", "edge", "source"]
     name: str
@@ -84,17 +40,75 @@ class _StoredText:
     text: str
 
 
-def _repeats(tx: Transaction, wiki: int, wording: Wording) -> Iterator[Repeat]:
+@dataclass
+class _OtherText:
+    """A refusal, a held draft or an imported file."""
+
+    id: int | str
+    bytes: bytes
+    text: str
+
+
+@operation("admin")
+def erase(
+    store: Store, caller: Caller, wiki: str, given: RetractionInput, dry_run: bool = False
+) -> tuple[Erasure, bool]:
+    """Retract a source for good and destroy its text, in one transaction.
+
+    Return the report, and whether the erasure is new: a retry gets the first one's report.
+    """
+    source_id = source_name(given.source)
+    with store.database.write(caller.author, keep=not dry_run) as tx:
+        stored = wikis.enter(tx, wiki, alone=True)
+        source = versions.current(tx, stored.id, [source_id]).get(source_id)
+        if source is None:
+            raise NotFound(f"There is no source {source_id!r} in {stored.name}.")
+        numbers = tx.fetch_column(int, "erasures.texts", wiki=stored.id, source=source_id)
+        if not numbers:
+            record = tx.fetch_one(RetractionRow, "erasures.latest", wiki=stored.id, sha256=source.sha256)
+            return _report(tx, record, dry_run, [f"{source_id} was already erased."]), False
+        # Its words are taken first, to find afterwards what still repeats them.
+        texts = (versions.read(tx, stored.id, source_id, number) for number in numbers)
+        wording = Wording(f"{version.title or ''}\n\n{version.text}" for version in texts)
+        record = tx.fetch_one(
+            RetractionRow,
+            "erasures.erase",
+            wiki=stored.id,
+            source=source_id,
+            reason=given.reason,
+            author=caller.author,
+            spared_rules=[rule.name for rule in all_rules().values() if not rule.quotes_source],
+        )
+        repeats = as_json(list(_repeats(tx, stored.id, wording)))
+        tx.run("erasures.add_repeats", wiki=stored.id, retraction=record.retraction_id, rows=repeats)
+        if not dry_run:
+            _clear_index(tx, stored.id, _destroyed(tx, record).current)
+        return _report(tx, record, dry_run, []), True
+
+
+def _destroyed(tx: Transaction, record: RetractionRow) -> _Destroyed:
+    return tx.fetch_one(_Destroyed, "erasures.destroyed", wiki=record.wiki_id, moment=record.created_at)
+
+
+def _report(tx: Transaction, record: RetractionRow, dry_run: bool, notices: list[str]) -> Erasure:
+    destroyed = _destroyed(tx, record)
+    repeats = tx.fetch_all(Repeat, "erasures.repeats", wiki=record.wiki_id, retraction=record.retraction_id)
+    affected = retractions.affected(tx, record, dry_run, notices)
+    return Erasure(**dict(affected), versions=destroyed.versions, quotes=destroyed.quotes, repeats=repeats)
+
+
+def _repeats(tx: Transaction, wiki_id: int, wording: Wording) -> Iterator[Repeat]:
+    """Find whatever in the wiki still has the erased words."""
     found = defaultdict(list)
-    revisions = scans.revisions(tx, _StoredText, "erasures.revisions", wiki)
-    versions = scans.versions(tx, _StoredText, "erasures.versions", wiki)
-    for stored in chain(revisions, versions):
+    of_revisions = scans.revisions(tx, _StoredText, "erasures.revisions", wiki_id)
+    of_versions = scans.versions(tx, _StoredText, "erasures.versions", wiki_id)
+    for stored in chain(of_revisions, of_versions):
         if wording.is_in(stored.text):
             found[stored.kind, stored.name].append(stored.revision)
     yield from (Repeat(kind=kind, id=name, revisions=numbers) for (kind, name), numbers in found.items())
     for kind in ("refusal", "draft", "file"):
         after = None
-        while rows := tx.all(f"erasures.{kind}", wiki=wiki, after=after, limit=_DRAFTS_AT_ONCE):
+        while rows := tx.fetch_all(_OtherText, f"erasures.{kind}", wiki=wiki_id, after=after, limit=_DRAFTS_AT_ONCE):
             for row in rows:
                 if wording.is_in(f"{row.bytes.decode(errors='replace')}\n\n{row.text}"):
                     yield Repeat(kind=kind, id=str(row.id), revisions=[])
@@ -108,15 +122,3 @@ def _clear_index(tx: Transaction, wiki: int, sources: list[str]) -> None:
     # A removed entry's terms stay in their segments, as do those of the source's earlier versions.
     keywords.purge(tx, wiki)
     tx.run("erasures.forget_unused_vectors", wiki=wiki)
-
-
-def drop_wiki(store: Store, name: str, confirmed: str, author: str, dry_run: bool = False) -> Dropped:
-    """With its history and its tokens. Only an event remains."""
-    with store.database.write(author) as tx:
-        wiki = wikis.enter(tx, name, alone=True)
-        counts = replies.Counts(**tx.one("wikis.describe", wiki=wiki.id)._asdict())
-        if not dry_run:
-            if confirmed != wiki.name:
-                raise InvalidInput(f"Nothing was dropped: the wiki is {wiki.name}, not {shorten(confirmed)!r}.")
-            tx.run("erasures.drop_wiki", wiki=wiki.id, author=author)
-    return Dropped(wiki=wiki.name, counts=counts, dry_run=dry_run)

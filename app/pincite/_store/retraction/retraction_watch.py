@@ -12,6 +12,7 @@ from pincite._core.retraction.journal_notices import REINSTATEMENT, RETRACTION, 
 from pincite._folder.retraction_watch import read_export
 from pincite._schemas.retraction_watch import Matched, MatchedByTitle, Report
 from pincite._store import wikis
+from pincite._store.callers import Caller, operation
 from pincite._store.database.connections import Transaction, as_json
 from pincite._store.retraction import retractions
 from pincite._store.retraction.papers import Papers, confirmation
@@ -44,12 +45,13 @@ class _PastRetraction:
     reissued_at: datetime | None
 
 
+@operation("reviewer")
 def apply_export(
-    store: Store, wiki_name: str, path: Path, confirmed: Sequence[str], author: str, dry_run: bool = False
+    store: Store, caller: Caller, wiki: str, path: Path, confirmed: Sequence[str], dry_run: bool = False
 ) -> Report:
     # The file is read to its end before the wiki is locked.
     with store.database.read() as tx:
-        papers = Papers(tx, wikis.find(tx, wiki_name).id)
+        papers = Papers(tx, wikis.find(tx, wiki).id)
     export = read_export(path, papers.may_match)
     certain, by_title = papers.match(export.notices, confirmed)
     report = Report(rows=export.rows, matched=len(certain), dry_run=dry_run, notices=export.skipped)
@@ -59,20 +61,20 @@ def apply_export(
             MatchedByTitle(source=match.source, source_dois=dois, confirm=confirmation(match), **asdict(match.notice))
         )
     if not papers.has_dois:
-        report.notices.append(f"No source of {wiki_name} has a DOI, so only titles were compared.")
+        report.notices.append(f"No source of {wiki} has a DOI, so only titles were compared.")
     given: dict[str, list[Notice]] = defaultdict(list)
     for source, notice in certain:
         given[source].append(notice)
 
-    with store.database.write(author, keep=not dry_run) as tx:
-        wiki = wikis.enter(tx, wiki_name, alone=bool(given)).id
+    with store.database.write(caller.author, keep=not dry_run) as tx:
+        wiki_id = wikis.enter(tx, wiki, alone=bool(given)).id
         recorded: dict[str, list[_RecordedNotice]] = defaultdict(list)
-        for row in tx.fetch_all(_RecordedNotice, "notices.of_sources", wiki=wiki, ids=list(given)):
+        for row in tx.fetch_all(_RecordedNotice, "notices.of_sources", wiki=wiki_id, ids=list(given)):
             recorded[row.source_id].append(row)
         for source, notices in given.items():
-            _Source(tx, wiki, source, recorded[source], papers, report).follow(notices)
+            _Source(tx, wiki_id, source, recorded[source], papers, report).follow(notices)
         rows = [new.model_dump(mode="json") | {"source_id": new.source} for new in report.recorded]
-        tx.run("notices.add", wiki=wiki, author=author, rows=as_json(rows))
+        tx.run("notices.add", wiki=wiki_id, author=caller.author, rows=as_json(rows))
     return report
 
 
@@ -108,7 +110,9 @@ class _Source:
         """Retract by the first new notice that still applies, or else say why none does."""
         why_not = {notice: self._reissued(notice) or self._overruled(notice) for notice in retracting}
         if due := [notice for notice in retracting if notice in new and not why_not[notice]]:
-            record = self._tx.one("retractions.add", **self._key, **self._grounds("Retracted", due[0]))
+            record = self._tx.fetch_one(
+                retractions.RetractionRow, "retractions.add", **self._key, **self._grounds("Retracted", due[0])
+            )
             self._report.retracted.append(retractions.affected(self._tx, record, self._report.dry_run, []))
         elif retracting:
             why = why_not[retracting[-1]] or "it was reinstated or reissued here since"
@@ -125,7 +129,9 @@ class _Source:
                 self._say(f"was reinstated by its journal, but the retraction by {row.author} stands.")
                 continue
             grounds = self._grounds("Reinstated", notice)
-            record = self._tx.one("retractions.reinstate", **self._key, retraction=row.retraction_id, **grounds)
+            record = self._tx.fetch_one(
+                retractions.RetractionRow, "retractions.reinstate", **self._key, retraction=row.retraction_id, **grounds
+            )
             self._report.reinstated.append(retractions.affected(self._tx, record, self._report.dry_run, []))
             self._standing.remove(row)
         if current and notice.date_is_unknown:

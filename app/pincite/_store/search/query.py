@@ -15,6 +15,7 @@ from pincite._models.embedder import NoEmbedder, Vector, cause_of
 from pincite._schemas import replies
 from pincite._schemas.search import Mode, SearchInput
 from pincite._store import wikis
+from pincite._store.callers import Caller, operation
 from pincite._store.database.connections import Transaction, as_json
 from pincite._store.database.rows import read
 from pincite._store.search import keywords, sufficiency, vectors
@@ -110,8 +111,9 @@ def find(store: Store, wiki_name: str, asked: SearchInput) -> Found:
     return store.database.read_anywhere(lambda tx: _Search(tx, store, wikis.find(tx, wiki_name), asked).run(vector))
 
 
-def search(store: Store, wiki_name: str, asked: SearchInput) -> replies.Results:
-    return find(store, wiki_name, asked).results
+@operation("reader")
+def search(store: Store, caller: Caller, wiki: str, asked: SearchInput) -> replies.Results:
+    return find(store, wiki, asked).results
 
 
 class _Search:

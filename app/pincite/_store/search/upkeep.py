@@ -6,6 +6,8 @@ from collections.abc import Callable
 
 from pincite._core.model.errors import SetupError
 from pincite._store import wikis
+from pincite._store.callers import Caller, operation
+from pincite._store.progress import Progress
 from pincite._store.search import keywords, vectors
 from pincite._store.store import Store
 
@@ -21,6 +23,34 @@ def merge_once(store: Store, wiki_name: str) -> bool:
 def merge(store: Store, wiki_name: str) -> None:
     while merge_once(store, wiki_name):
         pass
+
+
+@operation("editor")
+def catch_up(store: Store, caller: Caller, wiki: str, progress: Progress, embed: bool = True) -> int:
+    """Do now what a worker would do after a write. Return how many entries were taken from the queue for vectors."""
+    merge(store, wiki)
+    return _embed_all(store, caller, wiki, progress) if embed else 0
+
+
+@operation("admin")
+def embed(store: Store, caller: Caller, wiki: str, progress: Progress, requeue: bool = False) -> int:
+    """Catch up, and raise `NoEmbedder` if the model cannot serve this wiki, even though nothing waits.
+
+    `requeue` changes the wiki over to the configured model, and tries again whatever failed.
+    """
+    merge(store, wiki)
+    if requeue:
+        vectors.requeue(store, caller, wiki)
+    vectors.refuse_mixing(wikis.load(store, wiki), store.embedder.get())
+    return _embed_all(store, caller, wiki, progress)
+
+
+def _embed_all(store: Store, caller: Caller, wiki: str, progress: Progress) -> int:
+    pending = wikis.describe(store, caller, wiki).pending_embeddings
+    if not pending:
+        vectors.build_index(store, wiki)
+        return 0
+    return sum(progress((1 for size in vectors.drain(store, wiki) for _ in range(size)), "Vectors", pending))
 
 
 def _embed_once(store: Store, wiki_name: str) -> bool:

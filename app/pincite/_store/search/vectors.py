@@ -1,5 +1,6 @@
 """Drains the queue of entries that wait for a vector. No lock is held while the model runs."""
 
+from pincite._store.callers import Caller
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -167,11 +168,11 @@ def drain(store: Store, wiki_name: str) -> Iterator[int]:
     build_index(store, wiki_name)
 
 
-def requeue(store: Store, wiki_name: str, author: str) -> None:
+def requeue(store: Store, caller: Caller, wiki_name: str) -> None:
     """Change over to the configured model, if that is another, and queue whatever has no vector."""
     embedder = store.embedder.get()
     dimensions = len(_probe(embedder))
-    with store.database.write(author) as tx:
+    with store.database.write(caller.author) as tx:
         wiki = wikis.enter(tx, wiki_name, alone=True)
         if (wiki.embedder_sha256, wiki.dimensions) != (embedder.sha256, dimensions):
             tx.run("vectors.forget_model", wiki=wiki.id)
@@ -179,3 +180,16 @@ def requeue(store: Store, wiki_name: str, author: str) -> None:
                 "vectors.adopt_model", wiki=wiki.id, name=embedder.name, sha256=embedder.sha256, dimensions=dimensions
             )
         tx.run("vectors.requeue", wiki=wiki.id)
+
+
+
+@dataclass(slots=True)
+class QueueSize:
+    pending: int
+    failed: int
+
+
+def queue_size(store: Store) -> QueueSize:
+    """Count the entries of every wiki that wait for a vector, and those that were given up on."""
+    with store.database.read() as tx:
+        return tx.fetch_one(QueueSize, "vectors.queued")

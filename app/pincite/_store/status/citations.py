@@ -11,7 +11,6 @@ from pincite._core.model.saved_context import SavedContext
 from pincite._core.model.status import Status
 from pincite._core.model.text import Span
 from pincite._schemas import replies
-from pincite._store.database.connections import Record
 from pincite._store.status.versions import RetractionColumns, retraction_of
 
 
@@ -41,7 +40,7 @@ class SpanColumns:
     page: int | None
 
 
-def span_of(row: SpanColumns | Record) -> Span | None:
+def span_of(row: SpanColumns) -> Span | None:
     if row.span_start is None:
         return None
     return Span(row.span_start, row.span_end, row.start_line, row.end_line, row.page)
@@ -66,7 +65,7 @@ class _CitationColumns(SpanColumns):
     to_page: int | None
 
 
-def _anchor_of(row: _CitationColumns | Record) -> tuple[int, Span] | None:
+def _anchor_of(row: _CitationColumns) -> tuple[int, Span] | None:
     if row.to_version is None or row.status in ("stale", "retracted"):
         return None
     return row.to_version, Span(row.to_start, row.to_end, row.to_start_line, row.to_end_line, row.to_page)
@@ -87,7 +86,7 @@ class BindingRow(_CitationColumns, RetractionColumns):
     memory: dict[str, Any] | None
 
 
-def binding_of(row: BindingRow | Record) -> Binding:
+def binding_of(row: BindingRow) -> Binding:
     memory = SavedContext.model_validate(row.memory) if row.memory else None
     where = row.source_id, row.version, span_of(row), row.whole
     return Binding(*where, row.quote, row.reason, row.status, retraction_of(row), _anchor_of(row), memory)
@@ -102,7 +101,7 @@ def _url_of(source: str, version: int, part: Span | None, sources_url: str) -> s
     return url
 
 
-def citation_of(row: CitationRow | Record, sources_url: str) -> replies.Citation:
+def citation_of(row: CitationRow, sources_url: str) -> replies.Citation:
     span, anchor = span_of(row), _anchor_of(row)
     ref = ref_of(row.source_id, row.version, span, row.whole)
     if span is None and (asked := row.locator.partition(" ")[0].partition("#")[2]):

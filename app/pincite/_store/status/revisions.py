@@ -1,78 +1,188 @@
 """Reads a revision of a page, answer or edge, with its statuses today or at some moment."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 from urllib.parse import unquote
 
+from pydantic import BaseModel
+
+from pincite._core.model.draft import Kind
 from pincite._core.model.errors import InvalidInput, NotFound
-from pincite._core.model.status import worst
+from pincite._core.model.findings import Finding
+from pincite._core.model.status import Status, worst
 from pincite._schemas import replies
 from pincite._store.database.connections import Transaction
-from pincite._store.status.citations import citation_of
+from pincite._store.status.citations import CitationRow, citation_of
 from pincite._store.store import Store
 from pincite._store.wikis import Wiki
 
 
-@dataclass(frozen=True)
+class RevisionRow(BaseModel):
+    document_id: int
+    name: str
+    revision: int
+    body: str
+    title: str | None
+    question: str | None
+    metadata: dict[str, Any] | None
+    findings: list[Finding]
+    author: str
+    created_at: datetime
+    archived_at: datetime | None
+
+
+class AnswerTrail(BaseModel):
+    """How an answer came about."""
+
+    model: str | None = None
+    numbered: bool = False
+    """It came as prose, with marks such as `[1]`."""
+    retrieved: list[replies.Retrieval] = []
+
+
+@dataclass
+class ClaimRow:
+    claim: int
+    claim_id: str
+    text: str
+    status: Status
+    reason: str | None
+    line: int | None
+    start: int | None
+    end: int
+    judge: str | None
+    score: int | None
+    overridden: str | None
+
+
+@dataclass
+class _CitationOfClaim(CitationRow):
+    claim: int | None
+
+
+@dataclass
 class Revision:
-    fields: dict[str, Any]
+    row: RevisionRow
+    claims: list[replies.Claim]
+    pins: list[replies.Citation]
+    trail: AnswerTrail
+    notices: list[str] = field(default_factory=list)
+    dry_run: bool = False
+
+    @property
+    def status(self) -> Status:
+        """Return the worst status of its claims, and of those pins that no longer hold."""
+        broken_pins = [pin.status for pin in self.pins if pin.status in ("stale", "retracted")]
+        return worst([*(claim.status for claim in self.claims), *broken_pins])
+
+    def _as_document(self) -> replies.Document:
+        return replies.Document(
+            status=self.status,
+            claims=self.claims,
+            findings=self.row.findings,
+            author=self.row.author,
+            created_at=self.row.created_at,
+            dry_run=self.dry_run,
+            notices=self.notices,
+        )
 
     def as_page(self) -> replies.Page:
-        return replies.Page(**self.fields, slug=self.fields["name"], markdown=self.fields["body"])
+        row = self.row
+        return replies.Page(
+            **dict(self._as_document()),
+            slug=row.name,
+            revision=row.revision,
+            title=row.title,
+            markdown=row.body,
+            pins=self.pins,
+        )
 
     def as_answer(self) -> replies.Answer:
-        return replies.Answer(**self.fields, id=self.fields["name"], answer=self.fields["body"])
+        row = self.row
+        return replies.Answer(
+            **dict(self._as_document()),
+            id=row.name,
+            question=row.question,
+            answer=row.body,
+            metadata=row.metadata,
+            model=self.trail.model,
+            retrieved=self.trail.retrieved,
+            pins=self.pins,
+        )
 
     def as_edge(self) -> replies.Edge:
-        [claim], name = self.fields["claims"], self.fields["name"]
-        parts: dict[str, Any] = dict(
-            zip(("subject", "predicate", "object"), map(unquote, name.split("-")), strict=True)
+        [claim] = self.claims
+        subject, predicate, object = map(unquote, self.row.name.split("-"))
+        return replies.Edge(
+            **dict(self._as_document()),
+            id=self.row.name,
+            subject=subject,
+            predicate=predicate,
+            object=object,
+            revision=self.row.revision,
+            reason=claim.reason,
+            citations=claim.citations,
         )
-        return replies.Edge(**self.fields, **parts, id=name, reason=claim.reason, citations=claim.citations)
 
 
 def read(
     tx: Transaction,
     store: Store,
     wiki: Wiki,
-    kind: str,
+    kind: Kind,
     name: str,
     number: int | None = None,
     as_of: datetime | None = None,
 ) -> Revision:
-    """The current revision unless one is named. An archived page is read only by naming one."""
+    """Read the current revision, unless one is named by its number or by a moment.
+
+    An archived page is read only by naming one.
+    """
+    row = _find(tx, wiki, kind, name, number, as_of)
+    key = {"wiki": wiki.id, "document": row.document_id, "revision": row.revision, "moment": as_of}
+    when = "_then" if as_of else ""
+    sources_url = store.sources_url(wiki.name)
+    citations: dict[int | None, list[replies.Citation]] = defaultdict(list)
+    for cited in tx.fetch_all(_CitationOfClaim, f"documents.citations{when}", **key):
+        citations[cited.claim].append(citation_of(cited, sources_url))
+    claims = [
+        _claim_of(claim, citations[claim.claim]) for claim in tx.fetch_all(ClaimRow, f"documents.claims{when}", **key)
+    ]
+    trail = tx.fetch_one(AnswerTrail, "answers.trail", **key) if kind == "answer" else AnswerTrail()
+    return Revision(row, claims, citations[None], trail)
+
+
+def _find(
+    tx: Transaction, wiki: Wiki, kind: Kind, name: str, number: int | None, as_of: datetime | None
+) -> RevisionRow:
     if as_of and number:
         raise InvalidInput("Give `revision` or `as_of`, and not both.")
     if as_of:
-        then = tx.first("documents.revision_then", wiki=wiki.id, kind=kind, name=name, moment=as_of)
-        if then is None:
+        live_then = tx.fetch_column(int, "documents.revision_then", wiki=wiki.id, kind=kind, name=name, moment=as_of)
+        if not live_then:
             raise NotFound(f"There was no live {kind} {name!r} at {as_of.isoformat()}.")
-        number = then.revision
-    row = tx.first("documents.revision", wiki=wiki.id, kind=kind, name=name, revision=number)
+        number = live_then[0]
+    row = tx.fetch_first(RevisionRow, "documents.revision", wiki=wiki.id, kind=kind, name=name, revision=number)
     if row is None:
         raise NotFound(f"There is no {kind} {name!r}" + (f" with a revision {number}." if number else "."))
     if row.archived_at and number is None:
         raise NotFound(f"The {kind} {name!r} is archived. Its last revision was {row.revision}.")
-    key = {"wiki": wiki.id, "document": row.document_id, "revision": row.revision, "moment": as_of}
-    when = "_then" if as_of else ""
-    citations: dict[int | None, list[replies.Citation]] = defaultdict(list)
-    for cited in tx.all(f"documents.citations{when}", **key):
-        citations[cited.claim].append(citation_of(cited, store.sources_url(wiki.name)))
-    described = [
-        claim_of(claim._asdict(), citations[claim.claim]) for claim in tx.all(f"documents.claims{when}", **key)
-    ]
-    pins = citations[None]
-    broken_pins = [pin.status for pin in pins if pin.status in ("stale", "retracted")]
-    status = worst([*(claim.status for claim in described), *broken_pins])
-    fields = row._asdict() | {"claims": described, "pins": pins, "status": status}
-    if kind == "answer":
-        fields |= tx.one("answers.trail", **key)._asdict()
-    return Revision(fields)
+    return row
 
 
-def claim_of(row: dict[str, Any], citations: list[replies.Citation]) -> replies.Claim:
-    span = None if row["start"] is None else replies.Offsets(start=row["start"], end=row["end"])
-    edge_path = next((citation.edge_path for citation in citations if citation.edge_path), None)
-    return replies.Claim(**row, citations=citations, span=span, edge_path=edge_path)
+def _claim_of(row: ClaimRow, citations: list[replies.Citation]) -> replies.Claim:
+    return replies.Claim(
+        claim_id=row.claim_id,
+        text=row.text,
+        status=row.status,
+        reason=row.reason,
+        line=row.line,
+        citations=citations,
+        span=None if row.start is None else replies.Offsets(start=row.start, end=row.end),
+        edge_path=next((citation.edge_path for citation in citations if citation.edge_path), None),
+        judge=row.judge,
+        score=row.score,
+        overridden=row.overridden,
+    )

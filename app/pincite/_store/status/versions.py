@@ -6,7 +6,6 @@ from typing import Any, Protocol
 
 from pincite._core.model.evidence import Version, retraction_sentence
 from pincite._core.model.text import Layout, Text
-from pincite._store.database.connections import Record
 
 
 @dataclass
@@ -20,7 +19,7 @@ class RetractionColumns:
     retraction_reason: str | None
 
 
-def retraction_of(row: RetractionColumns | Record) -> str | None:
+def retraction_of(row: RetractionColumns) -> str | None:
     """Return the words that say when and why, to follow the source's name."""
     if row.retracted_at is None or row.retracted_source is None:
         return None
@@ -54,7 +53,7 @@ class VersionRow(RetractionColumns):
     captured_at: str | None
 
 
-def version_of(row: VersionRow | Record) -> Version:
+def version_of(row: VersionRow) -> Version:
     return Version(
         source=row.source_id,
         number=row.version,

@@ -6,6 +6,7 @@ from itertools import chain, islice
 
 from pincite._schemas.verification import Checked, Problem, Report
 from pincite._store import wikis
+from pincite._store.callers import Caller, operation
 from pincite._store.database.connections import Transaction
 from pincite._store.reports.verification import history, keyword_index
 from pincite._store.reports.verification.fault import Fault
@@ -32,7 +33,8 @@ class _ForeignKey:
     theirs: str
 
 
-def verify(store: Store, wiki: str | None = None) -> Report:
+@operation("admin")
+def verify(store: Store, caller: Caller, wiki: str | None = None) -> Report:
     """Check one wiki or all. Each is read at one moment and in batches, and no writer is held up."""
     report = Report()
     with store.database.read() as tx:

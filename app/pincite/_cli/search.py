@@ -1,13 +1,13 @@
-"""Commands that search and audit."""
+"""The command that searches."""
 
 import json
 from typing import Annotated
 
 import typer
 
-from pincite._cli.context import Wiki, open_store
+from pincite._cli.context import Wiki, open_store, operator
 from pincite._cli.display import show_hits
-from pincite._cli.output import Format, FormatOption, TableFormat, TableFormatOption, emit, say, table
+from pincite._cli.output import Format, FormatOption, emit
 from pincite._core.model.errors import InvalidInput, WrongUsage
 from pincite._core.model.fields import validated
 
@@ -45,40 +45,8 @@ def search(
     except InvalidInput as error:
         raise WrongUsage(str(error)) from None
     with open_store() as store:
-        results = searching.search(store, wiki, asked)
+        results = searching.search(store, operator(), wiki, asked)
     if format is Format.JSON:
         emit(results)
     else:
         show_hits(results)
-
-
-def audit(
-    name: Annotated[str | None, typer.Argument(help="A stock audit. Without one, all are listed.")] = None,
-    wiki: Annotated[str | None, typer.Option(help="Only this wiki.")] = None,
-    format: TableFormatOption = TableFormat.TEXT,
-) -> None:
-    """Run a stock audit."""
-    from pincite._store.reports import audit as auditing
-
-    if name is None:
-        questions = {
-            name: query.partition("\n")[0].removeprefix("-- ") for name, query in auditing.stock_audits().items()
-        }
-        if format is TableFormat.TEXT:
-            width = max(map(len, questions)) + 2
-            say("\n".join(f"{name:<{width}}{question}" for name, question in questions.items()))
-        else:
-            table(("name", "question"), list(questions.items()), format)
-        return
-    with open_store() as store:
-        result = auditing.run_audit(store, name, wiki)
-    table(result.columns, result.rows, format)
-
-
-def sql(query: Annotated[str, typer.Argument(metavar="QUERY")], format: TableFormatOption = TableFormat.TEXT) -> None:
-    """Run any query on the audit views, as the read-only auditor."""
-    from pincite._store.reports import audit as auditing
-
-    with open_store() as store:
-        result = auditing.run_sql(store, query)
-    table(result.columns, result.rows, format)

@@ -1,0 +1,53 @@
+"""The command that stores sources."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pincite._cli.context import Embed, Wiki, keep_up, open_store, operator
+from pincite._cli.display import describe_sources, show_notices
+from pincite._cli.output import Format, FormatOption, emit, note, progress, say
+from pincite._core.inputs.sources import SourceDetails
+from pincite._core.model.fields import validated
+
+if TYPE_CHECKING:
+    from pincite._schemas.folders import Added
+
+
+_SOURCES_LISTED = 20
+
+
+def add(
+    wiki: Wiki,
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files, folders or JSON Lines corpora.")],
+    supersedes: Annotated[list[str] | None, typer.Option(help="A source that these replace. May be repeated.")] = None,
+    published: Annotated[str | None, typer.Option(help="When these were published, in ISO 8601.")] = None,
+    prefix: Annotated[str, typer.Option(help="Put in front of each id, such as `approvals/`.")] = "",
+    reissue: Annotated[bool, typer.Option("--reissue", help="These are corrected texts of retracted sources.")] = False,
+    embed: Embed = True,
+    format: FormatOption = Format.TEXT,
+) -> None:
+    """Store files, folders or JSON Lines corpora as sources."""
+    from pincite._store.folders import loose_files
+
+    details = validated(SourceDetails, {"supersedes": supersedes or [], "published_at": published}, "An option")
+    with open_store() as store:
+        report = loose_files.add_sources(store, operator(), wiki, paths, details, progress, prefix, reissue)
+        for error in report.errors:
+            note(f"error: {error}", "red")
+        if format is Format.JSON:
+            emit(report)
+        else:
+            _show_added(report)
+        keep_up(store, wiki, embed)
+    raise typer.Exit(bool(report.errors))
+
+
+def _show_added(report: "Added") -> None:
+    if len(report.sources) <= _SOURCES_LISTED:
+        for source in report.sources:
+            say(f"{source.id}  version {source.version}" + ("" if source.changed else " (unchanged)"))
+    show_notices([notice for source in report.sources for notice in source.notices])
+    unread = f" {len(report.errors):,} could not be read." if report.errors else ""
+    say(describe_sources(report.sources) + unread, bold=True)

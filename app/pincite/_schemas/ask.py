@@ -1,0 +1,16 @@
+"""The request of `ask`."""
+
+from typing import Annotated
+
+from pydantic import ConfigDict, Field
+
+from pincite._core.model import limits
+from pincite._core.model.fields import Filled, Input
+from pincite._schemas.search import Filters
+
+
+class AskInput(Input):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"question": "How long do refunds take?"}]})
+
+    question: Annotated[Filled, Field(max_length=limits.QUERY_CHARS)]
+    filters: Filters = Field(default_factory=Filters)

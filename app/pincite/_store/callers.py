@@ -1,0 +1,93 @@
+"""Who is acting, and the check that every operation of the store makes of them.
+
+An operation is a function that a door calls. It takes the store, the caller and, if it concerns one, the wiki's name:
+
+    @operation("editor")
+    def archive(store: Store, caller: Caller, wiki: str, slug: str) -> None: ...
+
+The role is stated there and nowhere else. A door that wants to turn a request away before it reads a large body asks
+`role_of` the operation that it is about to call.
+"""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import wraps
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+
+from pincite._core.model.errors import Forbidden
+from pincite._core.model.names import nfc
+from pincite._core.model.roles import ROLES, Role
+
+if TYPE_CHECKING:  # so that a command which needs no database does not import its driver
+    from pincite._store.store import Store
+
+Operation = Callable[..., Any]
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
+
+@dataclass(frozen=True)
+class Caller:
+    author: str
+    """The name that history records."""
+    role: Role
+    wiki: str | None = None
+    """The one wiki that it reaches. None for every wiki."""
+    expires_at: datetime | None = None
+
+    def has_role(self, role: Role) -> bool:
+        return ROLES.index(self.role) >= ROLES.index(role)
+
+    def require(self, role: Role, wiki: str | None) -> None:
+        """Raise `Forbidden` unless the caller has the role, and reaches the wiki if one is named."""
+        if wiki is not None and self.wiki not in (None, nfc(wiki)):
+            raise self._out_of_reach()
+        if not self.has_role(role):
+            raise Forbidden(f"This needs the role {role}, and the token's role is {self.role}.")
+
+    def require_every_wiki(self) -> None:
+        if self.wiki is not None:
+            raise self._out_of_reach()
+
+    def _out_of_reach(self) -> Forbidden:
+        return Forbidden(f"This token is for the wiki {self.wiki!r} alone.")
+
+
+def operation(
+    role: Role,
+) -> Callable[
+    [Callable[Concatenate["Store", Caller, _Arguments], _Result]],
+    Callable[Concatenate["Store", Caller, _Arguments], _Result],
+]:
+    """Make a function check its caller first: the role, and the reach if its third parameter is `wiki`.
+
+    A `wiki` of None means every wiki. A function with no such parameter limits itself to `caller.wiki`.
+    """
+
+    def decorate(
+        function: Callable[Concatenate["Store", Caller, _Arguments], _Result],
+    ) -> Callable[Concatenate["Store", Caller, _Arguments], _Result]:
+        takes_wiki = list(inspect.signature(function).parameters)[2:3] == ["wiki"]
+
+        @wraps(function)
+        def checked(store: "Store", caller: Caller, /, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
+            wiki: Any = None
+            if takes_wiki:
+                wiki = args[0] if args else kwargs.get("wiki")
+                if wiki is None:
+                    caller.require_every_wiki()
+            caller.require(role, wiki)
+            return function(store, caller, *args, **kwargs)
+
+        vars(checked)["role"] = role
+        return checked
+
+    return decorate
+
+
+def role_of(function: Operation) -> Role:
+    """Return the least role that may call an operation."""
+    role: Role = vars(function)["role"]
+    return role

@@ -1,0 +1,50 @@
+"""What a write stores beside its revision, whether or not it made a new one."""
+
+from pincite._core.markdown.wikilinks import linked_keys, page_keys
+from pincite._core.model.names import shorten
+from pincite._schemas.reviews import Held as Held
+from pincite._store.database.connections import Transaction, as_json
+from pincite._store.gate import holds
+from pincite._store.gate.checking import Checked
+from pincite._store.gate.documents import Document
+from pincite._store.gate.request import AnswerDetails, Write
+
+
+class KeyTaken(Exception):
+    """An earlier try of the same request has recorded its answer."""
+
+
+def add(tx: Transaction, request: Write, document: Document, revision: int, checked: Checked) -> list[str]:
+    """Store what belongs to the request's kind of document, and return any notices for its writer."""
+    if request.answer:
+        return _add_answer(tx, request, request.answer, document)
+    if request.edge:
+        tx.run("edges.add", **document.key(revision), **vars(request.edge))
+    else:
+        _update_page(tx, request, document, revision, checked)
+    return []
+
+
+def _add_answer(tx: Transaction, request: Write, answer: AnswerDetails, document: Document) -> list[str]:
+    key = {"wiki": document.wiki_id, "document": document.document_id}
+    if answer.retry and not tx.finds("answers.take_key", **key, **vars(answer.retry), answer=request.name):
+        raise KeyTaken
+    numbered, rows = not request.draft.structured, as_json(answer.retrievals)
+    unknown = tx.fetch_column(str, "answers.add", **key, model=answer.model, numbered=numbered, rows=rows)
+    if not unknown:
+        return []
+    return [f"{len(unknown):,} of what was retrieved is not in this wiki, such as {shorten(unknown[0])}."]
+
+
+def _update_page(tx: Transaction, request: Write, page: Document, revision: int, checked: Checked) -> None:
+    key, draft = page.key(revision), request.draft
+    path = request.folder.path if request.folder else None
+    tx.run("gate.update_page", **key, link_keys=page_keys(draft), links_to=linked_keys(draft), path=path)
+    if request.approving:
+        reason = request.approving.acceptance.reason
+        if checked.newly_accepted:
+            pairs = as_json(sorted(checked.newly_accepted))
+            tx.run("reviews.add_overrides", **key, reason=reason, author=tx.author, pairs=pairs)
+        holds.decide(tx, page.wiki_id, request.approving.hold_id, "approved", reason, revision)
+    elif path:
+        tx.run("reviews.replace_imported", **key, slug=request.name, path=path, author=tx.author)

@@ -1,0 +1,116 @@
+"""The gate's steps up to its decision: taking the locks, and running the rules on what is locked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pincite._core.inputs.structured import markdown_view
+from pincite._core.locating.locators import needs
+from pincite._core.model.errors import Conflict, PreconditionFailed
+from pincite._core.model.evidence import Earlier
+from pincite._core.model.findings import has_errors
+from pincite._core.model.verdict import Verdict, claim_ids
+from pincite._core.rules.check import check
+from pincite._core.rules.holding import OVERRIDDEN, Acceptance, Overrides
+from pincite._core.rules.registry import all_rules
+from pincite._core.staleness.lock import Lock, Recall
+from pincite._core.staleness.saved_context import ContextSaver
+from pincite._schemas.reviews import Held as Held
+from pincite._store.database.connections import Transaction
+from pincite._store.gate import documents
+from pincite._store.gate.documents import Document
+from pincite._store.gate.evidence import StoredEvidence
+from pincite._store.gate.request import Write
+from pincite._store.gate.scoring import Scoring
+from pincite._store.sources import versions
+from pincite._store.wikis import Wiki
+
+# Reasons for which a claim is unverified although its citations resolve.
+_STILL_CITED = {None, "unpinned", OVERRIDDEN, *(rule.name for rule in all_rules().values() if rule.reads_meaning)}
+
+
+class OtherContract(Conflict):
+    pass
+
+
+@dataclass(frozen=True)
+class Checked:
+    """A draft after the rules, the judge and any reviewer's acceptance."""
+
+    verdict: Verdict
+    claim_ids: list[str]
+    judge: str | None
+    scores: dict[int, int | None]
+    """By the claim's position. None where the judge failed, and empty where there is no judge."""
+    newly_accepted: set[tuple[str, str]]
+    """Each claim id and rule whose finding a reviewer accepts with this write."""
+    body: str
+    """The text to store."""
+    is_edit: bool
+    """Its text, or what it cites, is not the live revision's."""
+
+
+@dataclass
+class _OverrideRow:
+    claim_id: str
+    rule: str
+
+
+def lock_document(tx: Transaction, wiki: Wiki, request: Write) -> Document:
+    if request.contract not in (None, wiki.contract):
+        raise OtherContract("The wiki's contract changed while the page was being read. Send it again.")
+    document = documents.add_or_lock(tx, wiki.id, request.draft.kind, request.name)
+    for precondition in request.preconditions:
+        precondition.check(document)
+    return document
+
+
+def lock_evidence(tx: Transaction, wiki: Wiki, request: Write, document: Document) -> StoredEvidence:
+    wanted = needs(request.draft, wiki.contract)
+    if request.folder:
+        wanted.sources |= {bound.cited.source for bound in request.folder.bound}
+    versions.add_urls(tx, wiki.id, wanted.urls)
+    return StoredEvidence(tx, wiki, wanted, document, request.around, lock=True)
+
+
+def check_draft(
+    tx: Transaction, wiki: Wiki, request: Write, document: Document, evidence: StoredEvidence, scoring: Scoring
+) -> Checked:
+    """Run the rules, then the judge, then lower what a reviewer has accepted. Raises `Unjudged` to have it scored."""
+    draft = request.draft
+    verdict = check(draft, evidence, wiki.contract, wiki.policy, _bindings_to_carry(wiki, request, evidence))
+    ids = claim_ids(wiki.name, request.name, draft, verdict)
+    overrides = overrides_of(tx, document, ids, request.approving.acceptance if request.approving else None)
+    # What cannot land is not worth the judge's time.
+    may_land = not has_errors(finding for finding in verdict.findings if not overrides.cover(finding))
+    scores = scoring.apply(wiki, draft, verdict, evidence) if may_land else {}
+    accepted = overrides.apply(verdict)
+
+    body = (
+        draft.body if request.frontmatter is None else markdown_view(request.frontmatter, draft, verdict, _STILL_CITED)
+    )
+    cited_before = [earlier.binding.target for earlier in evidence.earlier()]
+    cited_now = [citation.binding.target for citation in verdict.citations]
+    is_edit = not document.is_live or body != document.body or cited_now != cited_before
+    return Checked(verdict, ids, scoring.judge, scores, accepted, body, is_edit)
+
+
+def _bindings_to_carry(wiki: Wiki, request: Write, evidence: StoredEvidence) -> Sequence[Earlier]:
+    """Return what the draft's markers cited before, so that saving a page does not re-pin it."""
+    if request.repinning:
+        for source, number in request.repinning.versions.items():
+            if (now := evidence.version(source)) and now.number != number:
+                raise PreconditionFailed("a source changed meanwhile")
+        return request.repinning.kept
+    if request.folder:
+        lock = Lock(retractions=list(request.folder.retractions), pages={request.name: list(request.folder.bound)})
+        return Recall(lock, ContextSaver(wiki.contract, wiki.policy)).earlier(request.name, evidence)
+    return evidence.earlier()
+
+
+def overrides_of(tx: Transaction, document: Document, ids: list[str], now: Acceptance | None = None) -> Overrides:
+    """Return the findings that reviewers have accepted on a page, and any that one is accepting now."""
+    earlier = set()
+    if document.kind == "page" and document.current_revision:
+        rows = tx.fetch_all(_OverrideRow, "reviews.overrides", wiki=document.wiki_id, document=document.document_id)
+        earlier = {(row.claim_id, row.rule) for row in rows}
+    return Overrides(ids, earlier, now)

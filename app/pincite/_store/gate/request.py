@@ -1,0 +1,126 @@
+"""What is sent through the gate: a draft, and plain data about where it comes from."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from pincite._core.contracts import Contract
+from pincite._core.model.draft import Draft
+from pincite._core.model.evidence import Earlier
+from pincite._core.model.policy import HoldMode
+from pincite._core.rules.holding import Acceptance
+from pincite._core.staleness.lock import Bound, Retraction
+from pincite._schemas.reviews import Held as Held
+from pincite._store.callers import Caller
+from pincite._store.gate.evidence import Surroundings
+from pincite._store.gate.preconditions import Precondition
+
+
+@dataclass(frozen=True)
+class OnDisk:
+    """A page's file. It is read again only if it is held without having been readable."""
+
+    path: Path
+    inside: Path | None = None
+    """The folder that a link must not lead out of."""
+
+
+@dataclass(frozen=True)
+class FromFolder:
+    """A page that is being imported, with the history that its folder's lock has of it."""
+
+    path: str
+    bound: Sequence[Bound] = ()
+    retractions: Sequence[Retraction] = ()
+    """Those of the lock that stand in this wiki."""
+
+
+@dataclass(frozen=True)
+class Repinning:
+    """What `repin` has decided."""
+
+    kept: Sequence[Earlier]
+    """The bindings to carry over, in place of the last revision's."""
+    versions: Mapping[str, int]
+    """The version of each source on which it decided."""
+
+
+@dataclass(frozen=True)
+class Approving:
+    """A reviewer's approval of a held draft."""
+
+    hold_id: int
+    acceptance: Acceptance
+
+
+@dataclass(frozen=True)
+class Retry:
+    """An idempotency key, which is its writer's own, and the request that it came with. Both are digests."""
+
+    key: bytes
+    request: bytes
+
+    @classmethod
+    def of(cls, key: str | None, caller: Caller, request: BaseModel) -> "Retry | None":
+        if not key:
+            return None
+        return cls(_digest([caller.author, key]), _digest(request.model_dump(mode="json", exclude_defaults=True)))
+
+
+def _digest(value: object) -> bytes:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).digest()
+
+
+@dataclass(frozen=True)
+class Retrieval:
+    """One thing that an app retrieved for an answer, cited or not."""
+
+    rank: int
+    ref: str
+    source_id: str
+    version: int | None
+    score: float | None
+    retriever: str | None
+    retrieved_at: datetime | None
+
+
+@dataclass(frozen=True)
+class AnswerDetails:
+    model: str | None
+    metadata: dict[str, Any] | None
+    retrievals: Sequence[Retrieval]
+    retry: Retry | None
+
+
+@dataclass(frozen=True)
+class EdgeParts:
+    subject: str
+    predicate: str
+    object: str
+
+
+@dataclass(frozen=True)
+class Write:
+    name: str
+    draft: Draft
+    contract: Contract | None = None
+    """For a page: the contract under which it was parsed."""
+    preconditions: Sequence[Precondition] = ()
+    around: Surroundings = field(default_factory=Surroundings)
+    hold: Sequence[HoldMode] = ()
+    """Modes that hold the page, besides the policy's."""
+    frontmatter: str | None = None
+    """For a page that came as JSON."""
+    original: bytes | OnDisk | None = None
+    """What to hold of a page that could not be read."""
+    folder: FromFolder | None = None
+    repinning: Repinning | None = None
+    approving: Approving | None = None
+    answer: AnswerDetails | None = None
+    edge: EdgeParts | None = None
