@@ -81,7 +81,7 @@ class Bench:
             threshold = quantiles(cosines, n=100)[12]
             print(f"A cosine threshold that answers 87% refuses {mean(cosine < threshold for cosine in left):.1%}")
         for withdrawal in withdrawals:
-            retractions.reinstate(self.store, wiki, withdrawal, "bench")
+            retractions.reinstate(self.store, BENCH, wiki, withdrawal)
             sources.archive(self.store, BENCH, wiki, withdrawal.source)
         self.report("Odd queries, their documents archived", hard, False, halves=False)
 

@@ -14,7 +14,6 @@ from dataclasses import replace
 from fastapi.testclient import TestClient
 
 from pincite._rest.app import create_app
-from pincite._store.access import tokens
 from pincite._store.database.connections import locate
 from pincite._store.store import Store
 from tests.conftest import temporary_home
@@ -23,6 +22,7 @@ from tests.faults.histories import run_history
 from tests.faults.outages import FAILURES, WRITES, fail_each_statement
 from tests.faults.races import RACES
 from tests.faults.schedules import explore
+from tests.support.callers import new_token
 from tests.support.wikis import Wiki
 
 
@@ -32,7 +32,7 @@ def wikis():
     with temporary_home() as home:
         settings = replace(home, embedder=None, llm=None, judge=None)
         with Store(replace(settings, database_url=locate(settings, as_owner=True))) as store:
-            headers = {"Authorization": f"Bearer {tokens.create(store, 'admin', None, 'tests', 'tests')[1]}"}
+            headers = {"Authorization": f"Bearer {new_token(store, 'admin')[1]}"}
             with TestClient(create_app(store), headers=headers) as client:
                 yield lambda **settings: Wiki(client, store, f"w{secrets.token_hex(4)}").create(**settings)
 

@@ -13,7 +13,7 @@ from pincite._cli.context import DryRun, open_store, operator
 from pincite._cli.display import show_notices
 from pincite._cli.output import Format, FormatOption, count, emit, say
 from pincite._core.model.errors import NotFound, WrongUsage
-from pincite._core.staleness.repin import Item, Report
+from pincite._core.staleness.repin_report import Item, Report
 from pincite._folder import repin as folders
 from pincite._folder.folder import Folder
 

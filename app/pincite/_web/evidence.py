@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from pincite._core.model.names import shorten
 from pincite._core.retraction.erasure import Erased
-from pincite._core.staleness.repin import near
+from pincite._core.staleness.similar_lines import most_similar_lines
 from pincite._schemas import replies
 from pincite._store.sources import sources
 from pincite._web import diffs, excerpts
@@ -63,7 +63,7 @@ def open_note(visit: Visit, note: Note) -> Opened:
     opened = Opened(note, source, excerpt)
     if cited.status == "stale" and span and cited.quote and source.version != source.current_version:
         text = excerpts.text_of(sources.get(visit.store, visit.caller, visit.wiki, source.id, source.current_version))
-        if like := near(cited.quote, span.start_line, text):
+        if like := most_similar_lines(cited.quote, span.start_line, text):
             most = excerpts.FULL.characters
             opened.words = diffs.by_words(shorten(cited.quote, most), shorten(text[like], most))
     return opened

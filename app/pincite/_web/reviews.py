@@ -5,7 +5,7 @@ from starlette.responses import Response
 from pincite._core.model.errors import Conflict, InvalidInput
 from pincite._core.model.fields import validated
 from pincite._core.model.findings import Finding, Refused
-from pincite._core.staleness.repin import Report
+from pincite._core.staleness.repin_report import Report
 from pincite._schemas.reviews import ACCEPTABLE, Approval, Rejection
 from pincite._store.documents import repins, reviews
 from pincite._store.reports import overview

@@ -95,10 +95,10 @@ def test_a_link_signs_in_once_and_not_late(wiki, monkeypatch):
         visitor.client.get("/sign-in?" + urlsplit(link).query)
         return is_signed_in(visitor)
 
-    link = sign_in.link(wiki.store, "tests")
+    link = sign_in.link(wiki.store, ADMIN)
     assert [opened(link), opened(link)] == [True, False]
     monkeypatch.setattr(sessions, "LINK_LASTS", timedelta(0))
-    assert not opened(sign_in.link(wiki.store, "tests"))
+    assert not opened(sign_in.link(wiki.store, ADMIN))
 
 
 def test_demo_serve_prints_a_link_to_its_wiki_and_logs_no_secret(store):

@@ -58,3 +58,23 @@ def test_no_lock_is_held_while_it_runs_and_a_source_that_changes_is_judged_again
     judge_endpoint.reply = change_the_source
     [landed] = judged.page("p", "Refunds take 30 days. ^[policy.md:3]")["claims"]
     assert (landed["score"], landed["citations"][0]["version"], len(judge_endpoint.asked)) == (1, 2, 2)
+
+
+def test_lint_reports_the_stored_scores_and_asks_no_judge(judged, judge_endpoint, cli):
+    landed = judged.page("p", PAGE)
+    asked = len(judge_endpoint.asked)
+    linted = cli("lint", "--wiki", judged.name, as_json=True).json
+    assert linted["findings"] == landed["findings"] and "claim-unsupported" in linted["rules"]
+    assert len(judge_endpoint.asked) == asked
+
+    judged.call("PUT", "", 200, json={"policy": {"severity": {"claim-unsupported": "error"}}})
+    assert cli("lint", "--wiki", judged.name).status == 1
+    judged.call("PUT", "", 200, json={"policy": {"severity": {"claim-unsupported": "off"}}})
+    linted = cli("lint", "--wiki", judged.name, as_json=True).json
+    assert rules_of(linted["findings"]) == ["claim-uncited"] and "claim-unsupported" not in linted["rules"]
+
+
+def test_lint_reports_no_score_of_a_text_that_has_since_changed(judged, cli):
+    judged.page("p", PAGE)
+    judged.source("policy.md", POLICY.replace("are final", "may be returned"))
+    assert "claim-unsupported" not in rules_of(cli("lint", "--wiki", judged.name, as_json=True).json["findings"])

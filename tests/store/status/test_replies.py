@@ -1,4 +1,4 @@
-"""A write's reply is what reading the page gives, though it is not always read back."""
+"""A write's reply is what reading the page gives."""
 
 import pytest
 

@@ -1,13 +1,14 @@
 """Runs today's rules on stored pages, and writes nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from pincite._core.locating.locators import needs
 from pincite._core.markdown.pages import parse_page
 from pincite._core.model.draft import Draft
+from pincite._core.model.judging import pairs
 from pincite._core.model.verdict import Verdict, claim_ids
-from pincite._core.rules.check import check
+from pincite._core.rules.check import apply_scores, check
 from pincite._core.rules.registry import rules_run
 from pincite._folder.lint import Linted
 from pincite._folder.manifest import Page, PageFinder
@@ -18,6 +19,7 @@ from pincite._store.gate import documents
 from pincite._store.gate.checking import overrides_of
 from pincite._store.gate.documents import Document
 from pincite._store.gate.evidence import StoredEvidence, Surroundings
+from pincite._store.gate.new_revision import stored_results
 from pincite._store.progress import Progress
 from pincite._store.store import Store
 from pincite._store.wikis import Wiki
@@ -29,27 +31,42 @@ class Rechecked:
     draft: Draft
     evidence: StoredEvidence
     verdict: Verdict
+    has_scores: bool
 
 
 def live_slugs(tx: Transaction, wiki: Wiki) -> list[str]:
     return tx.fetch_column(str, "documents.list", wiki=wiki.id, kind="page", after="", limit=None)
 
 
-def recheck(tx: Transaction, wiki: Wiki, slug: str) -> Rechecked | None:
-    """Run the rules as if the page were saved again, unchanged. None if there is no such live page."""
+def recheck(tx: Transaction, wiki: Wiki, slug: str, with_scores: bool = False) -> Rechecked | None:
+    """Run the rules as if the page were saved again, unchanged. None if there is no such live page.
+
+    No model runs. `with_scores` uses those that the judge gave when the page was written.
+    """
     document = documents.find(tx, wiki.id, "page", slug)
     if document is None or document.archived_at or document.body is None:
         return None
     draft = parse_page(slug, document.body.encode(), wiki.contract)
     evidence = StoredEvidence(tx, wiki, needs(draft, wiki.contract), document, Surroundings(), lock=False)
     verdict = check(draft, evidence, wiki.contract, wiki.policy)
+    scores = _stored_scores(tx, document, draft, pairs(draft, verdict, evidence)) if with_scores else {}
+    apply_scores(draft, verdict, evidence, wiki.contract, wiki.policy, scores)
     overrides_of(tx, document, claim_ids(wiki.name, slug, draft, verdict)).apply(verdict)
-    return Rechecked(document, draft, evidence, verdict)
+    return Rechecked(document, draft, evidence, verdict, bool(scores))
 
 
-def recheck_all(tx: Transaction, wiki: Wiki, progress: Progress) -> Iterator[Rechecked]:
+def _stored_scores(tx: Transaction, page: Document, draft: Draft, judgeable: Collection[int]) -> dict[int, int | None]:
+    """Return the score of each claim whose evidence still holds, by its position in the draft."""
+    return {
+        stored.claim: stored.score
+        for stored in stored_results(tx, page)
+        if stored.judge and stored.claim in judgeable and draft.claims[stored.claim].text == stored.text
+    }
+
+
+def recheck_all(tx: Transaction, wiki: Wiki, progress: Progress, with_scores: bool = False) -> Iterator[Rechecked]:
     slugs = live_slugs(tx, wiki)
-    return filter(None, (recheck(tx, wiki, slug) for slug in progress(slugs, "Pages", len(slugs))))
+    return filter(None, (recheck(tx, wiki, slug, with_scores) for slug in progress(slugs, "Pages", len(slugs))))
 
 
 @operation("reader")
@@ -57,11 +74,14 @@ def lint(store: Store, caller: Caller, wiki: str, progress: Progress) -> Linted:
     """Run today's rules on every live page."""
     with store.database.read() as tx:
         stored = wikis.find(tx, wiki)
-        linted = Linted([], {}, rules_run(stored.contract, stored.policy), stored.contract.name, stored.reason)
-        for page in recheck_all(tx, stored, progress):
+        linted = Linted([], {}, [], stored.contract.name, stored.reason)
+        has_scores = False
+        for page in recheck_all(tx, stored, progress, with_scores=True):
+            has_scores |= page.has_scores
             linted.findings += page.verdict.findings
             linted.notices += [f"{page.draft.slug}: {notice}" for notice in page.verdict.notices]
             linted.pages += 1
+    linted.rules = rules_run(stored.contract, stored.policy, scores=has_scores)
     return linted
 
 

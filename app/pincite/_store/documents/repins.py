@@ -10,7 +10,8 @@ from pincite._core.model.names import path_name
 from pincite._core.model.text import Text
 from pincite._core.model.verdict import Citation
 from pincite._core.rules.check import check
-from pincite._core.staleness.repin import Item, Plan, Report
+from pincite._core.staleness.repin import Plan
+from pincite._core.staleness.repin_report import Item, Report
 from pincite._store import wikis
 from pincite._store.callers import Caller, operation
 from pincite._store.documents import reaudit

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from pincite._core.inputs.structured import PageInput
 from pincite._core.model.errors import Conflict
-from pincite._core.rules.holding import Acceptance
+from pincite._core.rules.overrides import Acceptance
 from pincite._schemas import replies
 from pincite._schemas.reviews import Approval, Rejection
 from pincite._store import wikis

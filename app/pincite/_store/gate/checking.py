@@ -10,7 +10,7 @@ from pincite._core.model.evidence import Earlier
 from pincite._core.model.findings import has_errors
 from pincite._core.model.verdict import Verdict, claim_ids
 from pincite._core.rules.check import check
-from pincite._core.rules.holding import OVERRIDDEN, Acceptance, Overrides
+from pincite._core.rules.overrides import OVERRIDDEN, Acceptance, Overrides
 from pincite._core.rules.registry import all_rules
 from pincite._core.staleness.lock import Lock, Recall
 from pincite._core.staleness.saved_context import ContextSaver

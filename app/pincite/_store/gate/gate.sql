@@ -64,8 +64,9 @@ FROM jsonb_to_recordset(%(rows)s::jsonb) r (
 INSERT INTO claim_scores (wiki_id, document_id, revision, claim, judge, score)
 SELECT %(wiki)s, %(document)s, %(revision)s, key::integer, %(judge)s, value::smallint FROM jsonb_each_text(%(scores)s::jsonb)
 
--- name: standing
-SELECT cl.claim, cl.reason, s.judge, s.score
+-- name: results
+-- What the rules and the judge said of each claim when its revision was written.
+SELECT cl.claim, cl.text, cl.reason, s.judge, s.score
 FROM claims cl
 LEFT JOIN LATERAL (
     SELECT * FROM claim_scores s

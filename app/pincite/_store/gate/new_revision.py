@@ -18,16 +18,21 @@ Columns = dict[str, object]
 
 
 @dataclass
-class _StoredResult:
+class StoredResult:
     claim: int
+    text: str
     reason: str | None
     judge: str | None
     score: int | None
 
 
+def stored_results(tx: Transaction, document: Document) -> list[StoredResult]:
+    return tx.fetch_all(StoredResult, "gate.results", **document.key())
+
+
 def has_new_results(tx: Transaction, document: Document, checked: Checked) -> bool:
     """Return whether the rules or the judge say something new of an unchanged draft."""
-    for stored in tx.fetch_all(_StoredResult, "gate.standing", **document.key()):
+    for stored in stored_results(tx, document):
         if stored.judge and not checked.scores:
             continue  # with no judge now, what one said before stays
         if (stored.reason, stored.score) != (

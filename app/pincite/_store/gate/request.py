@@ -14,7 +14,7 @@ from pincite._core.contracts import Contract
 from pincite._core.model.draft import Draft
 from pincite._core.model.evidence import Earlier
 from pincite._core.model.policy import HoldMode
-from pincite._core.rules.holding import Acceptance
+from pincite._core.rules.overrides import Acceptance
 from pincite._core.staleness.lock import Bound, Retraction
 from pincite._schemas.reviews import Held as Held
 from pincite._store.callers import Caller

@@ -1,13 +1,10 @@
 """The judge's part in a write: it is asked between transactions, and a score counts only for the locked text."""
 
-from pincite._core.rules.check import apply_scores
 from pincite._core.model.draft import Draft
 from pincite._core.model.evidence import Evidence
-from pincite._core.model.findings import Finding, in_order
-from pincite._core.model.judging import SUPPORTED, UNSUPPORTED, Pair, pairs
-from pincite._core.model.names import shorten
+from pincite._core.model.judging import Pair, pairs
 from pincite._core.model.verdict import Verdict
-from pincite._core.rules.registry import all_rules
+from pincite._core.rules.check import apply_scores
 from pincite._store.gate import score_cache
 from pincite._store.store import Store
 from pincite._store.wikis import Wiki

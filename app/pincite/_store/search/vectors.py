@@ -1,6 +1,5 @@
 """Drains the queue of entries that wait for a vector. No lock is held while the model runs."""
 
-from pincite._store.callers import Caller
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -8,6 +7,7 @@ from pgvector import Vector as PgVector
 
 from pincite._models.embedder import Embedder, NoEmbedder, Vector, cause_of
 from pincite._store import wikis
+from pincite._store.callers import Caller
 from pincite._store.database.connections import Transaction
 from pincite._store.search import index
 from pincite._store.store import Store
@@ -180,7 +180,6 @@ def requeue(store: Store, caller: Caller, wiki_name: str) -> None:
                 "vectors.adopt_model", wiki=wiki.id, name=embedder.name, sha256=embedder.sha256, dimensions=dimensions
             )
         tx.run("vectors.requeue", wiki=wiki.id)
-
 
 
 @dataclass(slots=True)

@@ -28,7 +28,8 @@ RULE = Rule(
     severity="warning",
     explanation=(
         "The judge, where one is configured, scores the claim below 2 against the text that it cites. The "
-        "claim is `unverified`, as it is when the judge fails. Lint runs no judge."
+        "claim is `unverified`, as it is when the judge fails. Lint runs no judge, but `lint --wiki` reports the "
+        "scores that are stored."
     ),
     examples=Examples(
         failing='"Gift cards can be returned." cites "Gift cards are final."',
