@@ -1,6 +1,7 @@
 """What holds for every rule, and how `check` runs them."""
 
 import ast
+import subprocess
 import sys
 from pathlib import Path
 
@@ -96,6 +97,13 @@ def test_a_folder_and_scores_bring_their_own_rules():
     assert "claim-unsupported" in rules_run(SOURCE_FILES, Policy(), scores=True)
     turned_off = Policy(severity={"claim-unsupported": "off"})
     assert "claim-unsupported" not in rules_run(SOURCE_FILES, turned_off, scores=True)
+
+
+def test_finding_the_rules_loads_nothing_slow():
+    program = "import sys; from pincite._core.rules.registry import all_rules; all_rules(); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
+    assert "pincite._core.rules.meaning.figure_unsupported" in loaded
+    assert {"numpy", "pincite._core.language.figures", "pincite._core.rules.meaning.support.cited"}.isdisjoint(loaded)
 
 
 @pytest.fixture

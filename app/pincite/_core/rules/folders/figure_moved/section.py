@@ -6,7 +6,7 @@ from pincite._core.markdown.frontmatter import body_start
 from pincite._core.markdown.non_prose import blank_out, find_non_prose
 from pincite._core.model.names import shorten
 from pincite._core.model.text import BOM, Text, with_lf
-from pincite._core.rules.folders.manifest_figures import figures_in
+from pincite._core.rules.folders.figure_moved.figure_sets import figures_in
 
 
 def describe_loss(figure: str, section: str, markdown: str | None) -> str | None:

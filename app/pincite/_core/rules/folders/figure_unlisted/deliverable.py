@@ -7,7 +7,7 @@ from pincite._core.language.figures import Figure, FigureSet, numerals
 from pincite._core.model.draft import Fault
 from pincite._core.model.names import shorten
 from pincite._core.model.text import Text
-from pincite._core.rules.folders.manifest_figures import figures_in
+from pincite._core.rules.folders.figure_moved.figure_sets import figures_in
 
 _AFTER_A_WORD = re.compile(r"(?<=[^\W\d])|(?<=[^\W\d]-)")
 # The digits around a decimal comma, say, or before a word for a scale or a share that is not English.

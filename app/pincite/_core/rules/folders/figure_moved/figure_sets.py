@@ -1,4 +1,4 @@
-"""What the two rules of `lint --manifest` share."""
+"""Reads figures as `lint --manifest` compares them, for this rule and for `figure-unlisted`."""
 
 from pincite._core.language.figures import FigureSet, figures, numerals
 
