@@ -79,7 +79,9 @@ def fill(store, citations, stale):
 
 def measure(stores, wiki):
     """Median seconds in each store, taken in turns. The session is a plain one, as in psql, and is already open."""
-    query = f"SELECT * FROM ({audit.stock_audits()[AUDIT]}) audit" + " WHERE wiki = 'papers'" * bool(wiki)
+    query = f"SELECT * FROM ({audit.stock_audits()[AUDIT]}) audit"
+    if wiki:
+        query += " WHERE wiki = 'papers'"
     times = [[] for _ in stores]
     with ExitStack() as stack:
         sessions = [stack.enter_context(psycopg.connect(store.database.auditor_url)) for store in stores]

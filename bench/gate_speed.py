@@ -75,7 +75,7 @@ def plain_insert(connection, wiki, twin, slug):
         for table, own in rows.items():
             connection.execute(
                 f"INSERT INTO {table} OVERRIDING SYSTEM VALUE SELECT * FROM jsonb_populate_recordset(NULL::{table}, %s)"
-                + " ON CONFLICT DO NOTHING" * (table == "spans"),
+                + (" ON CONFLICT DO NOTHING" if table == "spans" else ""),
                 [as_json(own)],
             )
     return time.perf_counter() - start

@@ -24,9 +24,11 @@ failures = []
 
 
 def report(label, count, total, least=1.0):
-    failed = count < least * total or not total
-    failures.extend([label] * failed)
-    print(f"{label}: {count:,} of {total:,}{'  FAILED' * failed}", flush=True)
+    line = f"{label}: {count:,} of {total:,}"
+    if count < least * total or not total:
+        failures.append(label)
+        line += "  FAILED"
+    print(line, flush=True)
 
 
 def page_of(claim):

@@ -94,7 +94,8 @@ class Bench:
         def write_page(seed):
             rng = random.Random(seed)
             cited = rng.sample(range(1000), 20)
-            page = "\n\n".join(f"{self.texts[n][:120]} ^[d{n}:1]" for n in cited)
+            # Each claim ends at a whole word, since half a number is a figure that the source lacks.
+            page = "\n\n".join(f"{self.texts[n][:120].rpartition(' ')[0]} ^[d{n}:1]" for n in cited)
             pages.put(self.store, BENCH, name, f"p{time.monotonic_ns()}", page.encode())
 
         return write_page

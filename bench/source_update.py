@@ -29,7 +29,10 @@ def main():
     lines = [f"Clause {number} sets a limit of {rng.randint(1, 999)} units." for number in range(LINES)]
     cited = [(first := rng.randrange(LINES - 3), first + rng.randrange(3)) for _ in range(pages)]
     edited = set(rng.sample(range(LINES), LINES // 20))
-    changed = ["A new preface.", *(line + " Not any more." * (number in edited) for number, line in enumerate(lines))]
+    changed = [
+        "A new preface.",
+        *(f"{line} Not any more." if number in edited else line for number, line in enumerate(lines)),
+    ]
 
     with scratch_store(), served("update") as client:
         for name in ("cited.md", "uncited.md"):

@@ -46,13 +46,16 @@ def _agree(found, expected, what):
 
 def _markdown(claims):
     def written(marker):
-        return f" ^[{marker.source}{f':{marker.line}' if marker.line else ''}]" if marker else ""
+        if not marker:
+            return ""
+        return f" ^[{marker.source}:{marker.line}]" if marker.line else f" ^[{marker.source}]"
 
     return "\n\n".join(each.text + written(each.marker) for each in claims)
 
 
 def _ref(marker):
-    version, line = f"?v={marker.version}" if marker.version else "", f"#L{marker.line}" if marker.line else ""
+    version = f"?v={marker.version}" if marker.version else ""
+    line = f"#L{marker.line}" if marker.line else ""
     return f"doc://{marker.source}{version}{line}"
 
 

@@ -24,7 +24,7 @@ def test_no_filter_starves_the_result(wiki, make_wiki, store, endpoint, monkeypa
     text = "\n\n".join(f"Otters {n} " + "otters " * 120 for n in range(250))
     add(crowd, {"id": "crowd", "text": text, "published_at": "2019-12"})
     about = {"metadata": {"team": "legal", "n": 1}, "published_at": "2020-06-01"}
-    about["supersedes"] = ["crowd"] * (hidden_by == "supersession")
+    about["supersedes"] = ["crowd"] if hidden_by == "supersession" else []
     add(wiki, *({"id": f"live/{n}", "text": f"River {n} has fish, reeds and otters.", **about} for n in range(10)))
     for name in {wiki.name, crowd.name}:
         list(vectors.drain(store, name))
