@@ -27,19 +27,21 @@ RETRACTED, RUNS, SEED = 5, 21, 1_000
 CITATIONS_OF_A_SOURCE = 100
 STATISTICS = ("none", "stale", "fresh")
 # An answer has five claims, each with one citation. The first load cites a single source, so that statistics
-# taken then mislead the planner as much as they can.
+# taken then mislead the planner as much as they can. With the triggers off, nothing seals a row; no audit reads a seal.
 LOAD = """
 CREATE TEMP TABLE n AS SELECT n, n / 5 AS answer, (n % 5)::integer AS claim,
        CASE WHEN {first} = 0 THEN 'handbook' ELSE 'paper-' || n / 1000 * 10 + n % 10 END AS source
 FROM generate_series({first}, {last} - 1) n;
 INSERT INTO sources (wiki_id, source_id, current_version) SELECT DISTINCT 1, source, 1 FROM n;
-INSERT INTO versions (wiki_id, source_id, version, bytes, git_blob_ids, text, media_type, author)
-SELECT DISTINCT 1, source, 1, source::bytea, ARRAY[source], source, 'text/plain', 'bench' FROM n;
+INSERT INTO versions (wiki_id, source_id, version, bytes, sha256, git_blob_ids, text, media_type, author, seal)
+SELECT DISTINCT 1, source, 1, source::bytea, encode(sha256(source::bytea), 'hex'),
+       ARRAY[source], source, 'text/plain', 'bench', ''::bytea
+FROM n;
 INSERT INTO spans SELECT DISTINCT 1, source, 1, 0, length(source), true, 1, 1 FROM n;
 INSERT INTO documents (wiki_id, document_id, kind, name, current_revision) OVERRIDING SYSTEM VALUE
 SELECT 1, answer, 'answer', md5(answer::text), 1 FROM n WHERE claim = 0;
-INSERT INTO revisions (wiki_id, document_id, revision, body, question, author)
-SELECT 1, answer, 1, 'The answer.', 'Question ' || answer, 'bench' FROM n WHERE claim = 0;
+INSERT INTO revisions (wiki_id, document_id, revision, body, question, author, seal)
+SELECT 1, answer, 1, 'The answer.', 'Question ' || answer, 'bench', ''::bytea FROM n WHERE claim = 0;
 INSERT INTO claims (wiki_id, document_id, revision, claim, claim_id, text)
 SELECT 1, answer, 1, claim, md5(n::text), 'Claim ' || n FROM n;
 INSERT INTO citations (
