@@ -17,8 +17,8 @@ from pathlib import Path
 from harness import rows
 
 from pincite._core import contracts
+from pincite._core.inputs.pages import PageInput
 from pincite._core.inputs.sources import SourceInput
-from pincite._core.inputs.structured import PageInput
 from pincite._core.markdown.pages import parse_page
 from pincite._core.model.policy import Policy
 from pincite._core.rules.check import check

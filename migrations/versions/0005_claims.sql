@@ -1,7 +1,7 @@
--- Whether the writer sent the claim with `"unverified": true`. Null in the rows of earlier releases.
-ALTER TABLE claims ADD COLUMN declared_unverified boolean;
+-- Whether the claim was sent as JSON, and then whether with `"unverified": true`. Null in the rows of earlier releases.
+ALTER TABLE claims ADD COLUMN from_json boolean, ADD COLUMN declared_unverified boolean;
 
--- The claims of a held page that came as JSON: a list of objects, in which a citation may be {"ref", "quote"}.
+-- For a held page of an import, the JSON claims that its lock had: a list of objects, in which a citation may be {"ref", "quote"}.
 ALTER TABLE holds ADD COLUMN json_claims jsonb;
 
 -- The rules whose findings quote no source, as the erasing code knew them. The findings of any other rule are cleared.

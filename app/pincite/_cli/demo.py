@@ -8,7 +8,7 @@ from pincite._cli.context import keep_up, open_store, operator
 from pincite._cli.display import show_affected, show_findings, show_hits
 from pincite._cli.output import Format, count, progress, say, table
 from pincite._core.inputs.answers import AnswerClaim, AnswerInput
-from pincite._core.inputs.structured import Support
+from pincite._core.inputs.claims import Support
 from pincite._core.model.findings import Refused
 from pincite._extract.uploads import Reader
 from pincite._folder.folder import Folder

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pincite._core.markdown.pages import parse_page
 from pincite._core.model.draft import Draft
 from pincite._core.model.findings import Fix
+from pincite._core.model.json_claims import json_claims_of
 from pincite._core.model.verdict import Verdict
 from pincite._core.rules.registry import all_rules
 from pincite._folder import files
@@ -43,7 +44,7 @@ def _mended(draft: Draft, folder: Folder, evidence: FolderEvidence) -> tuple[Dra
         body, made = _applied(draft.body, _sure_fixes(draft, verdict, evidence))
         if not made:
             break
-        new_draft = parse_page(draft.slug or "", body.encode(), folder.contract)
+        new_draft = parse_page(draft.slug or "", body.encode(), folder.contract, json_claims_of(draft))
         new_verdict = evidence.check(new_draft)
         # A name may hold a character that means something in a marker, or in YAML.
         same_claims = [claim.text for claim in new_draft.claims] == [claim.text for claim in draft.claims]

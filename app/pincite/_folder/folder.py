@@ -1,6 +1,7 @@
 """A wiki folder: its sources, pages and companion files."""
 
 from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from pincite._core.model import limits
 from pincite._core.model.draft import Draft, PageFile
 from pincite._core.model.errors import InvalidInput, WrongUsage
 from pincite._core.model.findings import Finding
+from pincite._core.model.json_claims import JsonClaim
 from pincite._core.model.names import path_name
 from pincite._core.rules.check import check_folder
 from pincite._core.staleness.carry import fingerprint
@@ -24,9 +26,11 @@ def printable(name: str) -> str:
     return name.encode(errors="backslashreplace").decode()
 
 
-def read_page(slug: str, path: Path, contract: Contract, inside: Path | None = None) -> Draft:
+def read_page(
+    slug: str, path: Path, contract: Contract, inside: Path | None = None, json_claims: Sequence[JsonClaim] = ()
+) -> Draft:
     try:
-        return parse_page(path_name(slug, "slug"), files.read(path, limits.PAGE_BYTES, inside), contract)
+        return parse_page(path_name(slug, "slug"), files.read(path, limits.PAGE_BYTES, inside), contract, json_claims)
     except InvalidInput as error:
         return unreadable_page(printable(slug), str(error))
 
@@ -54,7 +58,14 @@ class Folder:
             elif path.parent != root and (path.suffix.lower() in layout.PAGE_SUFFIXES or path.is_dir()):
                 self.page_paths.append(path)
         self._slugs = {path: layout.slug_of(path.relative_to(root)) for path in self.page_paths}
+        self._offer_orphaned_json_claims()
         self._follow_renames()
+
+    def _offer_orphaned_json_claims(self) -> None:
+        """Let a renamed page keep its JSON claims. Any new page is offered them, and takes those that it shows."""
+        slugs, locked = set(self._slugs.values()), self.lock.json_claims
+        if orphaned := [claim for slug, claims in locked.items() if slug not in slugs for claim in claims]:
+            locked |= dict.fromkeys(slugs - locked.keys() - self.lock.pages.keys(), orphaned)
 
     def _follow_renames(self) -> None:
         """Let a renamed page, known by its sentences, keep its bindings. Renaming would else clear what is stale."""
@@ -76,7 +87,7 @@ class Folder:
     def page(self, path: Path) -> PageFile:
         slug, relative = self._slugs[path], printable(self.relative(path))
         if (first := self._first_with_slug[slug]) == path:
-            draft = read_page(slug, path, self.contract, self.root)
+            draft = read_page(slug, path, self.contract, self.root, self.lock.json_claims.get(slug, ()))
         else:
             message = f"{relative} has the same slug as {printable(self.relative(first))}. Rename one."
             draft = unreadable_page(printable(slug), message)

@@ -17,7 +17,7 @@ def read_lock(root: Path) -> Lock:
     mend = "Restore it from version control, or export again; without it, what was stale or retracted looks sound."
     try:
         data = json.loads(files.read(root / LOCK, limits.LOCK_BYTES, root).decode("utf-8-sig"))
-        if isinstance(data, dict) and data.get("format") != 1:
+        if isinstance(data, dict) and data.get("format") not in (1, 2):
             raise WrongUsage(f"{LOCK} is in a format that this pincite does not know. Install a newer pincite.")
         return validated(Lock, data, LOCK)
     except (ValueError, RecursionError) as error:

@@ -8,6 +8,7 @@ from pincite._core.markdown.pages import parse_page
 from pincite._core.model.draft import Draft, PageFile
 from pincite._core.model.errors import InvalidInput
 from pincite._core.model.evidence import Version
+from pincite._core.model.json_claims import json_claims_of
 from pincite._core.model.text import Text
 from pincite._core.model.verdict import Citation, Verdict
 from pincite._core.rules.check import check
@@ -68,8 +69,8 @@ class _Repinner(FolderEvidence):
 
     def repin(
         self, page: PageFile, init: bool, confirm: Callable[[Item], bool], report: Report
-    ) -> tuple[str, list[Bound]]:
-        """Return the page's new body, and its entries for the lock."""
+    ) -> tuple[Draft, list[Bound]]:
+        """Return the page's new draft, and its entries for the lock."""
         contract, policy, draft = self._folder.contract, self._folder.config.policy, page.draft
         before = self.check(draft, self._as_git_has_it(draft))
         plan = Plan(
@@ -80,11 +81,11 @@ class _Repinner(FolderEvidence):
         result = plan.apply(blobs)
         after = before
         if result.body != draft.body or result.expected:
-            draft = parse_page(page.slug, result.body.encode(), contract)
+            draft = parse_page(page.slug, result.body.encode(), contract, result.json_claims)
             after = check(draft, self, contract, policy, result.kept)
         if not report.add(page.slug, items, blobs, result, before, after):
-            return page.draft.body, self._folder.lock.pages.get(page.slug, [])
-        return draft.body, self._bound(page.slug, draft, after, plan, set(result.expected))
+            return page.draft, self._folder.lock.pages.get(page.slug, [])
+        return draft, self._bound(page.slug, draft, after, plan, set(result.expected))
 
     def _bound(
         self, slug: str, draft: Draft, verdict: Verdict, plan: Plan, settled: set[tuple[int, str]]
@@ -114,18 +115,22 @@ def repin(folder: Folder, init: bool, confirm: Callable[[Item], bool], dry_run: 
     repinner, report = _Repinner(folder), Report(dry_run=dry_run)
     slugs = {page.slug for page in folder.pages}
     pages = {slug: bound for slug, bound in folder.lock.pages.items() if slug in slugs}
+    json_claims = {page.slug: json_claims_of(page.draft) for page in folder.pages if page.draft.readable}
     try:
         for page in folder.pages:
             if only not in (None, page.slug) or not page.draft.readable:
                 continue
-            body, bound = repinner.repin(page, init, confirm, report)
-            if body != page.draft.body and not dry_run:
-                files.write(folder.root / page.path, body.encode())
-            pages[page.slug] = bound
+            draft, bound = repinner.repin(page, init, confirm, report)
+            if draft.body != page.draft.body and not dry_run:
+                files.write(folder.root / page.path, draft.body.encode())
+            pages[page.slug], json_claims[page.slug] = bound, json_claims_of(draft)
     finally:
         # Also after Ctrl-C at a prompt: the pages that were rewritten by then must be in the lock.
         report.recorded = sum(map(len, pages.values()))
         if not dry_run:
             kept = {slug: bound for slug, bound in sorted(pages.items()) if bound}
-            write_lock(folder.root, folder.lock.model_copy(update={"pages": kept}))
+            # A page that cannot be read today keeps what the lock had.
+            json_claims = folder.lock.json_claims | json_claims
+            claims = {slug: own for slug, own in sorted(json_claims.items()) if own and slug in slugs}
+            write_lock(folder.root, folder.lock.model_copy(update={"pages": kept, "json_claims": claims}))
     return report

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from pincite import __version__
-from pincite._core.inputs.structured import PageInput
+from pincite._core.inputs.pages import PageInput
 from pincite._rest import (
     answers,
     ask,

@@ -6,8 +6,8 @@ from urllib.parse import unquote
 from fastapi import Depends, Query, Request, Response
 from pydantic import Field
 
-from pincite._core.inputs.edges import Node
-from pincite._core.inputs.structured import EdgeInput
+from pincite._core.inputs.edges import EdgeInput
+from pincite._core.model.edge_ids import Node
 from pincite._rest.guard import WIKI, AtRevision, DryRunQuery, Paging, TheCaller, TheStore, needs, router
 from pincite._schemas import replies
 from pincite._schemas.documents import PathQuery

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from fastapi import Header, Query, Request, Response
 
-from pincite._core.inputs.structured import PageInput
+from pincite._core.inputs.pages import PageInput
 from pincite._core.model.errors import InvalidInput, UnsupportedMedia
 from pincite._core.model.fields import check_json_size, validated
 from pincite._core.model.text import BOM, decode

@@ -6,8 +6,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from pincite._core.inputs.edges import Node
 from pincite._core.model import limits
+from pincite._core.model.edge_ids import Node
 from pincite._core.model.fields import Input
 from pincite._core.model.status import Status
 from pincite._schemas import replies

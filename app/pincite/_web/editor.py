@@ -40,7 +40,7 @@ class Editor:
     base: int | None
     """The revision that the draft replaces. None for a new page."""
     indirect: int = 0
-    """Claims whose support came through an edge or a claim, which Markdown cannot say."""
+    """Claims whose support came through an edge or a claim, which is lost if their paragraphs are edited."""
     checked: bool = False
     findings: list[Finding] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)

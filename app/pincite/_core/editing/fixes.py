@@ -15,7 +15,8 @@ class Fixer:
 
     def fix(self, move: Move) -> Fix | None:
         """Return the edit that makes the move. None if the draft has no Markdown, or the marker cannot be edited."""
-        if self._draft.kind != "page" or self._draft.structured:
+        # A `ref` came as JSON, and is nowhere in the text.
+        if self._draft.kind != "page" or move.marker.form == "ref":
             return None
         if move not in self._fixes:
             self._fixes[move] = self._as_one(self._edits(move), move.sure)

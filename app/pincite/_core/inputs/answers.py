@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, ConfigDict, Field, StrictInt, model_validator
 
 from pincite._core.inputs.answer_sentences import asserts_something, prose_of, refuse_if_endless
-from pincite._core.inputs.structured import EXAMPLE_CLAIM, ClaimInput, QuotedRef, ref_marker
+from pincite._core.inputs.claims import EXAMPLE_CLAIM, ClaimInput, QuotedRef, ref_marker
 from pincite._core.markdown.blocks import parse_blocks
 from pincite._core.markdown.claims import ClaimReader
 from pincite._core.model import limits

@@ -1,27 +1,32 @@
-"""The names of nodes, and the ids of edges."""
+"""An edge as it arrives: a subject, a predicate and an object, with their support."""
 
-import re
-from typing import Annotated
-from urllib.parse import unquote
+from pydantic import ConfigDict, Field
 
-from pydantic import AfterValidator, Field
-
-from pincite._core.model import limits
-from pincite._core.model.fields import Filled
-from pincite._core.model.names import nfc
-
-Node = Annotated[Filled, Field(max_length=limits.NAME_BYTES), AfterValidator(lambda name: nfc(name.strip()))]
-
-_BAD_SEGMENT = re.compile(r"(?:^|/)\s*+\.{0,2}\s*+(?:/|$)")
+from pincite._core.inputs.claims import ClaimInput, Support
+from pincite._core.model.draft import Draft
+from pincite._core.model.edge_ids import Node, edge_id
+from pincite._core.model.fields import Input
+from pincite._core.model.names import path_name
 
 
-def edge_id(subject: str, predicate: str, object: str) -> str:
-    name = "-".join(part.replace("%", "%25").replace("-", "%2D") for part in (subject, predicate, object))
-    # As in a node that is a URL. No name has such a segment, since none could stand in a route.
-    return nfc(name.replace("/", "%2F") if _BAD_SEGMENT.search(name) else name)
+class EdgeInput(Input):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [
+                {"subject": "Dana", "predicate": "signed", "object": "Waiver7", "support": {"chunks": ["doc://w7#L2"]}}
+            ]
+        }
+    )
 
+    subject: Node
+    predicate: Node
+    object: Node
+    support: Support = Field(default_factory=Support)
 
-def normal_id(written: str) -> str:
-    """Return the one spelling of an id, however much of its parts was percent-encoded."""
-    parts = [unquote(part).replace("\0", "%00") for part in written.split("-")]
-    return edge_id(*parts) if len(parts) == 3 else nfc(written)
+    @property
+    def id(self) -> str:
+        return path_name(edge_id(self.subject, self.predicate, self.object), "edge id")
+
+    def draft(self) -> Draft:
+        claim = ClaimInput(text=f"{self.subject} {self.predicate} {self.object}", support=self.support).parsed()
+        return Draft("edge", None, self.model_dump_json(exclude_defaults=True), claims=[claim], structured=True)

@@ -109,6 +109,12 @@ class Locating:
             if marker.content not in self._read_notes:
                 self._read_notes[marker.content] = self._by_pins(self._footnote(marker.content))
             return self._read_notes[marker.content]
+        if marker.via:
+            # It needs no pin of this page's, and if it had no span there is nothing to look for.
+            unproved = marker.via.reason if marker.via.resolved else "locator-unchecked"
+            return [
+                replace(item, unproved=unproved) if isinstance(item, Locator) else item for item in self._read(marker)
+            ]
         return self._by_pins(self._read(marker))
 
     def _exists(self, name: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable
 from itertools import accumulate, takewhile
 
@@ -21,6 +21,7 @@ from pincite._core.markdown.inline import Inline, scan
 from pincite._core.model import limits
 from pincite._core.model.draft import Claim, Listing, Marker, Place
 from pincite._core.model.errors import TooLarge
+from pincite._core.model.json_claims import JsonClaim
 from pincite._core.model.names import shorten
 from pincite._core.model.text import Text
 
@@ -42,7 +43,9 @@ _INTRODUCED = ("list", "table", "code", "quote", "heading")
 class ClaimReader:
     """Reads one page. Offsets come from `parsed`, whose lines end in LF, and are reported in terms of `original`."""
 
-    def __init__(self, parsed: Text, original: Text, numbered: bool = False) -> None:
+    def __init__(
+        self, parsed: Text, original: Text, numbered: bool = False, json_claims: Iterable[JsonClaim] = ()
+    ) -> None:
         self._parsed, self._original, self._numbered = parsed, original, numbered
         self.markers: list[Marker] = []
         self.wikilinks: list[tuple[str, Place]] = []
@@ -56,10 +59,18 @@ class ClaimReader:
         """The markers written in each block."""
         self._code: dict[Block, Claim] = {}
         self._claim_count = self._citation_count = 0
+        self._json_claims: dict[str, deque[JsonClaim]] = defaultdict(deque)
+        """By its paragraph, each that has not been met yet."""
+        for claim in json_claims:
+            self._json_claims[claim.paragraph].append(claim)
+        self._views: dict[Block, JsonClaim] = {}
 
     def read(self, blocks: list[Block]) -> list[Claim]:
         """Return the claims in order, each with the markers that cover it. Code is a claim only if it is cited."""
         prose = self._without_navigation(blocks)
+        for block in prose:
+            if block.kind == "paragraph" and (waiting := self._json_claims.get(block.content)):
+                self._views[block] = waiting.popleft()
         self._read_siblings(prose, in_item=False)
         claims = [claim for block in prose for claim in self._within(block)]
         uncited_code = {id(claim) for claim in self._code.values() if not claim.markers}
@@ -96,6 +107,11 @@ class ClaimReader:
         lead_in_text: str | None = None
         markers_below: dict[Block, list[Marker]] = defaultdict(list)
         for position, block in enumerate(blocks):
+            if block in self._views:
+                self._add_json_claim(block, self._views[block])
+                # It is all that its writer sent: it leads into nothing, and no marker below adds to it.
+                above, lead_in_markers, lead_in_text = None, [], None
+                continue
             if block.kind == "paragraph":
                 inline = self._scan(block)
                 if is_marker_alone(inline.masked):
@@ -117,6 +133,9 @@ class ClaimReader:
             above = block
         for block, markers in markers_below.items():
             self._cover(block, markers, only_uncited=block.kind in ("paragraph", "quote"))
+
+    def _add_json_claim(self, block: Block, sent: JsonClaim) -> None:
+        sent.restore(self._add(block, sent.text, 0, len(block.content), []))
 
     def _uncited_lead_in(self, block: Block) -> str | None:
         """Return the paragraph's text if it ends in a colon, and has no claim and no marker."""

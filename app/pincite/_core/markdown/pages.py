@@ -1,7 +1,8 @@
 """Turns a page's Markdown into a draft."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 from pincite._core.markdown.blocks import Block, parse_blocks
 from pincite._core.markdown.claims import ClaimReader
@@ -11,6 +12,7 @@ from pincite._core.markdown.non_prose import Region, blank_out, find_non_prose
 from pincite._core.model import limits, urls
 from pincite._core.model.draft import Claim, Draft, Fault, Marker, Place
 from pincite._core.model.errors import InvalidInput, TooLarge
+from pincite._core.model.json_claims import JsonClaim
 from pincite._core.model.names import is_hub, shorten
 from pincite._core.model.text import BOM, Text, decode, with_lf
 
@@ -26,8 +28,11 @@ def unreadable_page(slug: str, message: str, body: str = "") -> Draft:
     return Draft("page", slug, body, faults=[Fault("page-unreadable", message, (1, 1))])
 
 
-def parse_page(slug: str, data: bytes, contract: PageContract) -> Draft:
-    """Return the page as a draft. It never raises: what cannot be read becomes a `page-unreadable` fault."""
+def parse_page(slug: str, data: bytes, contract: PageContract, json_claims: Sequence[JsonClaim] = ()) -> Draft:
+    """Return the page as a draft. It never raises: what cannot be read becomes a `page-unreadable` fault.
+
+    Each of `json_claims` takes the place of the paragraph that shows it, if the page still has that.
+    """
     try:
         if len(data) > limits.PAGE_BYTES:
             raise TooLarge("The page", limits.PAGE_BYTES, "bytes")
@@ -42,7 +47,7 @@ def parse_page(slug: str, data: bytes, contract: PageContract) -> Draft:
         # A model's reasoning can come even before the frontmatter.
         _report_reasoning(draft, text, Region(leading.start(1), leading.end(), reasoning=True))
         text = Text(re.sub(".", " ", leading[0]) + text.value[leading.end() :])
-    for read in (read_frontmatter, _read_prose):
+    for read in (read_frontmatter, partial(_read_prose, json_claims=json_claims)):
         try:
             read(draft, text, contract)
         except (Unreadable, TooLarge) as error:
@@ -66,22 +71,22 @@ def read_frontmatter(draft: Draft, text: Text, contract: PageContract) -> None:
         raise TooLarge("The frontmatter", limits.PINS, "pins")
 
 
-def _read_prose(draft: Draft, text: Text, contract: PageContract) -> None:
+def _read_prose(draft: Draft, text: Text, contract: PageContract, json_claims: Sequence[JsonClaim]) -> None:
     start = body_start(text.value)
     visible = _take_out_non_prose(draft, text, start)
     blocks = parse_blocks(visible)
     for offset, message in _ignored(text, start, visible, blocks):
         draft.faults.append(Fault("text-ignored", message, text.place(offset)))
 
-    reader = ClaimReader(visible, visible if text.value == draft.body else Text(draft.body))
+    reader = ClaimReader(visible, visible if text.value == draft.body else Text(draft.body), json_claims=json_claims)
     claims = reader.read(blocks)
     markers = reader.markers
     if not contract.proves:
-        _cite_links(claims)
+        _cite_links([claim for claim in claims if not claim.from_json])
         markers += _uncited_links(text, visible, claims, markers)
     markers += _unused_footnotes(draft, markers)
 
-    draft.claims = [claim for claim in claims if claim.markers or not is_hub(draft.slug or "")]
+    draft.claims = [claim for claim in claims if claim.markers or claim.from_json or not is_hub(draft.slug or "")]
     draft.pins += _covering_no_claim(markers, claims)
     draft.notices += reader.notices
     draft.wikilinks, draft.listings = reader.wikilinks, reader.listings

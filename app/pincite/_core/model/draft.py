@@ -21,6 +21,20 @@ class Pin:
     fields: dict[str, str] = field(default_factory=dict)
 
 
+@dataclass(frozen=True, slots=True)
+class Via:
+    """The edge or claim through which a citation came."""
+
+    key: str
+    """What the writer named: `edge:ID` or `claim:ID`."""
+    claim_id: str
+    edge_path: list[str] | None = None
+    reason: str | None = None
+    """Why that claim's own citation proved nothing."""
+    resolved: bool = True
+    """False if that citation had no span."""
+
+
 @dataclass(eq=False, slots=True)
 class Marker:
     """Support as it was written.
@@ -34,6 +48,8 @@ class Marker:
     place: Place | None = None
     quote: str | None = None
     pin: Pin | None = None
+    via: Via | None = None
+    """For a `ref` that stands for a stored citation, which came through an edge or a claim."""
 
 
 @dataclass(slots=True)
@@ -53,6 +69,12 @@ class Claim:
     """It is in a block quote that is not a callout."""
     introduces: tuple[int, ...] = ()
     """The counts of the listing that it leads into."""
+    from_json: bool = False
+    """It was sent as JSON, so a page's Markdown only shows it: see `json_claims.py`."""
+    shown: tuple[str, ...] = ()
+    """For such a claim: the refs that its paragraph has as markers."""
+    inherited_reason: str | None = None
+    """For such a claim: why it was unverified when it landed, if the rules could not find that again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,6 +140,8 @@ class Draft:
     hubs: tuple[list[str], Place] | None = None
     structured: bool = False
     """It came as JSON, so it has no lines, and a page's Markdown is made from it."""
+    frontmatter: str = ""
+    """For a page that came as JSON: its title and pins, to stand above its claims in that Markdown."""
     question: str | None = None
 
     @property

@@ -81,6 +81,8 @@ class Earlier:
     claim: str | None
     """The fingerprint of its claim. None for a pin."""
     binding: Binding
+    via_key: str | None = None
+    """The edge or claim through which it came. Its `key` is then that of `json_claims.locator_of` its binding."""
 
 
 @dataclass(frozen=True)

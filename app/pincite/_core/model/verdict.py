@@ -5,7 +5,7 @@ import json
 from collections import Counter
 from dataclasses import dataclass, field
 
-from pincite._core.model.draft import Draft, Pin, Place
+from pincite._core.model.draft import Draft, Pin, Place, Via
 from pincite._core.model.evidence import Binding
 from pincite._core.model.findings import Finding
 from pincite._core.model.refs import Locator
@@ -18,11 +18,17 @@ class Citation:
     marker: int
     key: str
     binding: Binding
-    via_claim: str | None = None
+    via: Via | None = None
     locator: Locator | None = None
     pin: Pin | None = None
     place: Place | None = None
-    edge_path: list[str] | None = None
+
+    @property
+    def asked_for(self) -> str:
+        """Return what its writer named, without any quote or pin."""
+        if self.via:
+            return self.via.key
+        return self.locator.ref if self.locator else self.key
 
 
 @dataclass
@@ -48,7 +54,7 @@ def claim_ids(wiki: str, name: str, draft: Draft, verdict: Verdict) -> list[str]
     keys: list[set[str]] = [set() for _ in draft.claims]
     for citation in verdict.citations:
         if citation.claim is not None:
-            keys[citation.claim].add(citation.locator.ref if citation.locator else citation.key)
+            keys[citation.claim].add(citation.asked_for)
     seen: Counter[str] = Counter()
     ids = []
     for claim, own in zip(draft.claims, keys, strict=True):

@@ -8,7 +8,7 @@ from pincite._core.contracts import Contract
 from pincite._core.locating.locators import Locating
 from pincite._core.locating.resolver import Resolver
 from pincite._core.model import limits
-from pincite._core.model.draft import Draft, Fault, Marker, Move, Place
+from pincite._core.model.draft import Draft, Fault, Marker, Move, Place, Via
 from pincite._core.model.errors import TooLarge
 from pincite._core.model.evidence import Binding, Earlier, Evidence, cited_claim
 from pincite._core.model.policy import Policy
@@ -42,7 +42,7 @@ class _Binder:
         self, draft: Draft, evidence: Evidence, contract: Contract, policy: Policy, earlier: Sequence[Earlier]
     ) -> None:
         self._draft, self._evidence, self._contract = draft, evidence, contract
-        self._earlier, self._earlier_keys = earlier, {citation.key for citation in earlier}
+        self._earlier, self._cited_through_before = earlier, {citation.via_key for citation in earlier}
         self._resolver = Resolver(evidence, contract, policy, on_page=draft.kind == "page")
         self._old_versions = OldVersions(evidence, contract, policy)
         self._cited: set[tuple[int | None, str, object]] = set()
@@ -54,6 +54,9 @@ class _Binder:
         self.verdict = Verdict(notices=list(draft.notices))
 
     def bind_all(self) -> None:
+        for position, each in enumerate(self._draft.claims):
+            if each.inherited_reason:
+                self.verdict.reasons[position] = each.inherited_reason
         wanted = self._read_markers()
         covered = {written: self.markers[marker] for written, marker, _ in wanted}
         carry = Carry(self._earlier, covered, [claim.text for claim in self._draft.claims])
@@ -105,7 +108,7 @@ class _Binder:
         if binding and self._may_carry(binding, locator):
             if binding.span and _has_moved(binding, locator):
                 self._new_lookup(claim, marker, place, locator).moved = binding.source, binding.span
-            carried, faults = True, self._standing_faults(binding, locator, claim)
+            carried, faults = True, [] if marker.via else self._standing_faults(binding, locator, claim)
         else:
             binding, faults = self._resolver.resolve(locator)
             carried, binding = False, binding and self._old_versions.against_current(binding)
@@ -115,12 +118,14 @@ class _Binder:
         if binding is None:
             self._unbound_claims.add(claim)
             return
+        if marker.via and not marker.via.resolved:
+            binding = replace(binding, reason=marker.via.reason)
         lookup.binding, lookup.carried, lookup.cited_before = binding, carried, carry.was_cited(binding)
         if not carried:
             self._note_new_binding(carry, written, locator, binding, lookup)
         if marker.pin and binding.holds and (version := self._evidence.version(binding.source)):
             lookup.faults += self._contract.verify(marker.pin, version)
-        self._keep(Citation(claim, *written, binding, None, locator, marker.pin, place))
+        self._keep(Citation(claim, *written, binding, marker.via, locator, marker.pin, place))
 
     def _may_carry(self, kept: Binding, locator: Locator) -> bool:
         """Anyone can edit a lock, so it may say where the text is but cannot excuse a rule."""
@@ -173,11 +178,11 @@ class _Binder:
             path = [edge.content for edge in self._draft.claims[claim].markers if edge.form == "edge"]
         for binding in cited.bindings:
             lookup = self._new_lookup(claim, marker)
-            lookup.binding, lookup.cited_before = binding, key in self._earlier_keys
-            self._keep(Citation(claim, number, key, binding, cited.id, edge_path=path))
+            lookup.binding, lookup.cited_before = binding, key in self._cited_through_before
+            self._keep(Citation(claim, number, key, binding, Via(key, cited.id, path)))
 
     def _keep(self, citation: Citation) -> None:
-        identity = citation.claim, citation.key, citation.binding.target
+        identity = citation.claim, citation.via.key if citation.via else citation.key, citation.binding.target
         # Two pins may ask for the same thing, and each must be there for `repin` to move.
         if identity not in self._cited or citation.claim is None:
             self._cited.add(identity)

@@ -10,7 +10,9 @@ from pincite._core.inputs.sources import SourceDetails
 from pincite._core.model.draft import Draft
 from pincite._core.model.evidence import Binding, Earlier, Evidence, Unpinnable, Version, retraction_sentence
 from pincite._core.model.fields import Input, Reason
+from pincite._core.model.json_claims import JsonClaim
 from pincite._core.model.saved_context import SavedContext
+from pincite._core.model.text import with_lf
 from pincite._core.model.verdict import Citation
 from pincite._core.staleness.carry import fingerprint
 from pincite._core.staleness.saved_context import ContextSaver
@@ -40,7 +42,7 @@ class Bound(Input):
     """A fingerprint of each sentence that it covers. Null for a pin."""
     cited: SavedContext
     confirmed: bool = False
-    """`repin` moved it here, so it outranks a stale binding in the store."""
+    """`repin` moved it here, so it outranks a binding in the store that is stale or has other text."""
 
 
 class Described(SourceDetails):
@@ -50,17 +52,23 @@ class Described(SourceDetails):
 
 
 class Lock(Input):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 1
     retractions: list[Retraction] = Field(default_factory=list)
     unpinnable: dict[str, Unpinnable] = Field(default_factory=dict)
     sources: dict[str, Described] = Field(default_factory=dict)
     pages: dict[str, list[Bound]] = Field(default_factory=dict)
+    json_claims: dict[str, list[JsonClaim]] = Field(default_factory=dict)
+    """By slug. A lock that has any is of format 2, so that a pincite which would lose them does not read it."""
 
     def as_bytes(self) -> bytes:
-        body = self.model_dump_json(indent=1, exclude_defaults=True).removeprefix("{").removesuffix("}")
-        # The format is a default, which the dump leaves out.
+        body = (
+            self.model_dump_json(indent=1, exclude_defaults=True, exclude={"format"})
+            .removeprefix("{")
+            .removesuffix("}")
+        )
+        number = 2 if self.json_claims else 1
         rest = f",{body}" if body else "\n"
-        return f'{{\n "format": 1{rest}}}\n'.encode()
+        return f'{{\n "format": {number}{rest}}}\n'.encode()
 
 
 class Recall:
@@ -75,13 +83,10 @@ class Recall:
         entry = self._by_source.get(source) or self._by_bytes.get(sha256)
         return entry.sentence(source) if entry else None
 
-    def sources(self, slug: str) -> set[str]:
-        return {bound.cited.source for bound in self._lock.pages.get(slug, ())}
-
     def earlier(self, slug: str, evidence: Evidence, more: Iterable[Bound] = ()) -> Sequence[Earlier]:
         """Return the page's earlier citations, from the store, the lock and `more`.
 
-        The store's own come first, unless one has gone stale and `repin` has settled it since.
+        The store's own come first, unless `repin` has since settled that locator on other text, or on text that holds.
         """
         merged = {(stored.key, stored.claim): stored for stored in evidence.earlier()}
         for bound in (*self._lock.pages.get(slug, ()), *more):
@@ -91,7 +96,7 @@ class Recall:
             binding = self._restore(bound.cited, now)
             for claim in bound.claims:
                 known = merged.get((bound.locator, claim))
-                if known is None or (bound.confirmed and binding.holds and not known.binding.holds):
+                if known is None or (bound.confirmed and binding.holds and not _agree(known.binding, binding)):
                     merged[bound.locator, claim] = Earlier(bound.marker + _APART, bound.locator, claim, binding)
         return list(merged.values())
 
@@ -100,6 +105,10 @@ class Recall:
         if not retraction and saved.sha256 != now.sha256 and saved.sha256 in self._by_bytes:
             retraction = self._by_bytes[saved.sha256].sentence(now.source)
         return replace(binding, status="retracted", retraction=retraction) if retraction else binding
+
+
+def _agree(stored: Binding, locked: Binding) -> bool:
+    return stored.holds and with_lf(stored.quote or "") == with_lf(locked.quote or "")
 
 
 def saved_context_of(citation: Citation, evidence: Evidence, saver: ContextSaver) -> SavedContext | None:

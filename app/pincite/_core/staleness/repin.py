@@ -15,6 +15,7 @@ from pincite._core.editing.rewrite import Edit, Rewriter
 from pincite._core.locating.resolver import Resolver
 from pincite._core.model.draft import Draft
 from pincite._core.model.evidence import Binding, Earlier, Evidence, Version
+from pincite._core.model.json_claims import JsonClaim, refs_to_show
 from pincite._core.model.policy import Policy
 from pincite._core.model.refs import Locator
 from pincite._core.model.saved_context import SavedContext
@@ -39,6 +40,7 @@ class _Step:
     item: Item | None = None
     """None while it is up to date."""
     new: Locator | None = None
+    new_binding: Binding | None = None
     intact: bool = False
     """For a pin that names lines: they still read the same."""
 
@@ -53,6 +55,10 @@ class _Step:
     @property
     def outcome(self) -> Locator:
         return self.new if self.new and self.settles else self.locator
+
+    @property
+    def outcome_binding(self) -> Binding:
+        return self.new_binding if self.new_binding and self.settles else self.first.binding
 
     @property
     def is_from_a_query(self) -> bool:
@@ -150,7 +156,8 @@ class Plan:
             step.new = replace(step.new, chars=(span.start, span.end))
         # The other places that a quote may be in have moved too; the gate checks it once they all have.
         binding, faults = self._resolver.resolve(replace(step.new, quotes=()) if old.peers else step.new)
-        return binding if binding and binding.holds and binding.span and not faults else None
+        step.new_binding = binding if binding and binding.holds and binding.span and not faults else None
+        return step.new_binding
 
     def _item(self, step: _Step, state: _State, fresh: Binding | None) -> Item:
         first, slug = step.first, self._draft.slug or ""
@@ -216,7 +223,8 @@ class Plan:
                 digests[now.source] = self._contract.digests(now)[0]
                 edits.update(rewriter.digest(pin.digest_place, pin.digest, digests[now.source]))
         edits.update(self._locator_edits(rewriter))
-        result = Repinned(rewriter.apply(edits))
+        json_claims = self._move_json_claims(edits)
+        result = Repinned(rewriter.apply(edits), json_claims)
         self._record_expectations(result, digests)
         return result
 
@@ -226,9 +234,31 @@ class Plan:
         for step in self._steps:
             moves[step.first.marker].append((step.locator, step.outcome))
         for number, pairs in moves.items():
-            if any(old.ref != new.ref for old, new in pairs):
+            if markers[number].form != "ref" and any(old.ref != new.ref for old, new in pairs):
                 numbered = [(old, new) for old, new in pairs if old.lines or old.chars or old.version]
                 yield from rewriter.locators(markers[number], numbered)
+
+    def _move_json_claims(self, edits: set[Edit]) -> list[JsonClaim]:
+        """Return the claims that came as JSON, with what is settled. Add an edit of each paragraph that changes."""
+        markers = list(self._draft.markers())
+        steps = {markers[step.first.marker]: step for step in self._steps}
+        moved = []
+        for claim in self._draft.claims:
+            if not (claim.from_json and claim.span):
+                continue
+            sent = JsonClaim.of(claim)
+            own = [
+                (ref, steps[marker]) for ref, marker in zip(sent.refs, claim.markers, strict=True) if marker in steps
+            ]
+            if any(step.settles for _, step in own):
+                for ref, step in own:
+                    if step.settles:
+                        ref.ref = step.outcome.ref
+                if sent.shown:
+                    sent.shown = refs_to_show(step.outcome_binding for _, step in own)
+                edits.add((*claim.span, sent.paragraph))
+            moved.append(sent)
+        return moved
 
     def _record_expectations(self, result: Repinned, digests: dict[str, str]) -> None:
         """Say of each locator in the new body whether it is to be bound afresh, or to keep its binding."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from pincite._core.model.evidence import Earlier
+from pincite._core.model.json_claims import JsonClaim
 from pincite._core.model.verdict import Verdict
 
 
@@ -34,6 +35,8 @@ class Item:
 @dataclass
 class Repinned:
     body: str
+    json_claims: list[JsonClaim]
+    """To parse the body with."""
     kept: list[Earlier] = field(default_factory=list)
     """The bindings to carry into the new body. Every other marker is bound afresh."""
     expected: dict[tuple[int, str], Item] = field(default_factory=dict)

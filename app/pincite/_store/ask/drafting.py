@@ -7,7 +7,7 @@ from typing import Any
 
 from pincite._core.inputs.answer_sentences import asserts_something
 from pincite._core.inputs.answers import AnswerClaim
-from pincite._core.inputs.structured import Support
+from pincite._core.inputs.claims import Support
 from pincite._core.model.findings import Finding
 from pincite._core.model.names import shorten
 from pincite._models.chat import Chat, Message

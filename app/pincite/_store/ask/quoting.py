@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from pincite._core.inputs.answers import AnswerClaim
-from pincite._core.inputs.structured import Support
+from pincite._core.inputs.claims import Support
 from pincite._core.language.terms import terms, words
 from pincite._core.model.refs import Locator
 from pincite._core.search.extracts import Extract, extracts

@@ -8,9 +8,9 @@ from itertools import islice
 
 from pydantic import BaseModel
 
-from pincite._core.inputs.edges import normal_id
-from pincite._core.inputs.structured import EdgeInput
+from pincite._core.inputs.edges import EdgeInput
 from pincite._core.model import limits
+from pincite._core.model.edge_ids import normal_id
 from pincite._core.model.errors import NotFound, TooLarge
 from pincite._core.model.names import path_name
 from pincite._core.model.status import Status

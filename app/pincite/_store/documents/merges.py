@@ -11,7 +11,7 @@ from pincite._schemas.folders import Merged
 from pincite._store import wikis
 from pincite._store.callers import Caller, operation
 from pincite._store.documents import batches, pages
-from pincite._store.gate import documents
+from pincite._store.gate import documents, stored_drafts
 from pincite._store.gate.preconditions import Allowed, PageMoved, Unmoved
 from pincite._store.gate.request import (
     Write,
@@ -77,10 +77,11 @@ def _merged(
     with store.database.read() as tx:
         wiki = wikis.find(tx, name)
         page = documents.find(tx, wiki.id, "page", slug)
+        json_claims = stored_drafts.json_claims(tx, page) if page else []
     if leave_out_live:
         return Write(slug, merge(slug, contributions, wiki.contract), wiki.contract, [allowed])
     if page and page.is_live and page.body:
-        contributions = [Contribution("The live page", page.body.encode()), *contributions]
+        contributions = [Contribution("The live page", page.body.encode(), json_claims), *contributions]
     return Write(slug, merge(slug, contributions, wiki.contract), wiki.contract, [allowed, Unmoved.since(page)])
 
 

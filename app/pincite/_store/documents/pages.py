@@ -1,14 +1,16 @@
 """Writing, reading, listing and archiving pages."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
 from pincite._core.contracts import Contract
-from pincite._core.inputs.structured import PageInput
+from pincite._core.inputs.pages import PageInput
 from pincite._core.markdown.pages import parse_page
 from pincite._core.model import limits
 from pincite._core.model.errors import NotFound, TooLarge
+from pincite._core.model.json_claims import JsonClaim
 from pincite._core.model.names import path_name
 from pincite._schemas import replies
 from pincite._schemas.documents import ANY_PAGE, NO_PAGE, Replacing, SavedPage
@@ -25,11 +27,11 @@ from pincite._store.status import revisions
 from pincite._store.store import Store
 
 
-def request_for(slug: str, page: bytes | PageInput, contract: Contract) -> Write:
+def request_for(slug: str, page: bytes | PageInput, contract: Contract, json_claims: Sequence[JsonClaim] = ()) -> Write:
     """Parse a page, in Markdown or JSON, into a request for the gate."""
     if isinstance(page, PageInput):
-        return Write(slug, page.draft(slug, contract), contract, frontmatter=page.frontmatter())
-    return Write(slug, parse_page(slug, page, contract), contract, original=page)
+        return Write(slug, page.draft(slug, contract), contract)
+    return Write(slug, parse_page(slug, page, contract, json_claims), contract, original=page)
 
 
 def save(store: Store, caller: Caller, wiki: str, request: Write, dry_run: bool) -> SavedPage:

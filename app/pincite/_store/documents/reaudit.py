@@ -4,19 +4,19 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from pincite._core.locating.locators import needs
-from pincite._core.markdown.pages import parse_page
 from pincite._core.model.draft import Draft
 from pincite._core.model.judging import pairs
 from pincite._core.model.verdict import Verdict, claim_ids
 from pincite._core.rules.check import apply_scores, check
+from pincite._core.rules.overrides import Overrides
 from pincite._core.rules.registry import rules_run
 from pincite._folder.lint import Linted
 from pincite._folder.manifest import Page, PageFinder
 from pincite._store import wikis
 from pincite._store.callers import Caller, operation
 from pincite._store.database.connections import Transaction
-from pincite._store.gate import documents
-from pincite._store.gate.checking import overrides_of
+from pincite._store.gate import documents, stored_drafts
+from pincite._store.gate.checking import accepted_findings
 from pincite._store.gate.documents import Document
 from pincite._store.gate.evidence import StoredEvidence, Surroundings
 from pincite._store.gate.new_revision import stored_results
@@ -31,6 +31,8 @@ class Rechecked:
     draft: Draft
     evidence: StoredEvidence
     verdict: Verdict
+    accepted: set[tuple[str, str]]
+    """The findings that reviewers have accepted, by claim id and rule."""
     has_scores: bool
 
 
@@ -46,13 +48,14 @@ def recheck(tx: Transaction, wiki: Wiki, slug: str, with_scores: bool = False) -
     document = documents.find(tx, wiki.id, "page", slug)
     if document is None or document.archived_at or document.body is None:
         return None
-    draft = parse_page(slug, document.body.encode(), wiki.contract)
+    draft = stored_drafts.draft_of(tx, document, wiki.contract)
     evidence = StoredEvidence(tx, wiki, needs(draft, wiki.contract), document, Surroundings(), lock=False)
     verdict = check(draft, evidence, wiki.contract, wiki.policy)
     scores = _stored_scores(tx, document, draft, pairs(draft, verdict, evidence)) if with_scores else {}
     apply_scores(draft, verdict, evidence, wiki.contract, wiki.policy, scores)
-    overrides_of(tx, document, claim_ids(wiki.name, slug, draft, verdict)).apply(verdict)
-    return Rechecked(document, draft, evidence, verdict, bool(scores))
+    accepted = accepted_findings(tx, document)
+    Overrides(claim_ids(wiki.name, slug, draft, verdict), accepted, None).apply(verdict)
+    return Rechecked(document, draft, evidence, verdict, accepted, bool(scores))
 
 
 def _stored_scores(tx: Transaction, page: Document, draft: Draft, judgeable: Collection[int]) -> dict[int, int | None]:

@@ -8,8 +8,9 @@ from pincite._core.model.errors import NotFound, PreconditionFailed
 from pincite._core.model.findings import Refused
 from pincite._core.model.names import path_name
 from pincite._core.model.text import Text
-from pincite._core.model.verdict import Citation
+from pincite._core.model.verdict import Citation, claim_ids
 from pincite._core.rules.check import check
+from pincite._core.rules.overrides import Overrides
 from pincite._core.staleness.repin import Plan
 from pincite._core.staleness.repin_report import Item, Report
 from pincite._store import wikis
@@ -71,8 +72,9 @@ def _repin_page(
     if not items:
         return
     result = plan.apply({})
-    draft = parse_page(slug, result.body.encode(), wiki.contract)
+    draft = parse_page(slug, result.body.encode(), wiki.contract, result.json_claims)
     after = check(draft, page.evidence, wiki.contract, wiki.policy, result.kept)
+    Overrides(claim_ids(wiki.name, slug, draft, after), page.accepted, None).apply(after)
     failure = None
     if any(item.settled for item in items) and not result.went_wrong(page.verdict, after):
         cited = (page.evidence.version(citation.binding.source) for citation in after.citations)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from pincite._core.inputs.structured import PageInput
+from pincite._core.inputs.pages import PageInput
 from pincite._core.model.errors import Conflict
 from pincite._core.rules.overrides import Acceptance
 from pincite._schemas import replies
@@ -57,7 +57,7 @@ def approve(
     page = PageInput.model_validate_json(held.bytes) if held.structured else held.bytes
     acceptance = Acceptance(given.accept, None if given.claims is None else set(given.claims), given.reason)
     request = replace(
-        pages.request_for(held.slug, page, stored.contract),
+        pages.request_for(held.slug, page, stored.contract, held.json_claims or ()),
         preconditions=[Unmoved(held.base_revision, held.base_was_live)],
         folder=FromFolder(held.path, held.locked or (), standing) if held.path else None,
         approving=Approving(number, acceptance),

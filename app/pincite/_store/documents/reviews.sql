@@ -8,7 +8,8 @@ SELECT lock_wiki(%(wiki)s, true)
 -- name: same
 SELECT hold_id FROM holds h
 WHERE (slug, wiki_id, base_revision, base_was_live) = (%(slug)s, %(wiki)s, %(revision)s, %(live)s)
-  AND (bytes, structured) = (%(bytes)s, %(structured)s) AND locked IS NOT DISTINCT FROM %(locked)s::jsonb AND
+  AND (bytes, structured) = (%(bytes)s, %(structured)s) AND locked IS NOT DISTINCT FROM %(locked)s::jsonb
+  AND json_claims IS NOT DISTINCT FROM %(json_claims)s::jsonb AND
 -- include: undecided
 LIMIT 1
 
@@ -19,9 +20,11 @@ SELECT wiki_id, hold_id, 'replaced', %(author)s FROM holds h WHERE (slug, wiki_i
 ON CONFLICT DO NOTHING
 
 -- name: add
-INSERT INTO holds (wiki_id, slug, bytes, structured, base_revision, base_was_live, modes, why, findings, path, locked, author)
+INSERT INTO holds (
+    wiki_id, slug, bytes, structured, base_revision, base_was_live, modes, why, findings, path, locked, json_claims, author
+)
 VALUES (%(wiki)s, %(slug)s, %(bytes)s, %(structured)s, %(revision)s, %(live)s, %(modes)s::text[], %(why)s::text[],
-        %(findings)s::jsonb, %(path)s, %(locked)s::jsonb, %(author)s)
+        %(findings)s::jsonb, %(path)s, %(locked)s::jsonb, %(json_claims)s::jsonb, %(author)s)
 RETURNING hold_id
 
 -- name: summary
@@ -35,7 +38,7 @@ LEFT JOIN LATERAL (SELECT * FROM decisions x WHERE (x.wiki_id, x.hold_id) = (h.w
 LEFT JOIN LATERAL (SELECT * FROM documents d WHERE (d.name, d.kind, d.wiki_id) = (h.slug, 'page', h.wiki_id) LIMIT 1) d ON true
 
 -- name: find
-SELECT h.bytes, h.structured, h.findings, h.path, h.locked, h.base_was_live, (
+SELECT h.bytes, h.structured, h.findings, h.path, h.locked, h.json_claims, h.base_was_live, (
     SELECT body FROM revisions r WHERE (r.wiki_id, r.document_id, r.revision) = (d.wiki_id, d.document_id, h.base_revision)
 ) AS base_markdown,
 -- include: summary

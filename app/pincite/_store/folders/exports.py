@@ -8,6 +8,7 @@ from typing import Any
 
 from pincite._core.locating.locators import needs
 from pincite._core.model.errors import Conflict
+from pincite._core.model.json_claims import json_claims_of
 from pincite._core.staleness.lock import Described, Lock, bound_markers
 from pincite._core.staleness.saved_context import ContextSaver
 from pincite._folder import layout
@@ -98,6 +99,8 @@ def _lock(tx: Transaction, wiki: Wiki, progress: Progress) -> Lock:
     for page in reaudit.recheck_all(tx, wiki, progress):
         if bound := bound_markers(page.draft, page.verdict.citations, page.evidence, saver):
             lock.pages[page.document.name] = bound
+        if json_claims := json_claims_of(page.draft):
+            lock.json_claims[page.document.name] = json_claims
         if wiki.contract.is_code:
             kinds = {name: page.evidence.unpinnable(name) for name in needs(page.draft, wiki.contract).sources}
             lock.unpinnable |= {name: kind for name, kind in sorted(kinds.items()) if kind}

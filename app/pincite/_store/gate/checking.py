@@ -1,31 +1,29 @@
 """The gate's steps up to its decision: taking the locks, and running the rules on what is locked."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from pincite._core.inputs.structured import markdown_view
 from pincite._core.locating.locators import needs
+from pincite._core.markdown.pages import parse_page
 from pincite._core.model.errors import Conflict, PreconditionFailed
 from pincite._core.model.evidence import Earlier
 from pincite._core.model.findings import has_errors
+from pincite._core.model.json_claims import json_claims_of, markdown_view
+from pincite._core.model.names import shorten
 from pincite._core.model.verdict import Verdict, claim_ids
 from pincite._core.rules.check import check
-from pincite._core.rules.overrides import OVERRIDDEN, Acceptance, Overrides
-from pincite._core.rules.registry import all_rules
+from pincite._core.rules.overrides import Overrides
 from pincite._core.staleness.lock import Lock, Recall
 from pincite._core.staleness.saved_context import ContextSaver
 from pincite._schemas.reviews import Held as Held
 from pincite._store.database.connections import Transaction
-from pincite._store.gate import documents
+from pincite._store.gate import documents, stored_drafts
 from pincite._store.gate.documents import Document
 from pincite._store.gate.evidence import StoredEvidence
 from pincite._store.gate.request import Write
 from pincite._store.gate.scoring import Scoring
 from pincite._store.sources import versions
 from pincite._store.wikis import Wiki
-
-# Reasons for which a claim is unverified although its citations resolve.
-_STILL_CITED = {None, "unpinned", OVERRIDDEN, *(rule.name for rule in all_rules().values() if rule.reads_meaning)}
 
 
 class OtherContract(Conflict):
@@ -64,6 +62,29 @@ def lock_document(tx: Transaction, wiki: Wiki, request: Write) -> Document:
     return document
 
 
+def with_json_claims(tx: Transaction, wiki: Wiki, request: Write, page: Document) -> Write:
+    """Return the request with the page's JSON claims in place of the paragraphs that still show them.
+
+    So whoever saves a page's Markdown, by whichever door, keeps all of each claim that they did not edit.
+    """
+    draft = request.draft
+    if not page.has_json_claims or draft.structured or not draft.readable or request.repinning:
+        return request
+    stored, given = stored_drafts.json_claims(tx, page), json_claims_of(draft)
+    # A folder's lock is the later word only if nobody has written to the page since its import.
+    offered = given + stored if page.current_revision == page.imported_revision else stored + given
+    restored = parse_page(request.name, draft.body.encode(), wiki.contract, offered)
+    restored.notices = list(draft.notices)
+    kept = {claim.text for claim in restored.claims if claim.from_json}
+    if lost := [claim for claim in stored if claim.says_more_than_it_shows and claim.text not in kept]:
+        restored.notices.append(
+            f"Claims that were sent as JSON have been edited or removed ({len(lost):,}, such as "
+            f'"{shorten(lost[0].text)}"). '
+            "What only JSON said of them is not kept: quotes, `unverified`, and support through edges or other claims."
+        )
+    return replace(request, draft=restored)
+
+
 def lock_evidence(tx: Transaction, wiki: Wiki, request: Write, document: Document) -> StoredEvidence:
     wanted = needs(request.draft, wiki.contract)
     if request.folder:
@@ -79,15 +100,14 @@ def check_draft(
     draft = request.draft
     verdict = check(draft, evidence, wiki.contract, wiki.policy, _bindings_to_carry(wiki, request, evidence))
     ids = claim_ids(wiki.name, request.name, draft, verdict)
-    overrides = overrides_of(tx, document, ids, request.approving.acceptance if request.approving else None)
+    accepting = request.approving.acceptance if request.approving else None
+    overrides = Overrides(ids, accepted_findings(tx, document), accepting)
     # What cannot land is not worth the judge's time.
     may_land = not has_errors(finding for finding in verdict.findings if not overrides.cover(finding))
     scores = scoring.apply(wiki, draft, verdict, evidence) if may_land else {}
     accepted = overrides.apply(verdict)
 
-    body = (
-        draft.body if request.frontmatter is None else markdown_view(request.frontmatter, draft, verdict, _STILL_CITED)
-    )
+    body = markdown_view(draft, verdict) if draft.kind == "page" and draft.structured else draft.body
     cited_before = [earlier.binding.target for earlier in evidence.earlier()]
     cited_now = [citation.binding.target for citation in verdict.citations]
     is_edit = not document.is_live or body != document.body or cited_now != cited_before
@@ -107,10 +127,9 @@ def _bindings_to_carry(wiki: Wiki, request: Write, evidence: StoredEvidence) -> 
     return evidence.earlier()
 
 
-def overrides_of(tx: Transaction, document: Document, ids: list[str], now: Acceptance | None = None) -> Overrides:
-    """Return the findings that reviewers have accepted on a page, and any that one is accepting now."""
-    earlier = set()
-    if document.kind == "page" and document.current_revision:
-        rows = tx.fetch_all(_OverrideRow, "reviews.overrides", wiki=document.wiki_id, document=document.document_id)
-        earlier = {(row.claim_id, row.rule) for row in rows}
-    return Overrides(ids, earlier, now)
+def accepted_findings(tx: Transaction, document: Document) -> set[tuple[str, str]]:
+    """Return the claim id and rule of each finding that a reviewer has accepted on a page."""
+    if document.kind != "page" or not document.current_revision:
+        return set()
+    rows = tx.fetch_all(_OverrideRow, "reviews.overrides", wiki=document.wiki_id, document=document.document_id)
+    return {(row.claim_id, row.rule) for row in rows}

@@ -21,6 +21,7 @@ class Document:
     path: str | None
     """Where an import found it. Null if it was pruned, or never came from a folder."""
     imported_revision: int | None
+    has_json_claims: bool
 
     @property
     def is_live(self) -> bool:

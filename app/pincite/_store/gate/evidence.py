@@ -10,6 +10,7 @@ from pincite._core.locating.vault_query import MOST_MATCHES, VaultQuery
 from pincite._core.model import limits
 from pincite._core.model.errors import TooLarge
 from pincite._core.model.evidence import Earlier, LiveClaim, Unpinnable, Version
+from pincite._core.model.json_claims import locator_of
 from pincite._core.staleness.carry import fingerprint
 from pincite._store.database import rows
 from pincite._store.database.connections import Transaction, as_json
@@ -70,6 +71,13 @@ class _PathRow:
     kind: Unpinnable | None
 
 
+def _earlier_of(row: _EarlierRow) -> Earlier:
+    binding, claim = binding_of(row), row.claim_text and fingerprint(row.claim_text)
+    if row.via_claim:
+        return Earlier(row.marker, locator_of(binding).key, claim, binding, via_key=row.locator)
+    return Earlier(row.marker, row.locator, claim, binding)
+
+
 class StoredEvidence:
     """Implements `Evidence`. All that the rules are likely to ask is read at once, when it is made."""
 
@@ -114,10 +122,7 @@ class StoredEvidence:
     def _read_earlier(self, document: Document) -> list[Earlier]:
         if not document.current_revision:
             return []
-        return [
-            Earlier(row.marker, row.locator, row.claim_text and fingerprint(row.claim_text), binding_of(row))
-            for row in self._tx.fetch_all(_EarlierRow, "evidence.earlier", **document.key())
-        ]
+        return list(map(_earlier_of, self._tx.fetch_all(_EarlierRow, "evidence.earlier", **document.key())))
 
     def _versions_needed(self, named: set[str], numbered: set[tuple[str, int]]) -> set[tuple[str, int]]:
         cited = named | {citation.binding.source for citation in self._earlier}

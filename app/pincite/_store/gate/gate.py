@@ -50,6 +50,7 @@ def write(store: Store, caller: Caller, wiki_name: str, request: Write, dry_run:
 def _pass_through(tx: Transaction, store: Store, wiki: Wiki, request: Write, scoring: Scoring) -> Landed:
     # Lock the document, and then every source that the draft may cite.
     document = checking.lock_document(tx, wiki, request)
+    request = checking.with_json_claims(tx, wiki, request, document)
     evidence = checking.lock_evidence(tx, wiki, request, document)
 
     # Run the rules and the judge, and decide.

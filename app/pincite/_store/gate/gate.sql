@@ -1,13 +1,21 @@
+-- name: from_json
+-- In the rows of earlier releases, a page's claim came as JSON if it has no line.
+coalesce(cl.from_json, cl.line IS NULL)
+
 -- name: add_document
 INSERT INTO documents (wiki_id, kind, name) VALUES (%(wiki)s, %(kind)s, %(name)s) ON CONFLICT DO NOTHING
-RETURNING *, NULL AS body
+RETURNING *, NULL AS body, false AS has_json_claims
 
 -- name: lock_document
 SELECT FROM documents WHERE (wiki_id, kind, name) = (%(wiki)s, %(kind)s, %(name)s) FOR NO KEY UPDATE
 
 -- name: document
 -- A statement of its own, so that it sees the revision of a writer that held the lock first.
-SELECT d.*, r.body
+SELECT d.*, r.body, d.kind = 'page' AND EXISTS (
+    SELECT FROM claims cl
+    WHERE (cl.wiki_id, cl.document_id, cl.revision) = (d.wiki_id, d.document_id, d.current_revision) AND
+    -- include: from_json
+) AS has_json_claims
 FROM documents d
 LEFT JOIN revisions r ON (r.wiki_id, r.document_id, r.revision) = (d.wiki_id, d.document_id, d.current_revision)
 WHERE (d.wiki_id, d.kind, d.name) = (%(wiki)s, %(kind)s, %(name)s)
@@ -18,11 +26,14 @@ VALUES (%(wiki)s, %(document)s, %(revision)s, %(body)s, %(title)s, %(question)s,
         %(findings)s::jsonb, %(author)s)
 
 -- name: add_claims
-INSERT INTO claims (wiki_id, document_id, revision, claim, claim_id, text, heading, line, paragraph, lead_in, body_start, body_end, reason)
+INSERT INTO claims (
+    wiki_id, document_id, revision, claim, claim_id, text, heading, line, paragraph, lead_in, body_start, body_end, reason,
+    from_json, declared_unverified
+)
 SELECT %(wiki)s, %(document)s, %(revision)s, r.*
 FROM jsonb_to_recordset(%(rows)s::jsonb) r (
     claim integer, claim_id text, text text, heading text, line integer, paragraph integer, lead_in text,
-    body_start integer, body_end integer, reason text
+    body_start integer, body_end integer, reason text, from_json boolean, declared_unverified boolean
 )
 
 -- name: add_spans
@@ -73,6 +84,18 @@ LEFT JOIN LATERAL (
     WHERE (s.wiki_id, s.document_id, s.revision, s.claim) = (cl.wiki_id, cl.document_id, cl.revision, cl.claim) LIMIT 1
 ) s ON true
 WHERE (cl.wiki_id, cl.document_id, cl.revision) = (%(wiki)s, %(document)s, %(revision)s)
+
+-- name: json_claims
+-- In the rows of earlier releases, a claim was declared unverified if it is uncited and no finding says so.
+SELECT cl.claim, cl.text, cl.reason, cl.body_start, cl.body_end,
+       coalesce(cl.declared_unverified, cl.reason IS NOT DISTINCT FROM 'claim-uncited' AND NOT (
+           SELECT findings @> jsonb_build_array(jsonb_build_object('rule', 'claim-uncited', 'claim', cl.claim))
+           FROM revisions r WHERE (r.wiki_id, r.document_id, r.revision) = (cl.wiki_id, cl.document_id, cl.revision)
+       )) AS declared_unverified
+FROM claims cl
+WHERE (cl.wiki_id, cl.document_id, cl.revision) = (%(wiki)s, %(document)s, %(revision)s) AND
+-- include: from_json
+ORDER BY cl.claim
 
 -- name: update_page
 UPDATE documents

@@ -6,6 +6,7 @@ from typing import Literal
 from pincite._core.model import limits
 from pincite._core.model.errors import Conflict, NotFound
 from pincite._core.model.findings import Finding, has_errors
+from pincite._core.model.json_claims import JsonClaim, json_claims_of
 from pincite._core.model.policy import HoldMode
 from pincite._core.rules.holding import held_for
 from pincite._core.staleness.lock import Bound
@@ -37,8 +38,9 @@ class HeldDraft(replies.ReviewSummary):
     base_markdown: str | None
     base_was_live: bool
     path: str | None
-    """For a page of an import, with `locked`: what is needed to send it through the gate in the same way again."""
+    """For a page of an import, with the next two: what its lock had, to send it through the gate as before."""
     locked: list[Bound] | None
+    json_claims: list[JsonClaim] | None
 
     def as_reply(self) -> replies.Review:
         return replies.Review(**dict(self), text=self.bytes.decode(errors="replace"))
@@ -56,6 +58,7 @@ def reasons_to_hold(wiki: Wiki, request: Write, checked: Checked) -> dict[HoldMo
 def add(store: Store, caller: Caller, request: Write, hold: Hold, dry_run: bool) -> replies.Review:
     """Put a draft in the queue. The same draft of the same revision is held once."""
     page, folder = hold.page, request.folder
+    json_claims = json_claims_of(request.draft) if folder else []
     row = {
         "wiki": page.wiki_id,
         "slug": page.name,
@@ -65,6 +68,7 @@ def add(store: Store, caller: Caller, request: Write, hold: Hold, dry_run: bool)
         "structured": request.draft.structured,
         "path": folder.path if folder else None,
         "locked": as_json(list(folder.bound)) if folder and folder.bound else None,
+        "json_claims": as_json(json_claims) if json_claims else None,
         "modes": list(hold.why),
         "why": list(hold.why.values()),
         "findings": as_json(hold.findings),

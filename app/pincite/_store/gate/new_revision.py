@@ -82,6 +82,8 @@ def _claim_rows(draft: Draft, checked: Checked) -> list[Columns]:
             "body_start": claim.span and claim.span[0],
             "body_end": claim.span and claim.span[1],
             "reason": checked.verdict.reasons.get(position),
+            "from_json": claim.from_json,
+            "declared_unverified": claim.declared_unverified,
         }
         for position, (claim, claim_id) in enumerate(zip(draft.claims, checked.claim_ids, strict=True))
     ]
@@ -108,15 +110,15 @@ def _add_citations(tx: Transaction, key: dict[str, int], citations: list[Citatio
 
 
 def _citation_columns(position: int, citation: Citation) -> Columns:
-    binding = citation.binding
+    binding, via = citation.binding, citation.via
     columns: Columns = {
         "citation": position,
         "claim": citation.claim,
         "marker": citation.marker,
-        "locator": citation.key,
+        "locator": via.key if via else citation.key,
         "reason": binding.reason,
-        "via_claim": citation.via_claim,
-        "edge_path": citation.edge_path,
+        "via_claim": via and via.claim_id,
+        "edge_path": via and via.edge_path,
     }
     if binding.saved_context and not binding.span:
         columns["memory"] = binding.saved_context

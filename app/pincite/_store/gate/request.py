@@ -115,8 +115,6 @@ class Write:
     around: Surroundings = field(default_factory=Surroundings)
     hold: Sequence[HoldMode] = ()
     """Modes that hold the page, besides the policy's."""
-    frontmatter: str | None = None
-    """For a page that came as JSON."""
     original: bytes | OnDisk | None = None
     """What to hold of a page that could not be read."""
     folder: FromFolder | None = None

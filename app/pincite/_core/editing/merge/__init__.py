@@ -12,6 +12,7 @@ from pincite._core.markdown.pages import parse_page
 from pincite._core.model import limits
 from pincite._core.model.draft import Draft
 from pincite._core.model.errors import InvalidInput, TooLarge
+from pincite._core.model.json_claims import JsonClaim
 from pincite._core.model.names import shorten
 from pincite._core.model.text import BOM, with_lf
 
@@ -24,6 +25,7 @@ class Contribution:
     name: str
     """For messages."""
     data: bytes
+    json_claims: Sequence[JsonClaim] = ()
 
 
 def merge(slug: str, contributions: Sequence[Contribution], contract: Contract) -> Draft:
@@ -46,7 +48,8 @@ def merge(slug: str, contributions: Sequence[Contribution], contract: Contract) 
         meant |= {(claim.text, frozenset(map(cites, claim.markers))): name for claim in draft.claims}
 
     markdown = "\n\n".join(filter(None, (head, *outline.blocks(), footnotes.markdown()))) + "\n"
-    merged = _read(slug, Contribution("The merged page", markdown.encode()), contract)[1]
+    json_claims = [claim for contribution in contributions for claim in contribution.json_claims]
+    merged = _read(slug, Contribution("The merged page", markdown.encode(), json_claims), contract)[1]
     cites = pinned.reader(merged)
     _check_meaning(meant, {(claim.text, frozenset(map(cites, claim.markers))) for claim in merged.claims})
     merged.notices[:0] = notices
@@ -54,7 +57,7 @@ def merge(slug: str, contributions: Sequence[Contribution], contract: Contract) 
 
 
 def _read(slug: str, contribution: Contribution, contract: Contract) -> tuple[str, Draft]:
-    draft = parse_page(slug, contribution.data, contract)
+    draft = parse_page(slug, contribution.data, contract, contribution.json_claims)
     text = with_lf(draft.body.removeprefix(BOM))
     for fault in draft.faults:
         # Reasoning in front of the frontmatter would hide it.
