@@ -19,6 +19,7 @@ test-judge: $(VENV)/.has-test $(VENV)/.has-judge
 lint: $(VENV)/.has-test $(VENV)/.has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/xenon --max-absolute C app
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 

@@ -1,4 +1,4 @@
-"""Records a small store as this code writes it, for later code to open: `python tests/record_data.py`."""
+"""Records a small store as this code writes it, for later code to open: `python -m tests.compatibility.record_data`."""
 
 import gzip
 import json

@@ -1,4 +1,4 @@
-"""Records the public surface, for later code to keep: `python tests/record_surface.py`.
+"""Records the public surface, for later code to keep: `python -m tests.compatibility.record_surface`.
 
 The record maps a name to what is promised of it. A name's parent is what stands before its last ` > `.
 """

@@ -83,7 +83,10 @@ def test_the_index_lists_every_page():
     assert [page for page in (ROOT / "docs").rglob("*.md") if page != index and page.resolve() not in listed] == []
 
 
-def test_the_policy_reference_names_the_rules_that_can_be_lowered():
-    section = doc("docs/reference/policy.md").partition("## What can be lowered")[2]
-    named = {name for name in all_rules() if f"`{name}`" in section}
-    assert named == {name for name, rule in all_rules().items() if rule.reads_meaning}
+def test_the_policy_reference_lists_the_rules_that_can_be_lowered():
+    written = doc("docs/reference/policy.md").partition(GENERATED)[0]
+    names = [name for name, rule in all_rules().items() if rule.reads_meaning]
+    expected = written + GENERATED + "\n" + "".join(f"- [`{name}`](rules.md#{name})\n" for name in names)
+    if os.environ.get("UPDATE_DOCS"):
+        (ROOT / "docs/reference/policy.md").write_text(expected, encoding="utf-8")
+    assert doc("docs/reference/policy.md") == expected

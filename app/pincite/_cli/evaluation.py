@@ -68,10 +68,10 @@ def _of_folder(root: Path, sample: "Sample | None", thresholds: dict[str, float]
         from pincite._models.judge import load
 
         judge = load(settings)
-        verdicts = ScoreCache(root, judge.identity)
-        scored = judge.score_new([drawn.pair for drawn in sample.drawn], verdicts.known, verdicts.keep, progress)
+        cache = ScoreCache(root, judge.identity)
+        scored = judge.score_new([drawn.pair for drawn in sample.drawn], cache.known, cache.keep, progress)
         judged = support(sample, judge.name, scored)
-        tally.notices += [verdicts.notice] if verdicts.notice else []
+        tally.notices += [cache.notice] if cache.notice else []
     return report(tally, thresholds, judged)
 
 

@@ -15,7 +15,7 @@ from pincite._cli.output import Format, FormatOption, count, emit, progress, say
 from pincite._core.model.errors import WrongUsage
 from pincite._core.model.findings import has_errors
 from pincite._core.model.text import LINE_END
-from pincite._core.rules.registry import all_rules
+from pincite._core.rules.registry import all_rules, rules_in
 from pincite._folder import lint as linting
 from pincite._folder.folder import Folder
 from pincite._folder.lint import Linted
@@ -83,7 +83,7 @@ def _run_rules(folder: Path | None, contract: str | None, wiki: str | None, mani
             from pincite._folder.manifest import check_manifest
 
             linted.findings += check_manifest(manifest, folder, stored_pages)
-            linted.rules += ["figure-unlisted", "figure-moved"]
+            linted.rules += [rule.name for rule in rules_in("manifest")]
     return linted
 
 

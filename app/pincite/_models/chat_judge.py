@@ -80,7 +80,7 @@ def _squeezed(text: str) -> str:
 
 
 def _score(reply: str) -> int | None:
-    """The whole reply must be the verdict. A score found somewhere in it could be a quotation."""
+    """Return the score that the whole reply is. A score found somewhere in it could be a quotation."""
     reply = _unfenced(reply)
     if bare := _BARE.fullmatch(reply):
         return int(bare[1])

@@ -49,7 +49,8 @@ def reply(problem: Problem, headers: Mapping[str, str] | None = None) -> Respons
     return Response(body, problem.status, headers or _HEADERS.get(problem.status), MEDIA_TYPE)
 
 
-async def _handle(request: Request, error: Exception) -> Response:
+def _in_our_words(error: Exception) -> Exception:
+    """Return `InvalidInput` in place of what the framework raises for a request that it cannot read."""
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
         if first["type"] == "json_invalid":
@@ -58,24 +59,32 @@ async def _handle(request: Request, error: Exception) -> Response:
             detail = "The body is empty. Send a JSON object."
         else:
             detail = describe(error.errors())
-        error = errors.InvalidInput(detail)
-    elif isinstance(error, HTTPException) and isinstance(error.__cause__, RecursionError):
-        error = errors.InvalidInput("The body is nested too deeply.")
-    elif isinstance(error, HTTPException) and isinstance(error.__cause__, ValueError):
-        error = errors.InvalidInput(f"The body is not valid UTF-8 JSON: {str(error.__cause__)[:200]}.")
+        return errors.InvalidInput(detail)
+    if isinstance(error, HTTPException) and isinstance(error.__cause__, RecursionError):
+        return errors.InvalidInput("The body is nested too deeply.")
+    if isinstance(error, HTTPException) and isinstance(error.__cause__, ValueError):
+        return errors.InvalidInput(f"The body is not valid UTF-8 JSON: {str(error.__cause__)[:200]}.")
+    return error
 
+
+def _problem_of(error: errors.PinciteError, request: Request) -> Problem:
+    status, name, title = next(kind[1:] for kind in _KINDS if isinstance(error, kind[0]))
+    problem = Problem(type=f"urn:pincite:{name}", title=title, status=status, detail=str(error))
+    if isinstance(error, Refused):
+        problem.findings = error.findings
+    if status == 503:
+        # The cause may name the database's host and user.
+        _log.error("%s", error)
+        problem.detail = "The database is not available. Try again; the server's log has the cause."
+        if request.method != "GET":
+            problem.detail += " A write that was under way may have been kept, but never in part."
+    return problem
+
+
+async def _handle(request: Request, error: Exception) -> Response:
+    error = _in_our_words(error)
     if isinstance(error, errors.PinciteError):
-        status, name, title = next(kind[1:] for kind in _KINDS if isinstance(error, kind[0]))
-        problem = Problem(type=f"urn:pincite:{name}", title=title, status=status, detail=str(error))
-        if isinstance(error, Refused):
-            problem.findings = error.findings
-        if status == 503:
-            # The cause may name the database's host and user.
-            _log.error("%s", error)
-            problem.detail = "The database is not available. Try again; the server's log has the cause."
-            if request.method != "GET":
-                problem.detail += " A write that was under way may have been kept, but never in part."
-        return reply(problem)
+        return reply(_problem_of(error, request))
     if not isinstance(error, HTTPException):
         error = HTTPException(500, "This is a fault in pincite. The server's log has the cause.")
     title = HTTPStatus(error.status_code).phrase

@@ -52,9 +52,11 @@ def create_wiki(visit: Visit) -> Response:
 @routes.get(WIKI, wikis.describe)
 def show_overview(visit: Visit) -> Response:
     store, wiki = visit.store, visit.wiki
+    about = wikis.describe(store, visit.caller, wiki)
     return visit.show(
         "overview",
-        about=wikis.describe(store, visit.caller, wiki),
+        about=about,
+        contract=contracts.contract_named(about.contract),
         statuses=overview.claims_by_status(store, visit.caller, wiki),
         refusals=overview.refusals_by_rule(store, visit.caller, wiki, _DAYS),
         days=_DAYS,

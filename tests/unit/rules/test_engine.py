@@ -54,8 +54,6 @@ def folder_with(tmp_path, page):
 def names_in_source():
     """Each string that is given as the rule of a fault or a finding, or is compared with one's rule."""
     for path in Path(pincite.__file__).parent.rglob("*.py"):
-        if "verification" in path.parts:
-            continue  # it has a `Fault` of its own, for damage to the store
         for node in ast.walk(ast.parse(path.read_text())):
             given = []
             if isinstance(node, ast.Call):

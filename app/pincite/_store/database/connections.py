@@ -11,7 +11,7 @@ from urllib.parse import quote, urlencode
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
-from psycopg.rows import namedtuple_row
+from psycopg.rows import class_row
 from pydantic_core import to_json
 from sqlalchemy import Connection, CursorResult, Engine, exc
 
@@ -73,18 +73,17 @@ class Transaction:
         return self._connection.exec_driver_sql(_queries()[query], parameters)
 
     def run_spliced(self, query: str, spliced: dict[str, str], /, **parameters: object) -> CursorResult[Any]:
-        """For what cannot be a parameter, such as a type. Never for a user's text."""
+        """Run a statement with SQL put into it, for what cannot be a parameter. Never for a user's text."""
         return self._connection.exec_driver_sql(_queries()[query].format(**spliced), parameters)
 
-    def one_in_binary(self, query: str, /, **parameters: object) -> Any:
-        """Large `bytea` then comes as it is, and not as hex."""
-        driver = _driver(self._connection)
+    def fetch_in_binary(self, shape: type[_Row], query: str, /, **parameters: object) -> _Row:
+        """Return a statement's one row, as `fetch_one` does. Large `bytea` comes as it is, and not as hex."""
+        cursor = _driver(self._connection).cursor(binary=True, row_factory=class_row(shape))
         try:
-            return (
-                driver.cursor(binary=True, row_factory=namedtuple_row).execute(_queries()[query], parameters).fetchone()
-            )
+            [row] = cursor.execute(_queries()[query], parameters).fetchall()
         except psycopg.Error as error:
             raise exc.DBAPIError(query, None, error) from error
+        return row
 
     def fetch_all(self, shape: type[_Row], query: str, /, **parameters: object) -> list[_Row]:
         """Return every row as a `shape`: a dataclass or pydantic model whose fields are named after columns."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from pincite._core.model.findings import Refused, has_errors
-from pincite._schemas.reviews import Held as Held
+from pincite._schemas.reviews import Held
 from pincite._store import wikis
 from pincite._store.callers import Caller
 from pincite._store.database.connections import Transaction

@@ -12,7 +12,6 @@ from pincite._core.rules.holding import held_for
 from pincite._core.staleness.lock import Bound
 from pincite._folder import files
 from pincite._schemas import replies
-from pincite._schemas.reviews import Held as Held
 from pincite._store.callers import Caller
 from pincite._store.database.connections import Transaction, as_json
 from pincite._store.gate.checking import Checked

@@ -1,7 +1,6 @@
 """The log of refusals, which is all that a refused write leaves."""
 
 from pincite._core.model.findings import Finding
-from pincite._schemas.reviews import Held as Held
 from pincite._store import wikis
 from pincite._store.callers import Caller
 from pincite._store.database.connections import as_json

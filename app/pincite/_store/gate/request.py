@@ -16,7 +16,6 @@ from pincite._core.model.evidence import Earlier
 from pincite._core.model.policy import HoldMode
 from pincite._core.rules.overrides import Acceptance
 from pincite._core.staleness.lock import Bound, Retraction
-from pincite._schemas.reviews import Held as Held
 from pincite._store.callers import Caller
 from pincite._store.gate.evidence import Surroundings
 from pincite._store.gate.preconditions import Precondition

@@ -48,7 +48,7 @@ def evaluate(
 def _tally(tx: Transaction, wiki: Wiki, sample: Sample | None, progress: Progress) -> Tally:
     tally = Tally(wiki.contract, set(tx.fetch_column(str, "evidence.source_ids", wiki=wiki.id)), sample)
     for page in reaudit.recheck_all(tx, wiki, progress):
-        claims = tx.fetch_all(ClaimRow, "documents.claims", **page.document.key())
+        claims = tx.fetch_all(ClaimRow, "revisions.claims", **page.document.key())
         tally.add(page.draft, page.verdict, page.evidence, sum(claim.status == "verified" for claim in claims))
     held = tx.fetch_all(replies.ReviewSummary, "reviews.list", wiki=wiki.id, after=0, every=False, limit=None)
     tally.add_held({draft.slug for draft in held})

@@ -142,7 +142,7 @@ class Index:
     """The postings of some terms and the size of the whole index, read at one moment."""
 
     def __init__(self, tx: Transaction, wiki: int, terms: list[str]) -> None:
-        row = _Stored(*tx.one_in_binary("keywords.read", wiki=wiki, terms=terms))
+        row = tx.fetch_in_binary(_Stored, "keywords.read", wiki=wiki, terms=terms)
         self.size, self.length = int(row.entries), int(row.length)
         parts: dict[str, list[Postings]] = defaultdict(list)
         offset, packed = 0, memoryview(row.blocks or b"")

@@ -73,30 +73,35 @@ def start(store: Store, stop: threading.Event) -> list[threading.Thread]:
 def _work(store: Store, stop: threading.Event, waiting: str, step: Callable[[Store, str], bool]) -> None:
     """Run `step` on each wiki that the query `waiting` names, in turn, until told to stop."""
     reported: set[str] = set()
-
-    def report(error: Exception) -> None:
-        if str(error) not in reported:
-            reported.add(str(error))
-            _log.warning("Upkeep is held up, because %s", error, exc_info=not isinstance(error, SetupError))
-
     while not stop.is_set():
-        busy, troubled, names = False, False, []
-        try:
-            with store.database.read() as tx:
-                names = tx.fetch_column(str, waiting, least=keywords.SEGMENT_ENTRIES)
-        except Exception as error:  # the loop must outlive whatever the database does
-            report(error)
-            troubled = True
-        for name in names:
-            if stop.is_set():
-                return
-            try:
-                if step(store, name):
-                    busy = True
-            except Exception as error:  # one wiki's trouble must not end the loop for all
-                report(error)
-                troubled = True
-        if not troubled:
+        busy, errors = _one_round(store, stop, waiting, step)
+        for error in errors:
+            if str(error) not in reported:  # once for as long as the trouble lasts
+                reported.add(str(error))
+                traceback = None if isinstance(error, SetupError) else error
+                _log.warning("Upkeep is held up, because %s", error, exc_info=traceback)
+        if not errors:
             reported.clear()
         if not busy:
-            stop.wait(_TROUBLED_SECONDS if troubled else _IDLE_SECONDS)
+            stop.wait(_TROUBLED_SECONDS if errors else _IDLE_SECONDS)
+
+
+def _one_round(
+    store: Store, stop: threading.Event, waiting: str, step: Callable[[Store, str], bool]
+) -> tuple[bool, list[Exception]]:
+    """Give each waiting wiki one step. Return whether any had work, and whatever went wrong."""
+    try:
+        with store.database.read() as tx:
+            names = tx.fetch_column(str, waiting, least=keywords.SEGMENT_ENTRIES)
+    except Exception as error:  # the loop must outlive whatever the database does
+        return False, [error]
+    busy, errors = False, []
+    for name in names:
+        if stop.is_set():
+            break
+        try:
+            if step(store, name):
+                busy = True
+        except Exception as error:  # one wiki's trouble must not end the loop for all
+            errors.append(error)
+    return busy, errors

@@ -145,10 +145,10 @@ def read(
     when = "_then" if as_of else ""
     sources_url = store.sources_url(wiki.name)
     citations: dict[int | None, list[replies.Citation]] = defaultdict(list)
-    for cited in tx.fetch_all(_CitationOfClaim, f"documents.citations{when}", **key):
+    for cited in tx.fetch_all(_CitationOfClaim, f"revisions.citations{when}", **key):
         citations[cited.claim].append(citation_of(cited, sources_url))
     claims = [
-        _claim_of(claim, citations[claim.claim]) for claim in tx.fetch_all(ClaimRow, f"documents.claims{when}", **key)
+        _claim_of(claim, citations[claim.claim]) for claim in tx.fetch_all(ClaimRow, f"revisions.claims{when}", **key)
     ]
     trail = tx.fetch_one(AnswerTrail, "answers.trail", **key) if kind == "answer" else AnswerTrail()
     return Revision(row, claims, citations[None], trail)
@@ -160,11 +160,11 @@ def _find(
     if as_of and number:
         raise InvalidInput("Give `revision` or `as_of`, and not both.")
     if as_of:
-        live_then = tx.fetch_column(int, "documents.revision_then", wiki=wiki.id, kind=kind, name=name, moment=as_of)
+        live_then = tx.fetch_column(int, "revisions.revision_then", wiki=wiki.id, kind=kind, name=name, moment=as_of)
         if not live_then:
             raise NotFound(f"There was no live {kind} {name!r} at {as_of.isoformat()}.")
         number = live_then[0]
-    row = tx.fetch_first(RevisionRow, "documents.revision", wiki=wiki.id, kind=kind, name=name, revision=number)
+    row = tx.fetch_first(RevisionRow, "revisions.revision", wiki=wiki.id, kind=kind, name=name, revision=number)
     if row is None:
         raise NotFound(f"There is no {kind} {name!r}" + (f" with a revision {number}." if number else "."))
     if row.archived_at and number is None:

@@ -9,7 +9,7 @@ from pincite._store import wikis
 from pincite._store.callers import Caller, operation
 from pincite._store.database.connections import Transaction
 from pincite._store.reports.verification import history, keyword_index
-from pincite._store.reports.verification.fault import Fault
+from pincite._store.reports.verification.damage import Damage
 from pincite._store.store import Store
 from pincite._store.wikis import Wiki
 
@@ -46,30 +46,30 @@ def verify(store: Store, caller: Caller, wiki: str | None = None) -> Report:
         with store.database.read() as tx:
             if not tx.finds("wikis.find", name=name):
                 continue  # dropped meanwhile
-            found = list(islice(_faults(tx, wikis.find(tx, name), report.checked), MOST_PROBLEMS))
+            found = list(islice(_all_damage(tx, wikis.find(tx, name), report.checked), MOST_PROBLEMS))
         report.wikis.append(name)
-        report.problems += [Problem(wiki=name, place=fault.place, message=fault.message) for fault in found]
+        report.problems += [Problem(wiki=name, place=damage.place, message=damage.message) for damage in found]
         if len(found) == MOST_PROBLEMS:
             report.notices.append(f"The check of {name} stopped at {MOST_PROBLEMS:,} problems.")
     return report
 
 
-def _faults(tx: Transaction, wiki: Wiki, checked: Checked) -> Iterator[Fault]:
+def _all_damage(tx: Transaction, wiki: Wiki, checked: Checked) -> Iterator[Damage]:
     return chain(
         history.versions(tx, wiki, checked),
         history.revisions(tx, wiki, checked),
-        keyword_index.faults(tx, wiki, checked),
+        keyword_index.damage(tx, wiki, checked),
         _between_tables(tx, wiki),
     )
 
 
-def _between_tables(tx: Transaction, wiki: Wiki) -> Iterator[Fault]:
+def _between_tables(tx: Transaction, wiki: Wiki) -> Iterator[Damage]:
     keys = tx.fetch_all(_ForeignKey, "verification.foreign_keys")
     tx.run("verification.compare_tables")
     yield from tx.fetch_all(
-        Fault, "verification.mismatches", wiki=wiki.id, dimensions=wiki.dimensions, limit=MOST_PROBLEMS
+        Damage, "verification.mismatches", wiki=wiki.id, dimensions=wiki.dimensions, limit=MOST_PROBLEMS
     )
     # A superuser can switch foreign keys off for a session.
     for key in keys:
         for orphan in tx.run_spliced("verification.orphans", asdict(key), wiki=wiki.id, limit=MOST_PROBLEMS).scalars():
-            yield Fault(f"table {key.child}, key {orphan}", f"Its row in {key.parent} is gone.")
+            yield Damage(f"table {key.child}, key {orphan}", f"Its row in {key.parent} is gone.")

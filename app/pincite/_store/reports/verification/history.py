@@ -18,7 +18,7 @@ from pincite._core.search.passages import passages
 from pincite._schemas.verification import Checked
 from pincite._store.database import scans
 from pincite._store.database.connections import Transaction
-from pincite._store.reports.verification.fault import Fault
+from pincite._store.reports.verification.damage import Damage
 from pincite._store.status.versions import text_of
 from pincite._store.wikis import Wiki
 
@@ -92,7 +92,7 @@ class _RevisionRow:
     entries: list[list[str | None]]
 
 
-def versions(tx: Transaction, wiki: Wiki, checked: Checked) -> Iterator[Fault]:
+def versions(tx: Transaction, wiki: Wiki, checked: Checked) -> Iterator[Damage]:
     for row in scans.versions(tx, _VersionRow, "verification.versions", wiki.id):
         checked.versions += 1
         if row.erased_at:
@@ -100,7 +100,7 @@ def versions(tx: Transaction, wiki: Wiki, checked: Checked) -> Iterator[Fault]:
         checked.spans += len(row.spans)
         checked.anchors += len(row.anchors)
         for message in _version(row):
-            yield Fault(f"source {row.source_id}, version {row.version}", message)
+            yield Damage(f"source {row.source_id}, version {row.version}", message)
 
 
 def _digest(text: str) -> str:
@@ -157,12 +157,12 @@ def _passages(row: _VersionRow, text: Text) -> Iterator[str]:
         yield f"Its text from {position} on is not in the search index."
 
 
-def revisions(tx: Transaction, wiki: Wiki, checked: Checked) -> Iterator[Fault]:
+def revisions(tx: Transaction, wiki: Wiki, checked: Checked) -> Iterator[Damage]:
     for row in scans.revisions(tx, _RevisionRow, "verification.revisions", wiki.id):
         checked.revisions += 1
         checked.claims += len(row.claims)
         for message in _revision(wiki, row):
-            yield Fault(f"{row.kind} {row.name}, revision {row.revision}", message)
+            yield Damage(f"{row.kind} {row.name}, revision {row.revision}", message)
 
 
 def _revision(wiki: Wiki, row: _RevisionRow) -> Iterator[str]:

@@ -17,7 +17,7 @@ import numpy as np
 from pincite._core.language.terms import terms
 from pincite._schemas.verification import Checked
 from pincite._store.database.connections import Transaction
-from pincite._store.reports.verification.fault import Fault
+from pincite._store.reports.verification.damage import Damage
 from pincite._store.search import index, keywords
 from pincite._store.search.blocks import Integers, Postings, unpack
 from pincite._store.wikis import Wiki
@@ -41,7 +41,7 @@ class _Entry:
 _Row = TypeVar("_Row", _Entry, keywords.FreshEntry)
 
 
-def faults(tx: Transaction, wiki: Wiki, checked: Checked) -> Iterator[Fault]:
+def damage(tx: Transaction, wiki: Wiki, checked: Checked) -> Iterator[Damage]:
     state = tx.fetch_one(keywords.State, "keywords.state", wiki=wiki.id)
     entries = _rows(tx, _Entry, "verification.entries", wiki.id)
     first, size, length = 0, 0, 0
@@ -51,7 +51,7 @@ def faults(tx: Transaction, wiki: Wiki, checked: Checked) -> Iterator[Fault]:
             whole = index.searchable(row.title, row.heading, row.text)
             counts = Counter(terms(whole, wiki.language))
             if row.digest != hashlib.sha256(whole.encode()).digest()[:16]:
-                yield Fault(_place(tx, wiki, row.entry_id), "It names the vector of another text.")
+                yield Damage(_place(tx, wiki, row.entry_id), "It names the vector of another text.")
             ids.append(row.entry_id)
             sums.append(_sum(counts, row.length))
             size, length = size + 1, length + row.length
@@ -59,18 +59,18 @@ def faults(tx: Transaction, wiki: Wiki, checked: Checked) -> Iterator[Fault]:
         ledger = _Ledger(np.array(ids), np.array(sums), state.dead_ids(), first, last)
         damaged = _take_postings(tx, wiki.id, state, ledger)
         if first == 0:  # every pass finds the same ones
-            yield from (Fault(f"search index, segment {segment}", "It is damaged.") for segment in damaged)
+            yield from (Damage(f"search index, segment {segment}", "It is damaged.") for segment in damaged)
         for entry in ledger.ids[ledger.sums != 0].tolist():
-            yield Fault(_place(tx, wiki, entry), "The keyword index does not have its words as they are.")
+            yield Damage(_place(tx, wiki, entry), "The keyword index does not have its words as they are.")
         for entry in sorted(ledger.strays):
-            yield Fault(f"search index, entry {entry}", "The keyword index has words of it, and it does not exist.")
+            yield Damage(f"search index, entry {entry}", "The keyword index has words of it, and it does not exist.")
         if len(ids) < ENTRIES_AT_ONCE:
             break
         first = last + 1
     checked.entries += size
     totals = keywords.Index(tx, wiki.id, terms=[])
     if (totals.size, totals.length) != (size, length):
-        yield Fault(
+        yield Damage(
             "search index", f"It counts {totals.size} entries of {totals.length} words, not {size} of {length}."
         )
 

@@ -3,13 +3,8 @@
 from collections.abc import Iterator
 
 from pincite._core.model.draft import Fault
-from pincite._core.model.names import shorten as shorten
 from pincite._core.rules.context import Context
-from pincite._core.rules.context import Notice as Notice
-from pincite._core.rules.context import Result as Result
-from pincite._core.rules.context import Unverified as Unverified
 from pincite._core.rules.rule import Examples, Rule
-from pincite._core.rules.rule import InManifest as InManifest
 
 
 def check(context: Context) -> Iterator[Fault]:

@@ -4,6 +4,6 @@ from dataclasses import dataclass
 
 
 @dataclass(slots=True)
-class Fault:
+class Damage:
     place: str
     message: str

@@ -28,19 +28,6 @@ FROM citation_status c JOIN revisions r USING (wiki_id, document_id, revision)
 WHERE (wiki_id, document_id, revision) = (%(wiki)s, %(document)s, %(revision)s)
 ORDER BY c.citation
 
--- name: list
-SELECT name AS slug, name AS id, title, question, revision, author, created_at
-FROM revision_status
-WHERE wiki_id = %(wiki)s AND kind = %(kind)s AND is_current AND name > %(after)s::text
-ORDER BY name
-LIMIT %(limit)s
-
--- name: archive
-UPDATE documents SET archived_at = coalesce(archived_at, statement_timestamp()),
-                     path = CASE WHEN NOT %(pruned)s THEN path END
-WHERE (wiki_id, kind, name) = (%(wiki)s, %(kind)s, %(name)s)
-RETURNING document_id
-
 -- name: revision_then
 SELECT r.revision FROM documents d JOIN revisions r USING (wiki_id, document_id)
 WHERE (d.wiki_id, d.kind, d.name) = (%(wiki)s, %(kind)s, %(name)s) AND r.created_at <= %(moment)s
