@@ -15,16 +15,16 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
+from unittest.mock import patch
 
 import psycopg
 from beir import load
 from harness import BENCH, pincite, scratch_store, served
-from sqlalchemy import event
 
 from pincite._core.inputs.sources import SourceInput
 from pincite._schemas.wikis import WikiInput
 from pincite._store import wiki_admin, wikis
-from pincite._store.database.connections import as_json
+from pincite._store.database.transactions import Transaction, as_json
 from pincite._store.documents import pages
 from pincite._store.settings import Settings
 from pincite._store.sources import uploads
@@ -86,7 +86,7 @@ def p95(times):
 
 
 def against_a_plain_insert(lines, writes):
-    chance, gated, plain, statements = random.Random(1), [], [], []
+    chance, gated, plain = random.Random(1), [], []
     with Store(Settings.from_environment()) as store:
         for name in ("gated", "plain"):
             wiki_admin.put(store, BENCH, name, WikiInput())
@@ -105,11 +105,11 @@ def against_a_plain_insert(lines, writes):
         for label, measure in (("p50", statistics.median), ("p95", p95)):
             own, other = measure(gated[20:]), measure(plain[20:])
             print(f"{label}: gated {own * 1e3:.1f} ms, plain {other * 1e3:.1f} ms, ratio {own / other:.2f}")
-        event.listen(store.database.engine, "before_cursor_execute", lambda *call: statements.append(call[2]))
         for claims in (1, 20, 100):
-            statements.clear()
-            pages.put(store, BENCH, "gated", f"of-{claims}", page(lines, chance, claims))
-            print(f"statements for {claims} citations: {len(statements)}", flush=True)
+            with patch.object(Transaction, "_execute", autospec=True, side_effect=Transaction._execute) as execute:
+                pages.put(store, BENCH, "gated", f"of-{claims}", page(lines, chance, claims))
+            # One more begins the transaction.
+            print(f"statements for {claims} citations: {execute.call_count + 1}", flush=True)
 
 
 def throughput(lines, queries, seconds):

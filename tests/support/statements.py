@@ -8,7 +8,7 @@ from unittest.mock import patch
 import psycopg
 from psycopg.pq import TransactionStatus
 
-from pincite._store.database.connections import _queries
+from pincite._store.database.transactions import _queries
 
 _watcher = ContextVar("watcher", default=None)
 _PINGS = ("SELECT 1", ";", "")

@@ -9,7 +9,7 @@ from pincite._core.model.names import wiki_name
 from pincite._core.model.policy import Policy
 from pincite._schemas import replies
 from pincite._store.callers import Caller, operation
-from pincite._store.database.connections import Transaction
+from pincite._store.database.transactions import Transaction
 from pincite._store.store import Store
 
 

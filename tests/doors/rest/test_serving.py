@@ -13,7 +13,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from pincite._app import logs
 from pincite._app.server import create_app
-from pincite._store.database.connections import Transaction
+from pincite._store.database.transactions import Transaction
 from tests.support.callers import new_token
 from tests.support.deployments import Program, serve, until
 from tests.support.stores import _own_wiki  # noqa: F401

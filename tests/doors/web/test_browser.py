@@ -12,6 +12,7 @@ import uvicorn
 from pincite._app.server import create_app
 from pincite._web.sign_in import link
 from tests.support import showcase
+from tests.support.callers import ADMIN
 from tests.support.paths import ROOT
 from tests.support.wikis import POLICY
 
@@ -56,7 +57,7 @@ def open_tab(browser, origin, wiki):
         tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         tab.on("console", lambda message: "Security Policy" in message.text and faults.append(message.text))
         tab.on("request", lambda request: request.url.startswith(origin) or faults.append(request.url))
-        tab.goto(link(wiki.store, "tests", wiki.name))
+        tab.goto(link(wiki.store, ADMIN, wiki.name))
         expect(tab.locator("h1")).to_have_text(wiki.name)
         return tab
 

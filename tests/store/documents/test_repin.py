@@ -190,7 +190,7 @@ def test_a_lock_cannot_excuse_a_rule(offline_cli, folder):
 
 
 def test_a_damaged_lock_is_never_passed_over(offline_cli, folder):
-    for content in ("<<<<<<< HEAD", '{"format": 2}', '{"format": 1, "pages": {"p": [{}]}}'):
+    for content in ("<<<<<<< HEAD", '{"format": 2}', '{"format": 3}', '{"format": 1, "pages": {"p": [{}]}}'):
         ran = offline_cli("lint", write_folder(folder, {"pincite.lock": content}))
         assert (ran.status, "pincite.lock" in ran.err) == (2, True)
 

@@ -1,7 +1,9 @@
 """Writing pages and answers."""
 
+from unittest.mock import patch
+
+import psycopg
 import pytest
-from sqlalchemy import event
 
 from tests.support.wikis import POLICY, claim, rules_of
 
@@ -185,18 +187,10 @@ def test_archiving_a_page(wiki):
 
 def test_statements_do_not_grow_with_citations(wiki, store):
     wiki.post("/sources", {"sources": [{"id": f"s{n}", "text": f"Fact {n}."} for n in range(100)]})
-    statements = []
-
-    def record(connection, cursor, statement, *rest):
-        statements.append(statement)
 
     def cost(size):
-        statements.clear()
-        wiki.page(f"p{size}", " ".join(f"Fact {n}. ^[s{n}:1]" for n in range(size)))
-        return len(statements)
+        with patch.object(psycopg.Cursor, "execute", autospec=True, side_effect=psycopg.Cursor.execute) as execute:
+            wiki.page(f"p{size}", " ".join(f"Fact {n}. ^[s{n}:1]" for n in range(size)))
+        return execute.call_count
 
-    event.listen(store.database.engine, "before_cursor_execute", record)
-    try:
-        assert cost(2) >= cost(1) == cost(100) > 0
-    finally:
-        event.remove(store.database.engine, "before_cursor_execute", record)
+    assert cost(2) >= cost(1) == cost(100) > 10

@@ -24,8 +24,8 @@ _MOST_SEPARATORS_IN_A_NAME = 4
 def read_marker(content: str, exists: Exists) -> list[Locator | Malformed]:
     if len(content) > limits.MARKER_CHARS:
         return [Malformed(f"The marker is too long: the limit is {limits.MARKER_CHARS:,} characters.")]
-    if (usual := _USUAL.fullmatch(content)) and not exists(content) and exists(usual[1]):
-        return [Locator(usual[1], lines=(int(usual[2]), int(usual[3] or usual[2])))]
+    if (usual := _USUAL.fullmatch(content)) and not stored_name(content, exists):
+        return [Locator(stored_name(usual[1], exists) or usual[1], lines=(int(usual[2]), int(usual[3] or usual[2])))]
     pieces = _PIECE.findall(re.sub(r"[ \t]*\n[ \t]*", " ", nfc(content)))
     results: list[Locator | Malformed] = []
     position = 0
@@ -76,8 +76,10 @@ def _splits(text: str) -> Iterator[tuple[str, str]]:
 def stored_name(name: str, exists: Exists) -> str | None:
     """Return the id of the source that has this name, with or without `./` and `sources/`."""
     plain = name.removeprefix("./")
-    spellings = dict.fromkeys((name, plain, plain.removeprefix("sources/")))
-    return next((spelling for spelling in spellings if exists(spelling)), None)
+    for spelling in (name, plain, plain.removeprefix("sources/")):
+        if exists(spelling):
+            return spelling
+    return None
 
 
 def _with_locator(source: str, rest: str) -> Locator:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
-from pydantic import AwareDatetime, Field
+from pydantic import AwareDatetime, Field, model_validator
 
 from pincite._core.inputs.sources import SourceDetails
 from pincite._core.model.draft import Draft
@@ -59,6 +59,12 @@ class Lock(Input):
     pages: dict[str, list[Bound]] = Field(default_factory=dict)
     json_claims: dict[str, list[JsonClaim]] = Field(default_factory=dict)
     """By slug. A lock that has any is of format 2, so that a pincite which would lose them does not read it."""
+
+    @model_validator(mode="after")
+    def _has_its_claims(self) -> "Lock":
+        if self.format == 2 and not self.json_claims:
+            raise ValueError("a lock of format 2 has `json_claims`, and this one has lost them")
+        return self
 
     def as_bytes(self) -> bytes:
         body = (

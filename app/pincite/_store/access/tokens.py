@@ -11,7 +11,7 @@ from pincite._schemas import replies
 from pincite._schemas.tokens import NewToken, Token, TokenInput
 from pincite._store import wikis
 from pincite._store.callers import Caller, operation
-from pincite._store.database.connections import Transaction
+from pincite._store.database.transactions import Transaction
 from pincite._store.store import Store
 
 UNKNOWN = "The token is not known, has expired or was revoked."

@@ -10,7 +10,7 @@ from pincite._core.model.refs import Locator
 from pincite._core.search.extracts import Extract, extracts
 from pincite._schemas import replies
 from pincite._store import wikis
-from pincite._store.database.connections import as_json
+from pincite._store.database.transactions import as_json
 from pincite._store.search.query import Found
 from pincite._store.store import Store
 

@@ -1,30 +1,25 @@
-"""Connections and transactions. Statements live in `.sql` files beside their code, each under a `-- name:` line."""
+"""Finds the database, and opens transactions on it."""
 
 import re
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import cache
-from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
-from psycopg.rows import class_row
-from pydantic_core import to_json
-from sqlalchemy import Connection, CursorResult, Engine, exc
+from sqlalchemy import Connection, Engine, exc
 
 from pincite._core.model.errors import Conflict, SetupError
-from pincite._store.database import rows, schema
+from pincite._store.database import schema
 from pincite._store.database.embedded import OWNER, Embedded
 from pincite._store.database.endpoint import Endpoint
 from pincite._store.database.replica import Replica, Unusable
+from pincite._store.database.transactions import Transaction, driver_of
 from pincite._store.settings import Settings
 
 _Result = TypeVar("_Result")
-_Row = TypeVar("_Row")
-_Value = TypeVar("_Value")
 
 # Local to the transaction, so that they also hold behind a pooler. Statements are look-ups by key that take longer to
 # plan than to run, so each is planned once: for any wiki, since the statistics take a new one to be empty, and with
@@ -42,74 +37,6 @@ _CONFLICTS = (
     "upload_retracts_nothing_else",
     "supersession_has_no_cycle",
 )
-
-
-@cache
-def _queries() -> dict[str, str]:
-    named: dict[str, str] = {}
-    for path in Path(__file__).parents[1].rglob("*.sql"):
-        parts = re.split(r"^-- name: (\w+)\n", path.read_text(encoding="utf-8"), flags=re.MULTILINE)
-        for name, text in zip(parts[1::2], parts[2::2], strict=True):
-            for included in re.findall(r"^ *-- include: (\w+)$", text, flags=re.MULTILINE):
-                text = text.replace(f"-- include: {included}\n", named[f"{path.stem}.{included}"])
-            named[f"{path.stem}.{name}"] = text
-    return named
-
-
-def as_json(value: object) -> str:
-    """Encode many rows as one JSON parameter, so that a write's statements do not grow with its size."""
-    return to_json(value).decode()
-
-
-def _driver(connection: Connection) -> psycopg.Connection[Any]:
-    return cast(psycopg.Connection[Any], connection.connection.driver_connection)
-
-
-class Transaction:
-    def __init__(self, connection: Connection, author: str) -> None:
-        self._connection, self.author = connection, author
-
-    def run(self, query: str, /, **parameters: object) -> CursorResult[Any]:
-        return self._connection.exec_driver_sql(_queries()[query], parameters)
-
-    def run_spliced(self, query: str, spliced: dict[str, str], /, **parameters: object) -> CursorResult[Any]:
-        """Run a statement with SQL put into it, for what cannot be a parameter. Never for a user's text."""
-        return self._connection.exec_driver_sql(_queries()[query].format(**spliced), parameters)
-
-    def fetch_in_binary(self, shape: type[_Row], query: str, /, **parameters: object) -> _Row:
-        """Return a statement's one row, as `fetch_one` does. Large `bytea` comes as it is, and not as hex."""
-        cursor = _driver(self._connection).cursor(binary=True, row_factory=class_row(shape))
-        try:
-            [row] = cursor.execute(_queries()[query], parameters).fetchall()
-        except psycopg.Error as error:
-            raise exc.DBAPIError(query, None, error) from error
-        return row
-
-    def fetch_all(self, shape: type[_Row], query: str, /, **parameters: object) -> list[_Row]:
-        """Return every row as a `shape`: a dataclass or pydantic model whose fields are named after columns."""
-        return rows.read(shape, self.run(query, **parameters))
-
-    def fetch_first(self, shape: type[_Row], query: str, /, **parameters: object) -> _Row | None:
-        """Return the first row, or None if there is none."""
-        return next(iter(self.fetch_all(shape, query, **parameters)), None)
-
-    def fetch_one(self, shape: type[_Row], query: str, /, **parameters: object) -> _Row:
-        """Return the row of a statement that always gives exactly one."""
-        [row] = self.fetch_all(shape, query, **parameters)
-        return row
-
-    def fetch_column(self, kind: type[_Value], query: str, /, **parameters: object) -> list[_Value]:
-        """Return the first column of every row."""
-        return list(self.run(query, **parameters).scalars())
-
-    def fetch_value(self, kind: type[_Value], query: str, /, **parameters: object) -> _Value:
-        """Return the first column of a statement that always gives exactly one row."""
-        [value] = self.fetch_column(kind, query, **parameters)
-        return value
-
-    def finds(self, query: str, /, **parameters: object) -> bool:
-        """Run the statement, and return whether it gave a row."""
-        return self.run(query, **parameters).first() is not None
 
 
 def libpq_url(url: str, variable: str = "PINCITE_DATABASE_URL") -> str:
@@ -174,7 +101,6 @@ def locate(settings: Settings, as_owner: bool = False) -> str:
 
 @dataclass(slots=True)
 class _Role:
-    purpose: str
     name: str
     password: str | None = field(repr=False)
 
@@ -189,8 +115,8 @@ class Database:
                 state = schema.inspect(connection)
                 if state.problem:
                     raise SetupError(state.problem)
-                roles = rows.read(_Role, connection.exec_driver_sql("SELECT * FROM pincite.roles"))
-                self._roles = {role.purpose: role for role in roles}
+                roles = connection.exec_driver_sql("SELECT purpose, name, password FROM pincite.roles")
+                self._roles = {purpose: _Role(name, password) for purpose, name, password in roles}
         except SetupError:
             self.close()
             raise
@@ -286,7 +212,7 @@ class Database:
         with engine.connect() as connection:
             connection.execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)
             if replica:
-                replica.admit(_driver(connection))
+                replica.admit(driver_of(connection))
             yield self._begin(connection, "")
             connection.commit()  # a rollback would make psycopg forget its prepared statements
 

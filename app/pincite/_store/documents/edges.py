@@ -19,7 +19,7 @@ from pincite._schemas import replies
 from pincite._schemas.documents import PathQuery
 from pincite._store import wikis
 from pincite._store.callers import Caller, operation
-from pincite._store.database.connections import Transaction
+from pincite._store.database.transactions import Transaction
 from pincite._store.gate import gate
 from pincite._store.gate.request import (
     EdgeParts,

@@ -14,7 +14,7 @@ from pincite._folder.lint import Linted
 from pincite._folder.manifest import Page, PageFinder
 from pincite._store import wikis
 from pincite._store.callers import Caller, operation
-from pincite._store.database.connections import Transaction
+from pincite._store.database.transactions import Transaction
 from pincite._store.gate import documents, stored_drafts
 from pincite._store.gate.checking import accepted_findings
 from pincite._store.gate.documents import Document

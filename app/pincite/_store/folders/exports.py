@@ -17,7 +17,7 @@ from pincite._folder.lockfile import write_lock
 from pincite._schemas.folders import Exported
 from pincite._store import wikis
 from pincite._store.callers import Caller, operation
-from pincite._store.database.connections import Transaction
+from pincite._store.database.transactions import Transaction
 from pincite._store.documents import reaudit
 from pincite._store.progress import Progress
 from pincite._store.retraction import retractions

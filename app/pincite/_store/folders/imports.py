@@ -13,7 +13,7 @@ from pincite._schemas.folders import Gone, Imported
 from pincite._schemas.wikis import WikiInput
 from pincite._store import wiki_admin, wikis
 from pincite._store.callers import Caller, operation
-from pincite._store.database.connections import as_json
+from pincite._store.database.transactions import as_json
 from pincite._store.documents import batches, pages
 from pincite._store.gate.evidence import Surroundings
 from pincite._store.gate.preconditions import AsImported

@@ -2,7 +2,7 @@
 
 from pincite._core.markdown.wikilinks import linked_keys, page_keys
 from pincite._core.model.names import shorten
-from pincite._store.database.connections import Transaction, as_json
+from pincite._store.database.transactions import Transaction, as_json
 from pincite._store.gate import holds
 from pincite._store.gate.checking import Checked
 from pincite._store.gate.documents import Document

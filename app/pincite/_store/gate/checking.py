@@ -15,7 +15,7 @@ from pincite._core.rules.check import check
 from pincite._core.rules.overrides import Overrides
 from pincite._core.staleness.lock import Lock, Recall
 from pincite._core.staleness.saved_context import ContextSaver
-from pincite._store.database.connections import Transaction
+from pincite._store.database.transactions import Transaction
 from pincite._store.gate import documents, stored_drafts
 from pincite._store.gate.documents import Document
 from pincite._store.gate.evidence import StoredEvidence

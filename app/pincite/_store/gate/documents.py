@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from pincite._core.model.draft import Kind
-from pincite._store.database.connections import Transaction
+from pincite._store.database.transactions import Transaction
 
 
 @dataclass

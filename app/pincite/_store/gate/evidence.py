@@ -12,8 +12,7 @@ from pincite._core.model.errors import TooLarge
 from pincite._core.model.evidence import Earlier, LiveClaim, Unpinnable, Version
 from pincite._core.model.json_claims import locator_of
 from pincite._core.staleness.carry import fingerprint
-from pincite._store.database import rows
-from pincite._store.database.connections import Transaction, as_json
+from pincite._store.database.transactions import Transaction, as_json
 from pincite._store.gate.documents import Document
 from pincite._store.search import keywords
 from pincite._store.status.citations import BindingRow, binding_of
@@ -114,10 +113,10 @@ class StoredEvidence:
         Once they are locked, none of them can change until the commit.
         """
         locking = {"lock": "FOR SHARE" if lock else ""}
-        result = self._tx.run_spliced(
-            "evidence.sources", locking, **document.key(), sources=sorted(named), claims=claim_ids
+        rows = self._tx.fetch_spliced(
+            _SourceRow, "evidence.sources", locking, **document.key(), sources=sorted(named), claims=claim_ids
         )
-        return {row.source_id: row for row in rows.read(_SourceRow, result)}
+        return {row.source_id: row for row in rows}
 
     def _read_earlier(self, document: Document) -> list[Earlier]:
         if not document.current_revision:

@@ -6,7 +6,7 @@ from pincite._core.model.findings import Refused, has_errors
 from pincite._schemas.reviews import Held
 from pincite._store import wikis
 from pincite._store.callers import Caller
-from pincite._store.database.connections import Transaction
+from pincite._store.database.transactions import Transaction
 from pincite._store.gate import attachments, checking, holds, new_revision, refusals
 from pincite._store.gate.request import Write
 from pincite._store.gate.scoring import Scoring, Unjudged

@@ -13,7 +13,7 @@ from pincite._core.staleness.lock import Bound
 from pincite._folder import files
 from pincite._schemas import replies
 from pincite._store.callers import Caller
-from pincite._store.database.connections import Transaction, as_json
+from pincite._store.database.transactions import Transaction, as_json
 from pincite._store.gate.checking import Checked
 from pincite._store.gate.documents import Document
 from pincite._store.gate.request import OnDisk, Write

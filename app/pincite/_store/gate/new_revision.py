@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pincite._core.model.draft import Draft
 from pincite._core.model.verdict import Citation
-from pincite._store.database.connections import Transaction, as_json
+from pincite._store.database.transactions import Transaction, as_json
 from pincite._store.gate.checking import Checked
 from pincite._store.gate.documents import Document
 from pincite._store.gate.request import Write

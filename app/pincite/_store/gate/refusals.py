@@ -3,7 +3,7 @@
 from pincite._core.model.findings import Finding
 from pincite._store import wikis
 from pincite._store.callers import Caller
-from pincite._store.database.connections import as_json
+from pincite._store.database.transactions import as_json
 from pincite._store.gate.request import Write
 from pincite._store.store import Store
 

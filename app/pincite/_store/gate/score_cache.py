@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pincite._core.model.judging import Pair, Scored
 from pincite._models.judge import Progress
-from pincite._store.database.connections import as_json
+from pincite._store.database.transactions import as_json
 from pincite._store.store import Store
 
 

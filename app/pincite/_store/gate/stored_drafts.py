@@ -9,7 +9,7 @@ from pincite._core.markdown.pages import parse_page
 from pincite._core.model.draft import Draft, Via
 from pincite._core.model.json_claims import REASONS_NOT_SHOWN, JsonClaim, JsonRef, locator_of, shown_in
 from pincite._core.model.refs import Locator
-from pincite._store.database.connections import Transaction
+from pincite._store.database.transactions import Transaction
 from pincite._store.gate.documents import Document
 from pincite._store.status.citations import BindingRow, binding_of
 

@@ -8,7 +8,7 @@ from pincite._folder.config import thresholds_in_config
 from pincite._schemas import replies
 from pincite._store import wikis
 from pincite._store.callers import Caller, operation
-from pincite._store.database.connections import Transaction
+from pincite._store.database.transactions import Transaction
 from pincite._store.documents import reaudit
 from pincite._store.folders.exports import companions
 from pincite._store.gate import score_cache

@@ -14,7 +14,7 @@ from pincite._schemas.retraction import Erasure, Repeat, RetractionInput
 from pincite._store import wikis
 from pincite._store.callers import Caller, operation
 from pincite._store.database import scans
-from pincite._store.database.connections import Transaction, as_json
+from pincite._store.database.transactions import Transaction, as_json
 from pincite._store.retraction import retractions
 from pincite._store.retraction.retractions import RetractionRow
 from pincite._store.search import index, keywords

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pincite._core.model.errors import WrongUsage
 from pincite._core.model.names import nfc, shorten
 from pincite._core.retraction.journal_notices import Notice, doi_key, doi_of_url, title_key
-from pincite._store.database.connections import Transaction
+from pincite._store.database.transactions import Transaction
 
 
 class Match(NamedTuple):

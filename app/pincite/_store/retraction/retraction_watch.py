@@ -13,7 +13,7 @@ from pincite._folder.retraction_watch import read_export
 from pincite._schemas.retraction_watch import Matched, MatchedByTitle, Report
 from pincite._store import wikis
 from pincite._store.callers import Caller, operation
-from pincite._store.database.connections import Transaction, as_json
+from pincite._store.database.transactions import Transaction, as_json
 from pincite._store.retraction import retractions
 from pincite._store.retraction.papers import Papers, confirmation
 from pincite._store.store import Store

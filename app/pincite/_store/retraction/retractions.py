@@ -10,7 +10,7 @@ from pincite._schemas import replies
 from pincite._schemas.retraction import RetractionInput
 from pincite._store import wikis
 from pincite._store.callers import Caller, operation
-from pincite._store.database.connections import Transaction
+from pincite._store.database.transactions import Transaction
 from pincite._store.sources import versions
 from pincite._store.sources.versions import CurrentVersion
 from pincite._store.status.versions import retraction_of

@@ -11,7 +11,7 @@ from pincite._core.inputs.sources import Upload
 from pincite._core.language.terms import terms
 from pincite._core.model.draft import Draft
 from pincite._core.search.passages import passages
-from pincite._store.database.connections import Transaction, as_json
+from pincite._store.database.transactions import Transaction, as_json
 from pincite._store.search import keywords
 from pincite._store.status.citations import span_columns
 

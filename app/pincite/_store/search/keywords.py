@@ -17,7 +17,7 @@ from operator import itemgetter
 import numpy as np
 from numpy.typing import NDArray
 
-from pincite._store.database.connections import Transaction, as_json
+from pincite._store.database.transactions import Transaction, as_json
 from pincite._store.search.blocks import Integers, Postings, pack, unpack
 
 K1, B = 1.2, 0.75
@@ -77,7 +77,7 @@ class State:
 
 @dataclass(slots=True)
 class _Stored:
-    """The row of `keywords.read`, in the order of its columns."""
+    """The row of `keywords.read`."""
 
     entries: Decimal
     length: Decimal

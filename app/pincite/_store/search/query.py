@@ -16,8 +16,7 @@ from pincite._schemas import replies
 from pincite._schemas.search import Mode, SearchInput
 from pincite._store import wikis
 from pincite._store.callers import Caller, operation
-from pincite._store.database.connections import Transaction, as_json
-from pincite._store.database.rows import read
+from pincite._store.database.transactions import Transaction, as_json
 from pincite._store.search import keywords, sufficiency, vectors
 from pincite._store.search.baseline import baseline
 from pincite._store.search.ranking import ABOUT_EQUAL, CANDIDATES, Ranking, fuse, newest_first
@@ -218,7 +217,7 @@ class _Search:
     def _fetch(self, shape: type[_Row], query: str, claims: bool = True, **parameters: object) -> list[_Row]:
         """Run a statement that applies the request's filters. Without `claims`, it can only find passages."""
         spliced = {"claim_id": "e.claim_id" if claims else "NULL::text"}
-        return read(shape, self._tx.run_spliced(f"search.{query}", spliced, **self._allowed, **parameters))
+        return self._tx.fetch_spliced(shape, f"search.{query}", spliced, **self._allowed, **parameters)
 
     def _servable(self, entries: list[int]) -> dict[int, _HitRow]:
         """Return the rows of those entries that may be served, in the order given."""
@@ -295,7 +294,7 @@ class _Search:
         wiki = self._wiki
         # These are in the statement's text, since a partial index is only chosen for a constant.
         spliced = {"wiki_id": str(wiki.id), "type": f"{wiki.vector_index or 'vector'}({wiki.dimensions})"}
-        rows = read(_Near, self._tx.run_spliced("search.nearest", spliced, vector=self._vector, limit=limit))
+        rows = self._tx.fetch_spliced(_Near, "search.nearest", spliced, vector=self._vector, limit=limit)
         return {row.entry_id: row.score for row in rows}
 
     def _hits(self, rows: list[_HitRow], ranking: Ranking, mode: Mode) -> list[replies.Hit]:

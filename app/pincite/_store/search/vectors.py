@@ -8,7 +8,7 @@ from pgvector import Vector as PgVector
 from pincite._models.embedder import Embedder, NoEmbedder, Vector, cause_of
 from pincite._store import wikis
 from pincite._store.callers import Caller
-from pincite._store.database.connections import Transaction
+from pincite._store.database.transactions import Transaction
 from pincite._store.search import index
 from pincite._store.store import Store
 from pincite._store.wikis import Wiki

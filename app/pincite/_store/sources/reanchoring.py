@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from pincite._core.staleness.anchors import Change
-from pincite._store.database.connections import Transaction, as_json
+from pincite._store.database.transactions import Transaction, as_json
 from pincite._store.sources import versions
 from pincite._store.sources.versions import NewVersion
 from pincite._store.status.citations import SpanColumns, anchor_columns, span_of

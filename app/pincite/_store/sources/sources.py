@@ -11,7 +11,7 @@ from pincite._core.retraction.erasure import Erased
 from pincite._schemas import replies
 from pincite._store import wikis
 from pincite._store.callers import Caller, operation
-from pincite._store.database.connections import Transaction
+from pincite._store.database.transactions import Transaction
 from pincite._store.search import index
 from pincite._store.sources import versions
 from pincite._store.sources.versions import WholeVersion

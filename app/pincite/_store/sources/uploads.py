@@ -14,7 +14,7 @@ from pincite._extract.uploads import Reader
 from pincite._schemas import replies
 from pincite._store import wikis
 from pincite._store.callers import Caller, operation
-from pincite._store.database.connections import Transaction, as_json
+from pincite._store.database.transactions import Transaction, as_json
 from pincite._store.search import index
 from pincite._store.sources import reanchoring, versions
 from pincite._store.sources.reanchoring import CitationCounts

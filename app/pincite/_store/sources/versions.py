@@ -6,7 +6,7 @@ from typing import Any
 
 from pincite._core.inputs.sources import Upload, url_upload
 from pincite._core.model.errors import NotFound
-from pincite._store.database.connections import Transaction, as_json
+from pincite._store.database.transactions import Transaction, as_json
 from pincite._store.status.versions import RetractionColumns, VersionRow
 
 

@@ -13,7 +13,7 @@ from pincite._core.model.errors import InvalidInput, NotFound
 from pincite._core.model.findings import Finding
 from pincite._core.model.status import Status, worst
 from pincite._schemas import replies
-from pincite._store.database.connections import Transaction
+from pincite._store.database.transactions import Transaction
 from pincite._store.status.citations import CitationRow, citation_of
 from pincite._store.store import Store
 from pincite._store.wikis import Wiki

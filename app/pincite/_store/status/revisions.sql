@@ -17,13 +17,19 @@ LATERAL (
 ) about
 
 -- name: claims
-SELECT c.*, about.* FROM claim_status c,
+SELECT c.claim, c.claim_id, c.text, c.status, c.reason, c.line, about.*
+FROM claim_status c,
 -- include: about_claim
 WHERE (c.wiki_id, c.document_id, c.revision) = (%(wiki)s, %(document)s, %(revision)s)
 ORDER BY c.claim
 
+-- name: of_citation
+SELECT c.claim, c.source_id, c.version, c.span_start, c.span_end, c.start_line, c.end_line, c.page, c.whole, c.quote, c.status,
+       c.locator, c.edge_path, c.via_claim, c.to_version, c.to_start, c.to_end, c.to_start_line, c.to_end_line, c.to_page,
+       r.created_at
+
 -- name: citations
-SELECT c.*, r.created_at
+-- include: of_citation
 FROM citation_status c JOIN revisions r USING (wiki_id, document_id, revision)
 WHERE (wiki_id, document_id, revision) = (%(wiki)s, %(document)s, %(revision)s)
 ORDER BY c.citation
@@ -36,13 +42,14 @@ ORDER BY r.revision DESC
 LIMIT 1
 
 -- name: claims_then
-SELECT c.*, about.* FROM claim_status_as_of(%(moment)s) c,
+SELECT c.claim, c.claim_id, c.text, c.status, c.reason, c.line, about.*
+FROM claim_status_as_of(%(moment)s) c,
 -- include: about_claim
 WHERE (c.wiki_id, c.document_id, c.revision) = (%(wiki)s, %(document)s, %(revision)s)
 ORDER BY c.claim
 
 -- name: citations_then
-SELECT c.*, r.created_at
+-- include: of_citation
 FROM citation_status_as_of(%(moment)s) c JOIN revisions r USING (wiki_id, document_id, revision)
 WHERE (wiki_id, document_id, revision) = (%(wiki)s, %(document)s, %(revision)s)
 ORDER BY c.citation

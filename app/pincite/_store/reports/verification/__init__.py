@@ -7,7 +7,7 @@ from itertools import chain, islice
 from pincite._schemas.verification import Checked, Problem, Report
 from pincite._store import wikis
 from pincite._store.callers import Caller, operation
-from pincite._store.database.connections import Transaction
+from pincite._store.database.transactions import Transaction
 from pincite._store.reports.verification import history, keyword_index
 from pincite._store.reports.verification.damage import Damage
 from pincite._store.store import Store
@@ -31,6 +31,11 @@ class _ForeignKey:
     parent: str
     own: str
     theirs: str
+
+
+@dataclass(slots=True)
+class _Orphan:
+    key: str
 
 
 @operation("admin")
@@ -71,5 +76,5 @@ def _between_tables(tx: Transaction, wiki: Wiki) -> Iterator[Damage]:
     )
     # A superuser can switch foreign keys off for a session.
     for key in keys:
-        for orphan in tx.run_spliced("verification.orphans", asdict(key), wiki=wiki.id, limit=MOST_PROBLEMS).scalars():
-            yield Damage(f"table {key.child}, key {orphan}", f"Its row in {key.parent} is gone.")
+        for orphan in tx.fetch_spliced(_Orphan, "verification.orphans", asdict(key), wiki=wiki.id, limit=MOST_PROBLEMS):
+            yield Damage(f"table {key.child}, key {orphan.key}", f"Its row in {key.parent} is gone.")

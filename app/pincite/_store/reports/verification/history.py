@@ -17,7 +17,7 @@ from pincite._core.retraction.erasure import ERASED_QUOTE
 from pincite._core.search.passages import passages
 from pincite._schemas.verification import Checked
 from pincite._store.database import scans
-from pincite._store.database.connections import Transaction
+from pincite._store.database.transactions import Transaction
 from pincite._store.reports.verification.damage import Damage
 from pincite._store.status.versions import text_of
 from pincite._store.wikis import Wiki

@@ -16,7 +16,7 @@ import numpy as np
 
 from pincite._core.language.terms import terms
 from pincite._schemas.verification import Checked
-from pincite._store.database.connections import Transaction
+from pincite._store.database.transactions import Transaction
 from pincite._store.reports.verification.damage import Damage
 from pincite._store.search import index, keywords
 from pincite._store.search.blocks import Integers, Postings, unpack
