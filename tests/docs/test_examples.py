@@ -37,6 +37,8 @@ def terminal(tmp_path, monkeypatch):
     # The program sends its log to a stream that is closed when the command ends.
     monkeypatch.setattr(logging.getLogger("pincite"), "handlers", [])
     monkeypatch.setattr(logging.getLogger("pincite"), "propagate", True)
+    # The server logs a request after it has replied, when the next command may already be running.
+    monkeypatch.setattr(logging.getLogger("pincite._rest.access"), "disabled", True)
     return tmp_path
 
 

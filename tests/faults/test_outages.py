@@ -16,4 +16,4 @@ from tests.faults.outages import fail_each_statement
 )
 def test_a_write_is_whole_or_absent_whichever_statement_fails(make_wiki, write, failure):
     failed = fail_each_statement(make_wiki, write, failure)
-    assert len(failed) > 5 and failed[-1] == "commit"
+    assert len(failed) > 5 and "commit" in failed[failed.index("gate.add_citations") :]

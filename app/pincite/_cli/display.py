@@ -113,9 +113,10 @@ def describe_sources(stored: "list[replies.StoredSource]") -> str:
     same = sum(not source.changed for source in stored)
     line = f"{count(len(stored), 'source')}: {new:,} new, {len(stored) - new - same:,} changed, {same:,} unchanged."
     stale, held = sum(source.stale for source in stored), sum(source.reanchored for source in stored)
-    return line + (
-        f" Of the citations of changed sources, {held:,} hold and {stale:,} are stale." if stale + held else ""
-    )
+    if not stale + held:
+        return line
+    hold, are = "holds" if held == 1 else "hold", "is" if stale == 1 else "are"
+    return f"{line} Of the citations of changed sources, {held:,} {hold} and {stale:,} {are} stale."
 
 
 def show_written(report: "Written", paths: dict[str, str], every: bool) -> None:
