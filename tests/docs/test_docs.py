@@ -90,3 +90,9 @@ def test_the_policy_reference_lists_the_rules_that_can_be_lowered():
     if os.environ.get("UPDATE_DOCS"):
         (ROOT / "docs/reference/policy.md").write_text(expected, encoding="utf-8")
     assert doc("docs/reference/policy.md") == expected
+
+
+def test_the_guide_to_reviews_names_the_rules_that_can_be_accepted():
+    [sentence] = re.findall(r"`--accept RULE` accepts[^.]*", doc("docs/how-to/review-held-drafts.md"))
+    named = {name for name in all_rules() if f"`{name}`" in sentence}
+    assert named == {name for name, rule in all_rules().items() if rule.acceptable}

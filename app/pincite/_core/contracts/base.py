@@ -99,10 +99,12 @@ def _describe(entry: Entry) -> str:
 
 
 def pin_file(entry: Entry, key: str, page: Text) -> Marker:
-    """Return a pin of the file named by `key`, whose digest is in `{key}_sha256`."""
-    digest = f"{key}_sha256"
-    value = entry.fields[digest].lower().removeprefix("sha256:")
-    pin = Pin(entry.fields.get("id"), value, page.place(entry.offsets[digest]), entry.fields)
+    """Return a pin of the file named by `key`, with its digest if the entry has `{key}_sha256`."""
+    digest_key, digest, digest_place = f"{key}_sha256", None, None
+    if digest_key in entry.fields:
+        digest = entry.fields[digest_key].lower().removeprefix("sha256:")
+        digest_place = page.place(entry.offsets[digest_key])
+    pin = Pin(entry.fields.get("id"), digest, digest_place, entry.fields)
     return Marker("name", entry.fields[key], page.place(entry.offsets[key]), pin=pin)
 
 
