@@ -15,7 +15,7 @@ DIGESTS = {
     "0002": ("8ee3122c0e958480", "0bf448b66611047c"),
     "0003": ("e4c7a4101e52cbbd", "0bf448b66611047c"),
     "0004": ("df394ae39279ba00", "9ae7d0b00cd33fd6"),
-    "0005": ("e9d085e45f647f6b", "1b8ec7da6cc0c300"),
+    "0005": ("9cdf9f4e4f4ba0c1", "1b8ec7da6cc0c300"),
 }
 
 # Each page, and the keys that its wikilinks had under the release that brought schema 0003.

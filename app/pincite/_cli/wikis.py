@@ -10,7 +10,7 @@ from pincite._cli.output import Format, FormatOption, count, emit, note, say
 from pincite._core.model.errors import WrongUsage
 
 if TYPE_CHECKING:
-    from pincite._schemas.wikis import Dropped
+    from pincite._schemas.wikis import DroppedWiki
 
 from typing import TYPE_CHECKING
 
@@ -71,6 +71,6 @@ def drop(
         say(f"{'Would drop' if dry_run else 'Dropped'} {_contents(dropped)}.")
 
 
-def _contents(dropped: "Dropped") -> str:
+def _contents(dropped: "DroppedWiki") -> str:
     counts = ", ".join(count(getattr(dropped.counts, f"{noun}s"), noun) for noun in ("source", "page", "answer"))
     return f"{dropped.wiki}, with {counts} and all its history"

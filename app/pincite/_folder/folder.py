@@ -12,7 +12,7 @@ from pincite._core.model import limits
 from pincite._core.model.draft import Draft, PageFile
 from pincite._core.model.errors import InvalidInput, WrongUsage
 from pincite._core.model.findings import Finding
-from pincite._core.model.json_claims import JsonClaim
+from pincite._core.model.json_claims import JsonClaim, json_claims_of
 from pincite._core.model.names import path_name
 from pincite._core.rules.check import check_folder
 from pincite._core.staleness.carry import fingerprint
@@ -58,14 +58,20 @@ class Folder:
             elif path.parent != root and (path.suffix.lower() in layout.PAGE_SUFFIXES or path.is_dir()):
                 self.page_paths.append(path)
         self._slugs = {path: layout.slug_of(path.relative_to(root)) for path in self.page_paths}
-        self._offer_orphaned_json_claims()
+        self._move_json_claims()
         self._follow_renames()
 
-    def _offer_orphaned_json_claims(self) -> None:
-        """Let a renamed page keep its JSON claims. Any new page is offered them, and takes those that it shows."""
+    def _move_json_claims(self) -> None:
+        """Let a renamed page, known by its paragraphs, keep its JSON claims."""
         slugs, locked = set(self._slugs.values()), self.lock.json_claims
-        if orphaned := [claim for slug, claims in locked.items() if slug not in slugs for claim in claims]:
-            locked |= dict.fromkeys(slugs - locked.keys() - self.lock.pages.keys(), orphaned)
+        orphans = {slug: claims for slug, claims in locked.items() if slug not in slugs}
+        offered = [claim for claims in orphans.values() for claim in claims]
+        owners = {claim.paragraph: slug for slug, claims in orphans.items() for claim in claims}
+        for path, slug in self._slugs.items():
+            if offered and slug not in locked and slug not in self.lock.pages:
+                shown = json_claims_of(read_page(slug, path, self.contract, self.root, offered))
+                if shared := Counter(owners[claim.paragraph] for claim in shown):
+                    locked[slug] = orphans[shared.most_common(1)[0][0]]
 
     def _follow_renames(self) -> None:
         """Let a renamed page, known by its sentences, keep its bindings. Renaming would else clear what is stale."""

@@ -1,14 +1,17 @@
 """Reads and writes `pincite.lock`."""
 
 import json
+from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 from pincite._core.model import limits
 from pincite._core.model.errors import InvalidInput, WrongUsage
 from pincite._core.model.fields import validated
+from pincite._core.model.json_claims import JsonClaim
 from pincite._core.staleness.lock import Lock
 from pincite._folder import files
-from pincite._folder.layout import LOCK
+from pincite._folder.layout import LOCK, is_wiki, slug_of
 
 
 def read_lock(root: Path) -> Lock:
@@ -24,6 +27,16 @@ def read_lock(root: Path) -> Lock:
         raise WrongUsage(f"{LOCK} is not valid UTF-8 JSON: {error}. {mend}") from None
     except InvalidInput as error:
         raise WrongUsage(f"{error}. {mend}") from None
+
+
+def json_claims_beside(paths: Iterable[Path]) -> dict[Path, list[JsonClaim]]:
+    """Return for each page's file the JSON claims that the lock of its wiki folder has, if it is in such a folder."""
+    lock_in, found = cache(read_lock), {}
+    for path in paths:
+        whole = path.resolve()
+        root = next((folder for folder in whole.parents if is_wiki(folder) and (folder / LOCK).is_file()), None)
+        found[path] = lock_in(root).json_claims.get(slug_of(whole.relative_to(root)), []) if root else []
+    return found
 
 
 def write_lock(root: Path, lock: Lock) -> None:

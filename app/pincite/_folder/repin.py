@@ -8,7 +8,7 @@ from pincite._core.markdown.pages import parse_page
 from pincite._core.model.draft import Draft, PageFile
 from pincite._core.model.errors import InvalidInput
 from pincite._core.model.evidence import Version
-from pincite._core.model.json_claims import json_claims_of
+from pincite._core.model.json_claims import describe_loss, json_claims_of
 from pincite._core.model.text import Text
 from pincite._core.model.verdict import Citation, Verdict
 from pincite._core.rules.check import check
@@ -115,11 +115,13 @@ def repin(folder: Folder, init: bool, confirm: Callable[[Item], bool], dry_run: 
     repinner, report = _Repinner(folder), Report(dry_run=dry_run)
     slugs = {page.slug for page in folder.pages}
     pages = {slug: bound for slug, bound in folder.lock.pages.items() if slug in slugs}
-    json_claims = {page.slug: json_claims_of(page.draft) for page in folder.pages if page.draft.readable}
+    json_claims = {}
     try:
         for page in folder.pages:
             if only not in (None, page.slug) or not page.draft.readable:
                 continue
+            lost = describe_loss(folder.lock.json_claims.get(page.slug, ()), page.draft)
+            report.notices += [f"{page.slug}: {notice}" for notice in lost]
             draft, bound = repinner.repin(page, init, confirm, report)
             if draft.body != page.draft.body and not dry_run:
                 files.write(folder.root / page.path, draft.body.encode())
@@ -129,7 +131,7 @@ def repin(folder: Folder, init: bool, confirm: Callable[[Item], bool], dry_run: 
         report.recorded = sum(map(len, pages.values()))
         if not dry_run:
             kept = {slug: bound for slug, bound in sorted(pages.items()) if bound}
-            # A page that cannot be read today keeps what the lock had.
+            # A page that was passed over keeps what the lock had.
             json_claims = folder.lock.json_claims | json_claims
             claims = {slug: own for slug, own in sorted(json_claims.items()) if own and slug in slugs}
             write_lock(folder.root, folder.lock.model_copy(update={"pages": kept, "json_claims": claims}))

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from pincite._rest.guard import WIKI, DryRun, PagingQuery, TheCaller, TheStore, needs, router
 from pincite._schemas import replies
-from pincite._schemas.wikis import Dropped, WikiInput
+from pincite._schemas.wikis import DroppedWiki, WikiInput
 from pincite._store import wiki_admin, wikis
 
 routes = router()
@@ -38,6 +38,6 @@ class Dropping(DryRun):
 
 
 @routes.delete(WIKI, tags=["erasures"], openapi_extra=needs(wiki_admin.drop))
-def drop_wiki(wiki: str, query: Annotated[Dropping, Query()], store: TheStore, caller: TheCaller) -> Dropped:
+def drop_wiki(wiki: str, query: Annotated[Dropping, Query()], store: TheStore, caller: TheCaller) -> DroppedWiki:
     """Destroys the wiki, with its history and its tokens."""
     return wiki_admin.drop(store, caller, wiki, query.confirm, query.dry_run)

@@ -21,7 +21,7 @@ class WikiInput(Input):
     language: Language | None = Field(default=None, description="For stemming. Changing it rebuilds the keyword index.")
 
 
-class Dropped(BaseModel):
+class DroppedWiki(BaseModel):
     wiki: str
     counts: replies.Counts
     dry_run: bool

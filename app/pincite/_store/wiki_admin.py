@@ -6,7 +6,7 @@ from pincite._core.model.errors import Conflict, InvalidInput
 from pincite._core.model.names import shorten, wiki_name
 from pincite._core.model.policy import Policy
 from pincite._schemas import replies
-from pincite._schemas.wikis import Dropped, WikiInput
+from pincite._schemas.wikis import DroppedWiki, WikiInput
 from pincite._store import wikis
 from pincite._store.callers import Caller, operation
 from pincite._store.search import index
@@ -37,7 +37,7 @@ def put(store: Store, caller: Caller, wiki: str, given: WikiInput, only_new: boo
 
 
 @operation("admin")
-def drop(store: Store, caller: Caller, wiki: str, confirmed: str, dry_run: bool = False) -> Dropped:
+def drop(store: Store, caller: Caller, wiki: str, confirmed: str, dry_run: bool = False) -> DroppedWiki:
     """Destroy a wiki with its history and its tokens. Only an event remains. `confirmed` is its name again."""
     with store.database.write(caller.author) as tx:
         stored = wikis.enter(tx, wiki, alone=True)
@@ -46,4 +46,4 @@ def drop(store: Store, caller: Caller, wiki: str, confirmed: str, dry_run: bool 
             if confirmed != stored.name:
                 raise InvalidInput(f"Nothing was dropped: the wiki is {stored.name}, not {shorten(confirmed)!r}.")
             tx.run("erasures.drop_wiki", wiki=stored.id, author=caller.author)
-    return Dropped(wiki=stored.name, counts=counts, dry_run=dry_run)
+    return DroppedWiki(wiki=stored.name, counts=counts, dry_run=dry_run)

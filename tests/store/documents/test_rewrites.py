@@ -164,9 +164,8 @@ def through_a_synthesis(wiki):
 def as_an_earlier_release_stored_it(wiki):
     with wiki.sql(as_owner=True) as (connection, wiki_id):
         connection.execute("SET session_replication_role = replica")
-        connection.execute(
-            "UPDATE claims SET from_json = NULL, declared_unverified = NULL WHERE wiki_id = %s", [wiki_id]
-        )
+        unset = "from_json = NULL, declared_unverified = NULL, inherited_reason = NULL"
+        connection.execute(f"UPDATE claims SET {unset} WHERE wiki_id = %s", [wiki_id])
 
 
 @pytest.mark.parametrize("stored_earlier", [False, True])
@@ -253,3 +252,94 @@ def test_a_bare_number_is_a_claim_and_no_list(wiki):
     landed = wiki.page("p", {"title": "P", "claims": [claim("1984.", "doc://a.md#L1")]})
     assert meaning(wiki.page("p", landed["markdown"] + "\n")) == meaning(landed)
     assert rules_of(landed["findings"]) == []
+
+
+def hidden_and_plain(page):
+    """Return the first claim of `through_a_synthesis` as JSON, and another that its Markdown shows alike."""
+    first = page["claims"][0]
+    through = first["citations"][1]["via_claim"]
+    return claim(first["text"], "doc://a.md#L1", claims=[through]), claim(first["text"], "doc://a.md#L1")
+
+
+def sources_of(page):
+    return [[cited["source_id"] for cited in each["citations"]] for each in page["claims"]]
+
+
+def test_an_import_does_not_undo_an_edit_that_the_markdown_does_not_show(wiki, through_a_synthesis, cli, tmp_path):
+    hidden, plain = hidden_and_plain(through_a_synthesis)
+    wiki.page("p", {"title": "P", "claims": [plain]})
+    cli("export", wiki.name, tmp_path)
+    assert cli("import", tmp_path, "--wiki", wiki.name).status == 0
+    wiki.page("p", {"title": "P", "claims": [hidden]})
+    for _ in range(2):
+        assert "page-conflict" in rules_of(cli("import", tmp_path, "--wiki", wiki.name, as_json=True).json["findings"])
+    assert sources_of(wiki.get("/pages/p")) == [["a.md", "b.md"]]
+    assert "sent as JSON" in str(cli("import", tmp_path, "--wiki", wiki.name, "--overwrite", as_json=True).json)
+    assert sources_of(wiki.get("/pages/p")) == [["a.md"]]
+
+
+def test_wrapping_a_paragraph_is_no_edit(wiki, through_a_synthesis):
+    wrapped = through_a_synthesis["markdown"].replace(" ^[", "\n^[").replace(" and ", "\n  and ")
+    saved = wiki.page("p", wrapped)
+    assert (meaning(saved), saved["notices"]) == (meaning(through_a_synthesis), [])
+    wiki.source("a.md", "Refunds take 30 days at most.")
+    repin(wiki)
+    assert sources_of(wiki.get("/pages/p")) == sources_of(through_a_synthesis)
+
+
+def test_an_edit_in_a_folder_is_reported_by_lint_import_and_repin(wiki, make_wiki, through_a_synthesis, cli, tmp_path):
+    cli("export", wiki.name, tmp_path)
+    [path] = tmp_path.rglob("p.md")
+    path.write_text(path.read_text().replace(" and shipping", " and postage"))
+    for command in (["lint", tmp_path], ["import", tmp_path, "--wiki", make_wiki().name], ["repin", tmp_path]):
+        notices = cli(*command, as_json=True).json["notices"]
+        assert [notice[:2] for notice in notices if "sent as JSON" in notice] == ["p:"], command[0]
+
+
+def test_of_two_claims_that_look_alike_the_one_with_more_to_lose_stays(wiki, through_a_synthesis):
+    hidden, plain = hidden_and_plain(through_a_synthesis)
+    markdown = wiki.page("p", {"title": "P", "claims": [plain, hidden]})["markdown"]
+    assert sources_of(wiki.page("p", markdown.rpartition("\n\n")[0])) == [["a.md", "b.md"]]
+
+
+@pytest.mark.parametrize("hold", [[], ["all"]])
+def test_writing_an_exported_file_takes_its_claims_from_the_lock(wiki, through_a_synthesis, cli, tmp_path, hold):
+    cli("export", wiki.name, tmp_path)
+    wiki.call("PUT", "", 200, json={"policy": {"hold": hold}})
+    cli("write", wiki.name, *tmp_path.rglob("p.md"), "--slug", "copy")
+    for held in wiki.get("/reviews")["items"]:
+        wiki.post(f"/reviews/{held['id']}/approve", {}, 200)
+    assert meaning(wiki.get("/pages/copy")) == meaning(through_a_synthesis)
+
+
+def test_a_contribution_may_repeat_the_page(wiki, through_a_synthesis):
+    longer = through_a_synthesis["markdown"] + "\nShipping is free. ^[b.md:1]\n"
+    merged = wiki.post("/merges", {"slug": "p", "contributions": [longer]}, 200)
+    assert sources_of(merged) == [["a.md", "b.md"], ["a.md"], ["b.md"]]
+
+
+def test_a_marker_below_an_uncited_claim_cites_it(wiki):
+    wiki.source("a.md", "Refunds take 30 days.")
+    declared = claim("Refunds take 30 days.") | {"unverified": True}
+    landed = wiki.page("p", {"title": "P", "sources": ["a.md"], "claims": [declared]})
+    saved = wiki.page("p", landed["markdown"] + "\n^[a.md:1]\n")
+    assert (sources_of(saved), saved["status"]) == ([["a.md"]], "verified")
+    assert "sent as JSON" in saved["notices"][0]
+
+
+@pytest.mark.parametrize("stored_earlier", [False, True])
+@pytest.mark.parametrize(
+    ("cited", "reason"), [("Shipping is free.", None), ("About 9 are free.", "figure-unsupported")]
+)
+def test_a_mended_claim_loses_its_own_reason_and_keeps_an_inherited_one(wiki, stored_earlier, cited, reason):
+    wiki.call("PUT", "", 200, json={"policy": {"severity": {"figure-unsupported": "warning"}}})
+    wiki.source("a.md", "Refunds take 30 days.")
+    wiki.source("b.md", "Shipping is free.")
+    [through] = wiki.page("q", f"{cited} ^[b.md:1]")["claims"]
+    both = claim("Refunds take 45 days and shipping is free.", "doc://a.md#L1", claims=[through["claim_id"]])
+    assert wiki.page("p", {"title": "P", "claims": [both]})["claims"][0]["reason"] == "figure-unsupported"
+    if stored_earlier:
+        as_an_earlier_release_stored_it(wiki)
+    wiki.source("a.md", "Refunds take 45 days.")
+    repin(wiki)
+    assert wiki.get("/pages/p")["claims"][0]["reason"] == reason

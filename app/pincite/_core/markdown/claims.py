@@ -2,8 +2,8 @@
 
 import re
 from bisect import bisect_left
-from collections import defaultdict, deque
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, takewhile
 
 from pincite._core.language.sentences import MARK, split_sentences
@@ -21,7 +21,7 @@ from pincite._core.markdown.inline import Inline, scan
 from pincite._core.model import limits
 from pincite._core.model.draft import Claim, Listing, Marker, Place
 from pincite._core.model.errors import TooLarge
-from pincite._core.model.json_claims import JsonClaim
+from pincite._core.model.json_claims import JsonClaim, match_paragraphs
 from pincite._core.model.names import shorten
 from pincite._core.model.text import Text
 
@@ -44,7 +44,7 @@ class ClaimReader:
     """Reads one page. Offsets come from `parsed`, whose lines end in LF, and are reported in terms of `original`."""
 
     def __init__(
-        self, parsed: Text, original: Text, numbered: bool = False, json_claims: Iterable[JsonClaim] = ()
+        self, parsed: Text, original: Text, numbered: bool = False, json_claims: Sequence[JsonClaim] = ()
     ) -> None:
         self._parsed, self._original, self._numbered = parsed, original, numbered
         self.markers: list[Marker] = []
@@ -59,18 +59,14 @@ class ClaimReader:
         """The markers written in each block."""
         self._code: dict[Block, Claim] = {}
         self._claim_count = self._citation_count = 0
-        self._json_claims: dict[str, deque[JsonClaim]] = defaultdict(deque)
-        """By its paragraph, each that has not been met yet."""
-        for claim in json_claims:
-            self._json_claims[claim.paragraph].append(claim)
+        self._json_claims = json_claims
         self._views: dict[Block, JsonClaim] = {}
 
     def read(self, blocks: list[Block]) -> list[Claim]:
         """Return the claims in order, each with the markers that cover it. Code is a claim only if it is cited."""
         prose = self._without_navigation(blocks)
-        for block in prose:
-            if block.kind == "paragraph" and (waiting := self._json_claims.get(block.content)):
-                self._views[block] = waiting.popleft()
+        if self._json_claims:
+            self._views = _find_views(prose, self._json_claims)
         self._read_siblings(prose, in_item=False)
         claims = [claim for block in prose for claim in self._within(block)]
         uncited_code = {id(claim) for claim in self._code.values() if not claim.markers}
@@ -109,7 +105,7 @@ class ClaimReader:
         for position, block in enumerate(blocks):
             if block in self._views:
                 self._add_json_claim(block, self._views[block])
-                # It is all that its writer sent: it leads into nothing, and no marker below adds to it.
+                # It is all that its writer sent: it leads into nothing.
                 above, lead_in_markers, lead_in_text = None, [], None
                 continue
             if block.kind == "paragraph":
@@ -299,6 +295,17 @@ class ClaimReader:
 
     def _offset(self, place: Place) -> int:
         return self._original.line_start(place[0]) + place[1] - 1
+
+
+def _find_views(blocks: list[Block], json_claims: Sequence[JsonClaim]) -> dict[Block, JsonClaim]:
+    """Return the paragraphs that show a JSON claim. Putting a marker below an uncited one is an edit of it."""
+    paragraphs = [block.content if block.kind == "paragraph" else "" for block in blocks]
+    views = {}
+    for position, claim in match_paragraphs(json_claims, paragraphs).items():
+        below = paragraphs[position + 1] if position + 1 < len(blocks) else ""
+        if claim.shown or not is_marker_alone(scan(below).masked):
+            views[blocks[position]] = claim
+    return views
 
 
 def _ways_to_count(blocks: list[Block]) -> tuple[int, ...]:

@@ -12,7 +12,7 @@ from pincite._core.markdown.non_prose import Region, blank_out, find_non_prose
 from pincite._core.model import limits, urls
 from pincite._core.model.draft import Claim, Draft, Fault, Marker, Place
 from pincite._core.model.errors import InvalidInput, TooLarge
-from pincite._core.model.json_claims import JsonClaim
+from pincite._core.model.json_claims import JsonClaim, describe_loss
 from pincite._core.model.names import is_hub, shorten
 from pincite._core.model.text import BOM, Text, decode, with_lf
 
@@ -88,7 +88,7 @@ def _read_prose(draft: Draft, text: Text, contract: PageContract, json_claims: S
 
     draft.claims = [claim for claim in claims if claim.markers or claim.from_json or not is_hub(draft.slug or "")]
     draft.pins += _covering_no_claim(markers, claims)
-    draft.notices += reader.notices
+    draft.notices += reader.notices + describe_loss(json_claims, draft)
     draft.wikilinks, draft.listings = reader.wikilinks, reader.listings
     draft.title = draft.title or reader.first_heading
 

@@ -6,10 +6,11 @@ Such a page is stored with a Markdown view, a paragraph for each claim:
 
 Markdown cannot say all that JSON can: that two sentences are one claim, a declared quote, `unverified`, or the edge
 or claim through which a citation came. So the paragraph is never parsed. Wherever it still stands as it was written,
-the parser puts the `JsonClaim` in its place. The store keeps these in its rows, and a folder in its lock.
+white space apart, the parser puts the `JsonClaim` in its place. The store keeps these in its rows, and a folder in its
+lock.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Annotated
 
@@ -19,6 +20,7 @@ from pydantic import Field
 from pincite._core.model.draft import Claim, Draft, Marker, Via
 from pincite._core.model.evidence import Binding
 from pincite._core.model.fields import Filled, Input
+from pincite._core.model.names import shorten
 from pincite._core.model.refs import Locator
 from pincite._core.model.verdict import Verdict
 
@@ -54,6 +56,12 @@ class JsonClaim(Input):
         hidden = len(self.refs) > len(self.shown) or any(ref.via or ref.quote for ref in self.refs)
         return hidden or self.unverified
 
+    @property
+    def substance(self) -> object:
+        """What stays the same when it is repinned or copied to another wiki: its text, and what only JSON says."""
+        hidden = frozenset((ref.via and ref.via.key, ref.quote) for ref in self.refs if ref.via or ref.quote)
+        return self.text, self.unverified, hidden
+
     @classmethod
     def of(cls, claim: Claim) -> "JsonClaim":
         return cls(
@@ -74,6 +82,41 @@ class JsonClaim(Input):
 def json_claims_of(draft: Draft) -> list[JsonClaim]:
     """Return those that the parser put into a page's draft, to parse its Markdown again after an edit."""
     return [JsonClaim.of(claim) for claim in draft.claims if claim.from_json]
+
+
+def describe_loss(offered: Iterable[JsonClaim], draft: Draft) -> list[str]:
+    """Return a notice if the draft lacks any of these claims that says more than its paragraph shows."""
+    at_stake = [claim for claim in offered if claim.says_more_than_it_shows]
+    if not at_stake:
+        return []
+    lost = Counter(claim.substance for claim in at_stake) - Counter(kept.substance for kept in json_claims_of(draft))
+    if not lost:
+        return []
+    example = next(claim.text for claim in at_stake if claim.substance in lost)
+    return [
+        f'Claims that were sent as JSON have been edited or removed ({lost.total():,}, such as "{shorten(example)}"). '
+        "What only JSON said of them is not kept: quotes, `unverified`, and support through edges or other claims."
+    ]
+
+
+def match_paragraphs(claims: Iterable[JsonClaim], paragraphs: Sequence[str]) -> dict[int, JsonClaim]:
+    """Return by position the claim that each paragraph shows, for those that show one."""
+    by_paragraph, positions = defaultdict(list), defaultdict(list)
+    for claim in claims:
+        by_paragraph[_without_wrapping(claim.paragraph)].append(claim)
+    for position, paragraph in enumerate(paragraphs):
+        positions[_without_wrapping(paragraph)].append(position)
+    matched: dict[int, JsonClaim] = {}
+    for paragraph, alike in by_paragraph.items():
+        if len(positions[paragraph]) < len(alike):
+            # Nothing shows which of them was deleted, so those stay that have something to lose.
+            alike.sort(key=lambda claim: not claim.says_more_than_it_shows)
+        matched.update(zip(positions[paragraph], alike, strict=False))
+    return matched
+
+
+def _without_wrapping(paragraph: str) -> str:
+    return " ".join(paragraph.split()).replace("] ^[", "]^[")
 
 
 def shown_in(paragraph: str) -> list[str]:

@@ -38,6 +38,8 @@ class Verdict:
     reasons: dict[int, str] = field(default_factory=dict)
     """Claims that are unverified for a reason other than their own citations."""
     notices: list[str] = field(default_factory=list)
+    inherited_reasons: dict[int, str] = field(default_factory=dict)
+    """Those that claims took from a claim or edge that they cite, before any rule ran."""
 
 
 def claim_statuses(draft: Draft, verdict: Verdict) -> list[ClaimStatus]:

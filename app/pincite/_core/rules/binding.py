@@ -64,6 +64,7 @@ class _Binder:
             for claim in self.markers[marker]:
                 self._bind(carry, written, marker, locator, claim)
         self.verdict.citations.sort(key=lambda citation: citation.marker)
+        self.verdict.inherited_reasons = dict(self.verdict.reasons)
 
     def sound_citations(self) -> dict[int, list[Citation]]:
         by_claim, unsound = defaultdict(list), set(self._unbound_claims)

@@ -8,6 +8,7 @@ from pincite._core.inputs.sources import SourceDetails, Upload
 from pincite._core.markdown.wikilinks import page_keys
 from pincite._folder.corpus import find_sources
 from pincite._folder.folder import printable, read_page
+from pincite._folder.lockfile import json_claims_beside
 from pincite._schemas.documents import Replacing
 from pincite._schemas.folders import Added, Written
 from pincite._store import wikis
@@ -64,7 +65,8 @@ def write_pages(
 ) -> Written:
     """Send Markdown files through the gate, each under its slug. They may link to each other."""
     contract = wikis.load(store, wiki).contract
-    drafts = {slug: read_page(slug, path, contract) for slug, path in paths.items()}
+    locked = json_claims_beside(paths.values())
+    drafts = {slug: read_page(slug, path, contract, json_claims=locked[path]) for slug, path in paths.items()}
     together = Surroundings({key for draft in drafts.values() for key in page_keys(draft)})
     requests = (
         Write(slug, draft, contract, [Allowed(replacing, dry_run)], together, original=OnDisk(paths[slug]))

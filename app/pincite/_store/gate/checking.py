@@ -8,8 +8,7 @@ from pincite._core.markdown.pages import parse_page
 from pincite._core.model.errors import Conflict, PreconditionFailed
 from pincite._core.model.evidence import Earlier
 from pincite._core.model.findings import has_errors
-from pincite._core.model.json_claims import json_claims_of, markdown_view
-from pincite._core.model.names import shorten
+from pincite._core.model.json_claims import describe_loss, json_claims_of, markdown_view
 from pincite._core.model.verdict import Verdict, claim_ids
 from pincite._core.rules.check import check
 from pincite._core.rules.overrides import Overrides
@@ -19,6 +18,7 @@ from pincite._store.database.transactions import Transaction
 from pincite._store.gate import documents, stored_drafts
 from pincite._store.gate.documents import Document
 from pincite._store.gate.evidence import StoredEvidence
+from pincite._store.gate.preconditions import AsImported
 from pincite._store.gate.request import Write
 from pincite._store.gate.scoring import Scoring
 from pincite._store.sources import versions
@@ -61,26 +61,23 @@ def lock_document(tx: Transaction, wiki: Wiki, request: Write) -> Document:
     return document
 
 
-def with_json_claims(tx: Transaction, wiki: Wiki, request: Write, page: Document) -> Write:
+def restore_json_claims(tx: Transaction, wiki: Wiki, request: Write, page: Document) -> Write:
     """Return the request with the page's JSON claims in place of the paragraphs that still show them.
 
-    So whoever saves a page's Markdown, by whichever door, keeps all of each claim that they did not edit.
+    So whoever saves a page's Markdown, by whichever door, keeps all of each claim that they did not edit. Those
+    that the draft brings from a folder's lock take the place of the stored ones.
     """
     draft = request.draft
     if not page.has_json_claims or draft.structured or not draft.readable or request.repinning:
         return request
     stored, given = stored_drafts.json_claims(tx, page), json_claims_of(draft)
-    # A folder's lock is the later word only if nobody has written to the page since its import.
-    offered = given + stored if page.current_revision == page.imported_revision else stored + given
+    for precondition in request.preconditions:
+        if isinstance(precondition, AsImported):
+            precondition.check_json_claims(page, stored, given)
+    texts_given = {claim.text for claim in given}
+    offered = given + [claim for claim in stored if claim.text not in texts_given]
     restored = parse_page(request.name, draft.body.encode(), wiki.contract, offered)
-    restored.notices = list(draft.notices)
-    kept = {claim.text for claim in restored.claims if claim.from_json}
-    if lost := [claim for claim in stored if claim.says_more_than_it_shows and claim.text not in kept]:
-        restored.notices.append(
-            f"Claims that were sent as JSON have been edited or removed ({len(lost):,}, such as "
-            f'"{shorten(lost[0].text)}"). '
-            "What only JSON said of them is not kept: quotes, `unverified`, and support through edges or other claims."
-        )
+    restored.notices = list(dict.fromkeys(draft.notices + describe_loss(stored, restored)))
     return replace(request, draft=restored)
 
 

@@ -35,8 +35,9 @@ def write(store: Store, caller: Caller, wiki_name: str, request: Write, dry_run:
                 wiki = wikis.enter(tx, wiki_name)
                 landed = _pass_through(tx, store, wiki, request, scoring)
         except Unjudged as unjudged:
-            scoring.ask(unjudged)  # with no lock held; then start again
-        except holds.Hold as hold:
+            # With no lock held. The next try has those scores, and asks again only if a source has changed meanwhile.
+            scoring.ask(unjudged)
+        except holds.MustHold as hold:
             raise Held(holds.add(store, caller, request, hold, dry_run)) from None
         except Refused as refusal:
             if not dry_run:
@@ -48,21 +49,22 @@ def write(store: Store, caller: Caller, wiki_name: str, request: Write, dry_run:
 
 
 def _pass_through(tx: Transaction, store: Store, wiki: Wiki, request: Write, scoring: Scoring) -> Landed:
-    # Lock the document, and then every source that the draft may cite.
+    # Lock the document, complete the draft from it, and then lock every source that the draft may cite.
     document = checking.lock_document(tx, wiki, request)
-    request = checking.with_json_claims(tx, wiki, request, document)
+    request = checking.restore_json_claims(tx, wiki, request, document)
     evidence = checking.lock_evidence(tx, wiki, request, document)
 
     # Run the rules and the judge, and decide.
     checked = checking.check_draft(tx, wiki, request, document, evidence, scoring)
     if why := holds.reasons_to_hold(wiki, request, checked):
-        raise holds.Hold(why, checked.verdict.findings, document)
+        raise holds.MustHold(why, checked.verdict.findings, document)
     if has_errors(checked.verdict.findings):
         raise Refused(checked.verdict.findings)
 
-    # Store it. Saving what is already there makes no new revision.
-    changed = checked.is_edit or new_revision.has_new_results(tx, document, checked)
+    # Store it. Saving what is already there makes no new revision, unless the rules or the judge now say otherwise.
+    changed = checked.is_edit or new_revision.is_assessed_anew(tx, document, checked)
     number = new_revision.add(tx, wiki, request, document, checked) if changed else document.current_revision
+    # Then what only this kind of document has: a page's links, an edge's nodes, or what an answer retrieved.
     notices = attachments.add(tx, request, document, number, checked)
 
     # Read it back, since only the database says what a claim's status is.

@@ -28,12 +28,13 @@ VALUES (%(wiki)s, %(document)s, %(revision)s, %(body)s, %(title)s, %(question)s,
 -- name: add_claims
 INSERT INTO claims (
     wiki_id, document_id, revision, claim, claim_id, text, heading, line, paragraph, lead_in, body_start, body_end, reason,
-    from_json, declared_unverified
+    from_json, declared_unverified, inherited_reason
 )
 SELECT %(wiki)s, %(document)s, %(revision)s, r.*
 FROM jsonb_to_recordset(%(rows)s::jsonb) r (
     claim integer, claim_id text, text text, heading text, line integer, paragraph integer, lead_in text,
-    body_start integer, body_end integer, reason text, from_json boolean, declared_unverified boolean
+    body_start integer, body_end integer, reason text, from_json boolean, declared_unverified boolean,
+    inherited_reason text
 )
 
 -- name: add_spans
@@ -86,12 +87,18 @@ LEFT JOIN LATERAL (
 WHERE (cl.wiki_id, cl.document_id, cl.revision) = (%(wiki)s, %(document)s, %(revision)s)
 
 -- name: json_claims
--- In the rows of earlier releases, a claim was declared unverified if it is uncited and no finding says so.
+-- In the rows of earlier releases, a claim was declared unverified if it is uncited and no finding says so,
+-- and its reason counts as inherited if a claim that it cites ever had one.
 SELECT cl.claim, cl.text, cl.reason, cl.body_start, cl.body_end,
        coalesce(cl.declared_unverified, cl.reason IS NOT DISTINCT FROM 'claim-uncited' AND NOT (
            SELECT findings @> jsonb_build_array(jsonb_build_object('rule', 'claim-uncited', 'claim', cl.claim))
            FROM revisions r WHERE (r.wiki_id, r.document_id, r.revision) = (cl.wiki_id, cl.document_id, cl.revision)
-       )) AS declared_unverified
+       )) AS declared_unverified,
+       CASE WHEN cl.from_json THEN cl.inherited_reason WHEN EXISTS (
+           SELECT FROM citations c JOIN claims cited ON (cited.claim_id, cited.wiki_id) = (c.via_claim, c.wiki_id)
+           WHERE (c.wiki_id, c.document_id, c.revision, c.claim) = (cl.wiki_id, cl.document_id, cl.revision, cl.claim)
+             AND cited.reason IS NOT NULL
+       ) THEN cl.reason END AS inherited_reason
 FROM claims cl
 WHERE (cl.wiki_id, cl.document_id, cl.revision) = (%(wiki)s, %(document)s, %(revision)s) AND
 -- include: from_json

@@ -22,7 +22,7 @@ from pincite._store.wikis import Wiki
 
 
 @dataclass(eq=False)
-class Hold(Exception):
+class MustHold(Exception):
     """Ends the gate's transaction, so that nothing of a held draft is left in it."""
 
     why: dict[HoldMode, str]
@@ -54,10 +54,10 @@ def reasons_to_hold(wiki: Wiki, request: Write, checked: Checked) -> dict[HoldMo
     return held_for(request.draft, checked.verdict.findings, {*wiki.policy.hold, *request.hold})
 
 
-def add(store: Store, caller: Caller, request: Write, hold: Hold, dry_run: bool) -> replies.Review:
+def add(store: Store, caller: Caller, request: Write, hold: MustHold, dry_run: bool) -> replies.Review:
     """Put a draft in the queue. The same draft of the same revision is held once."""
     page, folder = hold.page, request.folder
-    json_claims = json_claims_of(request.draft) if folder else []
+    json_claims = [] if request.draft.structured else json_claims_of(request.draft)
     row = {
         "wiki": page.wiki_id,
         "slug": page.name,

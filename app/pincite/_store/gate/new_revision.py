@@ -29,7 +29,7 @@ def stored_results(tx: Transaction, document: Document) -> list[StoredResult]:
     return tx.fetch_all(StoredResult, "gate.results", **document.key())
 
 
-def has_new_results(tx: Transaction, document: Document, checked: Checked) -> bool:
+def is_assessed_anew(tx: Transaction, document: Document, checked: Checked) -> bool:
     """Return whether the rules or the judge say something new of an unchanged draft."""
     for stored in stored_results(tx, document):
         if stored.judge and not checked.scores:
@@ -83,6 +83,7 @@ def _claim_rows(draft: Draft, checked: Checked) -> list[Columns]:
             "reason": checked.verdict.reasons.get(position),
             "from_json": claim.from_json,
             "declared_unverified": claim.declared_unverified,
+            "inherited_reason": checked.verdict.inherited_reasons.get(position),
         }
         for position, (claim, claim_id) in enumerate(zip(draft.claims, checked.claim_ids, strict=True))
     ]

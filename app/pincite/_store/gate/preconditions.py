@@ -1,8 +1,10 @@
 """When a write may replace a page. The gate checks these against the page once it is locked."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pincite._core.model.errors import Conflict, PreconditionFailed, PreconditionRequired
+from pincite._core.model.json_claims import JsonClaim
 from pincite._schemas.documents import Replacing
 from pincite._store.gate.documents import Document
 
@@ -51,7 +53,11 @@ class Unmoved:
 
 
 class EditedSinceImport(Conflict):
-    pass
+    def __init__(self, how: str) -> None:
+        super().__init__(
+            f"The stored page was {how} since the last import, and is kept. "
+            "Export the wiki to get it, or import with --overwrite."
+        )
 
 
 @dataclass(frozen=True)
@@ -65,10 +71,13 @@ class AsImported:
         edited = page.current_revision not in (0, page.imported_revision) and page.body != self.body
         was_pruned = page.imported_revision and page.path is None
         if edited or (page.archived_at and not was_pruned):
-            raise EditedSinceImport(
-                f"The stored page was {'edited' if edited else 'archived'} since the last import, and is kept. "
-                "Export the wiki to get it, or import with --overwrite."
-            )
+            raise EditedSinceImport("edited" if edited else "archived")
+
+    def check_json_claims(self, page: Document, stored: Sequence[JsonClaim], locked: Sequence[JsonClaim]) -> None:
+        """Notice an edit that the page's Markdown does not show. `locked` are the claims of the folder's lock."""
+        differ = locked and [claim.substance for claim in locked] != [claim.substance for claim in stored]
+        if differ and page.current_revision != page.imported_revision:
+            raise EditedSinceImport("edited")
 
 
 Precondition = Allowed | Unmoved | AsImported

@@ -20,6 +20,7 @@ class _ClaimRow:
     text: str
     reason: str | None
     declared_unverified: bool
+    inherited_reason: str | None
     body_start: int | None
     """Null in a revision that was sent as JSON, whose body is all view."""
     body_end: int | None
@@ -51,14 +52,13 @@ def json_claims(tx: Transaction, page: Document) -> list[JsonClaim]:
 
 
 def _claim_of(row: _ClaimRow, paragraph: str, refs: list[JsonRef]) -> JsonClaim:
-    # What it rests on may be gone by now, and it must never prove more than it did.
-    inherits = row.reason in REASONS_NOT_SHOWN or any(ref.via for ref in refs)
     return JsonClaim(
         text=row.text,
         refs=refs,
         shown=shown_in(paragraph),
         unverified=row.declared_unverified,
-        inherited_reason=row.reason if inherits else None,
+        # What it rests on may be gone by now, and it must never prove more than it did.
+        inherited_reason=row.reason if row.reason in REASONS_NOT_SHOWN else row.inherited_reason,
     )
 
 

@@ -1,7 +1,7 @@
 """Combines contributions to one page: `fields` their frontmatter, `notes` their footnotes and `sections` their text."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pincite._core.contracts import Contract
 from pincite._core.editing.merge.fields import merge_frontmatter
@@ -34,7 +34,9 @@ def merge(slug: str, contributions: Sequence[Contribution], contract: Contract) 
         raise TooLarge("The merge", _MOST_CONTRIBUTIONS, "contributions")
     if sum(len(contribution.data) for contribution in contributions) > _MOST_BYTES:
         raise TooLarge("The merge", _MOST_BYTES, "bytes")
-    read = [(contribution.name, *_read(slug, contribution, contract)) for contribution in contributions]
+    # Any contribution may repeat a paragraph of the live page.
+    json_claims = [claim for contribution in contributions for claim in contribution.json_claims]
+    read = [(each.name, *_read(slug, replace(each, json_claims=json_claims), contract)) for each in contributions]
     notices: list[str] = []
     head = merge_frontmatter([(name, text[: body_start(text)]) for name, text, _ in read], notices)
     pinned = Pinned(_read(slug, Contribution("The merged frontmatter", head.encode()), contract)[1], contract)
@@ -48,7 +50,6 @@ def merge(slug: str, contributions: Sequence[Contribution], contract: Contract) 
         meant |= {(claim.text, frozenset(map(cites, claim.markers))): name for claim in draft.claims}
 
     markdown = "\n\n".join(filter(None, (head, *outline.blocks(), footnotes.markdown()))) + "\n"
-    json_claims = [claim for contribution in contributions for claim in contribution.json_claims]
     merged = _read(slug, Contribution("The merged page", markdown.encode(), json_claims), contract)[1]
     cites = pinned.reader(merged)
     _check_meaning(meant, {(claim.text, frozenset(map(cites, claim.markers))) for claim in merged.claims})
