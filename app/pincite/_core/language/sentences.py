@@ -45,14 +45,16 @@ def split_sentences(masked: str, most: int | None = None) -> list[tuple[int, int
 
 
 def _ends_sentence(text: str, match: re.Match[str]) -> bool:
+    if match["cited"]:
+        return True
     following = _NEXT_WORD.match(text, match.end())
     word = following[1] if following else ""
     if match["line"]:
         return not word.islower()
     if not match["stop"]:
         return True
-    if match["cited"] or match["stop"] != ".":
-        return bool(match["cited"]) or not word.islower()
+    if match["stop"] != ".":
+        return not word.islower()
     before = _LAST_WORD.search(text[max(0, match.start() - 20) : match.start()])
     last = before[0] if before else ""
     initials = all(len(part) == 1 and part.isalpha() for part in last.split("."))

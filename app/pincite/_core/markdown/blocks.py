@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from operator import itemgetter
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -24,6 +25,7 @@ _KINDS = {
     "fence": "code",
     "code_block": "code",
 }
+_CONTENT_START = itemgetter(0)
 _IGNORED = ("thead", "tbody", "th", "td")
 # A heading or paragraph between blank lines, each line of which starts with a letter and has no `|`.
 _PLAIN = re.compile(
@@ -53,7 +55,7 @@ class Block:
 
     def offset(self, position: int) -> int:
         """Return the page offset of a position in `content`."""
-        content_start, page_start = self._lines[bisect_right(self._lines, position, key=lambda line: line[0]) - 1]
+        content_start, page_start = self._lines[bisect_right(self._lines, position, key=_CONTENT_START) - 1]
         return page_start + position - content_start
 
     def walk(self) -> Iterator["Block"]:

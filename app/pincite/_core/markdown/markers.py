@@ -76,7 +76,8 @@ def _splits(text: str) -> Iterator[tuple[str, str]]:
 def stored_name(name: str, exists: Exists) -> str | None:
     """Return the id of the source that has this name, with or without `./` and `sources/`."""
     plain = name.removeprefix("./")
-    for spelling in (name, plain, plain.removeprefix("sources/")):
+    spellings = (name, plain, plain.removeprefix("sources/")) if name.startswith(("./", "sources/")) else (name,)
+    for spelling in spellings:
         if exists(spelling):
             return spelling
     return None

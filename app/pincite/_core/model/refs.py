@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from pincite._core.model.errors import InvalidInput
@@ -53,7 +54,7 @@ class Locator:
 
     @property
     def ref(self) -> str:
-        ref = SCHEME + quote(self.source) + (f"?v={self.version}" if self.version is not None else "")
+        ref = SCHEME + quoted_id(self.source) + (f"?v={self.version}" if self.version is not None else "")
         if self.lines:
             return f"{ref}#L{format_lines(*self.lines)}"
         if self.chars:
@@ -70,6 +71,12 @@ class Locator:
         if not (self.quotes or self.pinned or self.unproved):
             return self.ref
         return f"{self.ref} {json.dumps([self.pinned, self.unproved, *self.quotes], ensure_ascii=False)}"
+
+
+@lru_cache(1024)
+def quoted_id(source: str) -> str:
+    """Percent-encode a source's id. A write asks this several times for each citation."""
+    return quote(source)
 
 
 def _as_fragment(heading: str) -> str:

@@ -83,7 +83,7 @@ class Text:
         return len(self._starts)
 
     def line_at(self, offset: int) -> int:
-        return max(1, min(bisect_right(self._starts, offset), self.line_count))
+        return min(bisect_right(self._starts, offset), self.line_count) or 1
 
     def line_start(self, line: int) -> int:
         return self._starts[line - 1]

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
-from urllib.parse import quote
 
 from pincite._core.model.evidence import Binding
-from pincite._core.model.refs import Locator, format_lines
+from pincite._core.model.refs import Locator, format_lines, quoted_id
 from pincite._core.model.saved_context import SavedContext
 from pincite._core.model.status import Status
 from pincite._core.model.text import Span
@@ -95,7 +94,7 @@ def binding_of(row: BindingRow) -> Binding:
 def _url_of(source: str, version: int, part: Span | None, sources_url: str) -> str:
     if Locator(source).is_url:
         return source
-    url = f"{sources_url}/{quote(source)}?v={version}"
+    url = f"{sources_url}/{quoted_id(source)}?v={version}"
     if part:
         url += f"&lines={format_lines(part.start_line, part.end_line)}&mark={part.start},{part.end}"
     return url
