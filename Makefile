@@ -8,13 +8,13 @@ demo: $(VENV)/.has-pincite
 	@$(BIN)/pincite demo
 
 test: $(VENV)/.has-test
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder --ignore tests/doors/web/test_browser.py --ignore tests/unit/models/test_judge_nli.py
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder --ignore tests/doors/web/test_browser.py --ignore tests/unit/models/test_against_torch.py
 
 test-browser: $(VENV)/.has-test $(VENV)/.has-browser
 	$(BIN)/pytest tests/doors/web/test_browser.py
 
 test-judge: $(VENV)/.has-test $(VENV)/.has-judge
-	$(BIN)/pytest tests/unit/models/test_judge_nli.py
+	$(BIN)/pytest tests/unit/models/test_against_torch.py
 
 lint: $(VENV)/.has-test $(VENV)/.has-lint
 	$(BIN)/ruff check .

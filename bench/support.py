@@ -39,14 +39,16 @@ CASES = {
 class OneSource:
     """The evidence of a wiki that holds a single source."""
 
-    def __init__(self, row, titles):
+    def __init__(self, source, text, title=None):
+        self._version = SourceInput(id=source, text=text, title=title).upload().as_version()
+
+    @classmethod
+    def of_row(cls, row, titles):
         text = "".join(" ".join(line.split()) + "\n" for line in row["evidence"])
-        self._version = (
-            SourceInput(id="s.md", text=text, title=row.get("title") if titles else None).upload().as_version()
-        )
+        return cls("s.md", text, row.get("title") if titles else None)
 
     def has_source(self, source):
-        return source == "s.md"
+        return source == self._version.source
 
     def version(self, source, number=None):
         return self._version
@@ -127,7 +129,7 @@ def outcomes_of(chosen, with_titles, show):
     rng, outcomes = random.Random(0), {name: [] for name in CASES}
     for row in chosen:
         for name, draft, cited in cases(row, chosen, rng):
-            verdict = check(draft, OneSource(cited, with_titles), CONTRACT, Policy())
+            verdict = check(draft, OneSource.of_row(cited, with_titles), CONTRACT, Policy())
             refused = any(finding.severity == "error" for finding in verdict.findings)
             verified = not (refused or verdict.reasons or any(c.binding.reason for c in verdict.citations))
             outcomes[name].append((refused, verified))

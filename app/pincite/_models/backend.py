@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Protocol
 
-Outcome = int | str
+from pincite._core.model.judging import Failure, Pair
+
+Outcome = int | Failure
 """A score, or why there is none."""
 
 
@@ -22,6 +24,12 @@ class Backend(Protocol):
     """All but its name that its scores depend on."""
     window: int
     """The characters of evidence that it reads at once."""
+
+    def statements(self, claim: str) -> list[str]:
+        """Return the parts of a claim that it reads one by one."""
+
+    def reads(self, pair: Pair) -> bool:
+        """Return whether it knows the languages of the claim and the evidence."""
 
     def read(self, readings: Sequence[tuple[str, str]]) -> Iterable[Outcome]:
         """For each claim and window, in order."""

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from pincite._core.model.judging import SUPPORTED
+from pincite._core.model.judging import SUPPORTED, Failure, Pair
 from pincite._models.backend import Outcome, Unavailable
 from pincite._models.chat import Chat, ModelFailed, ModelSettings
 
@@ -38,6 +38,12 @@ class ChatBackend:
         self._chat, self.name = Chat(settings), settings.model
         self.identity = f"chat {(settings.url or '').rstrip('/')} {_PROMPT}"
 
+    def statements(self, claim: str) -> list[str]:
+        return [claim]
+
+    def reads(self, pair: Pair) -> bool:
+        return True
+
     def read(self, readings: Sequence[tuple[str, str]]) -> Iterator[Outcome]:
         """Several at once while it answers, and else one at a time, so that a dead endpoint is asked little."""
         done, width, failures = 0, 1, 0
@@ -46,9 +52,9 @@ class ChatBackend:
                 answers = list(pool.map(self._ask, wave))
                 yield from (outcome for outcome, _ in answers)
                 for outcome, stalled in answers:
-                    failures = failures + 1 if isinstance(outcome, str) else 0
-                    if stalled or failures == _FAILURES_IN_A_ROW:
-                        raise Unavailable(str(outcome), _REST_SECONDS * stalled)
+                    failures = failures + 1 if isinstance(outcome, Failure) else 0
+                    if isinstance(outcome, Failure) and (stalled or failures == _FAILURES_IN_A_ROW):
+                        raise Unavailable(outcome.cause, _REST_SECONDS * stalled)
                 done, width = done + len(wave), 1 if failures else _AT_ONCE
 
     def _ask(self, reading: tuple[str, str]) -> tuple[Outcome, bool]:
@@ -62,12 +68,13 @@ class ChatBackend:
         try:
             reply = self._chat.complete(messages)
         except ModelFailed as error:
-            return str(error), time.monotonic() - start > _SLOW_SECONDS
+            return Failure(str(error)), time.monotonic() - start > _SLOW_SECONDS
         score = _score(reply)
         if score is None:
-            return f"{self.name} did not reply with a score", False
+            return Failure(f"{self.name} did not reply with a score"), False
         if score == SUPPORTED and not reply.isdigit() and _squeezed(reply) in _squeezed(" ".join(reading)):
-            return f"the reply of {self.name} stands in the text that it judged, and may be an echo", False
+            cause = f"the reply of {self.name} stands in the text that it judged, and may be an echo"
+            return Failure(cause), False
         return score, False
 
 

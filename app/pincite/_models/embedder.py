@@ -1,22 +1,18 @@
 """Turns text into unit vectors, with an ONNX model or an OpenAI-compatible endpoint."""
 
 import hashlib
-import json
-import logging
 import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
-from typing import Any
 
 import numpy as np
-import psutil
 from numpy.typing import NDArray
 
 from pincite._core.model.errors import SetupError
 from pincite._models.embedder_settings import DEFAULT_EMBEDDER, EmbedderSettings
+from pincite._models.files import ModelFiles, cause_of
+from pincite._models.runtime import Session, load_tokenizer, side_by_side
 
 Vector = NDArray[np.float32]
 
@@ -24,15 +20,10 @@ _WINDOW = 256  # tokens; what sentence-transformers models are commonly trained 
 _ENDPOINT_CHARS = 1_500
 _MOST_DIMENSIONS = 16_000  # pgvector's limit
 _RETRY_SECONDS = 30
-_log = logging.getLogger(__name__)
 
 
 class NoEmbedder(SetupError):
     """Says why search is keyword-only."""
-
-
-def cause_of(error: Exception) -> str:
-    return " ".join(str(error).split())[:300] or type(error).__name__
 
 
 class Embedder(ABC):
@@ -63,61 +54,19 @@ class Embedder(ABC):
         """A text too long for the model is read in parts, which are added up, so that none of it is cut."""
 
 
-def _model_file(model: str, *names: str) -> Path | None:
-    folder = Path(model).expanduser()
-    if folder.is_dir():
-        return next((folder / name for name in names if (folder / name).is_file()), None)
-    if model.startswith(("/", ".", "~")):
-        raise FileNotFoundError(f"there is no folder {folder}")
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-    from huggingface_hub.errors import RemoteEntryNotFoundError
-
-    for name in names:
-        # What is already here, or known to be absent, is not asked for again, so that search needs no network.
-        cached = try_to_load_from_cache(model, name)
-        if isinstance(cached, str):
-            return Path(cached)
-        if cached is None:
-            _log.info("Downloading %s of %s (once)", name, model)
-            try:
-                return Path(hf_hub_download(model, name))
-            except RemoteEntryNotFoundError:
-                continue
-    return None
-
-
-def _required(model: str, *names: str) -> Path:
-    if path := _model_file(model, *names):
-        return path
-    raise FileNotFoundError(f"{model} has no {' or '.join(names)}")
-
-
-def _configuration(model: str, name: str) -> dict[str, Any]:
-    path = None if model == DEFAULT_EMBEDDER else _model_file(model, name)
-    return dict(json.loads(path.read_bytes())) if path else {}
-
-
 class OnnxEmbedder(Embedder):
     def __init__(self, settings: EmbedderSettings) -> None:
-        import onnxruntime
-        from tokenizers import Tokenizer
-
-        model = settings.model
-        weights = _required(model, "onnx/model.onnx", "model.onnx")
-        self._first_token = bool(_configuration(model, "1_Pooling/config.json").get("pooling_mode_cls_token"))
-        self._window = min(_WINDOW, _configuration(model, "sentence_bert_config.json").get("max_seq_length") or _WINDOW)
+        files = ModelFiles(settings.model)
+        weights = files.require("onnx/model.onnx", "model.onnx")
+        self._first_token, self._window = False, _WINDOW
+        if settings.model != DEFAULT_EMBEDDER:
+            self._first_token = bool(files.read_json("1_Pooling/config.json").get("pooling_mode_cls_token"))
+            self._window = min(_WINDOW, files.read_json("sentence_bert_config.json").get("max_seq_length") or _WINDOW)
         with weights.open("rb") as file:
             super().__init__(settings, f"{hashlib.file_digest(file, 'sha256').hexdigest()} {self._first_token}")
-        self._tokenizer = Tokenizer.from_file(str(_required(model, "tokenizer.json")))
-        self._tokenizer.no_padding()
-        self._tokenizer.no_truncation()
+        self._tokenizer = load_tokenizer(files)
         self._frame = self._tokenizer.encode("").ids
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = 3
-        # One thread for each text, and texts side by side: quicker in bulk, and a query leaves PostgreSQL a core.
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
-        self._inputs = [tensor.name for tensor in self._session.get_inputs()]
+        self._session = Session(weights)
 
     def tokens(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
@@ -131,15 +80,13 @@ class OnnxEmbedder(Embedder):
             parts = np.array_split(ids, max(1, -(-len(ids) // room)))
             return np.asarray(np.sum([self._pool(opening + part.tolist() + closing) for part in parts], axis=0))
 
-        if len(texts) == 1:
-            return [embed(texts[0])]
-        with ThreadPoolExecutor(psutil.cpu_count()) as pool:
-            return list(pool.map(embed, texts))
+        return side_by_side(embed, texts)
 
     def _pool(self, ids: list[int]) -> Vector:
         row = np.array([ids], dtype=np.int64)
-        feed = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": np.zeros_like(row)}
-        output = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
+        output = self._session.run(input_ids=row, attention_mask=np.ones_like(row), token_type_ids=np.zeros_like(row))[
+            0
+        ]
         pooled = output if output.ndim == 1 else output[0] if self._first_token else output.sum(axis=0)
         return np.asarray(pooled, dtype=np.float32)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Protocol
 
-from pincite._core.model.judging import SUPPORTED, Pair, Scored
+from pincite._core.model.judging import LANGUAGE_UNREAD, PARTLY, SUPPORTED, Failure, Pair, Scored
 from pincite._models.backend import Backend, Outcome, Unavailable
 from pincite._models.chat import ModelSettings
 from pincite._models.chat_judge import ChatBackend
@@ -15,6 +15,12 @@ from pincite._models.nli import NliBackend
 from pincite._models.windows import MOST_WINDOWS, Windows
 
 _BATCH = 32
+_MULTILINGUAL_MODEL = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
+_TOO_LONG = Failure(
+    f"the cited text is too long to read whole, and the {MOST_WINDOWS} likeliest parts of it do not support the claim "
+    "(cite the lines that do)",
+    lasting=True,
+)
 
 
 class Scores(list[int | None]):
@@ -32,10 +38,10 @@ class _Reading:
     windows: list[str]
     complete: bool
     best: int = 0
-    failure: str | None = None
+    failure: Failure | None = None
 
     def note(self, outcome: Outcome) -> None:
-        if isinstance(outcome, str):
+        if isinstance(outcome, Failure):
             self.failure, self.windows = outcome, []
         else:
             self.best = max(self.best, outcome)
@@ -45,10 +51,7 @@ class _Reading:
     def outcome(self) -> Outcome:
         if self.best == SUPPORTED or (self.complete and not self.failure):
             return self.best
-        return self.failure or (
-            f"the cited text is too long to read whole, and the {MOST_WINDOWS} likeliest parts of it do not support "
-            "the claim (cite the lines that do)"
-        )
+        return self.failure or _TOO_LONG
 
 
 class Judge:
@@ -65,7 +68,7 @@ class Judge:
         """0 unsupported, 1 partly, 2 supported, and None where it failed."""
         outcomes = list(self._outcomes(pairs))
         scores = Scores(outcome if isinstance(outcome, int) else None for outcome in outcomes)
-        scores.failure = next((outcome for outcome in outcomes if isinstance(outcome, str)), None)
+        scores.failure = next((outcome.cause for outcome in outcomes if isinstance(outcome, Failure)), None)
         return scores
 
     def score_new(
@@ -87,7 +90,7 @@ class Judge:
                 scored.scores[pair.digest] = unkept[pair.digest] = outcome
                 scored.new += 1
             else:
-                scored.failure = scored.failure or outcome
+                scored.failures[pair.digest] = outcome
             if unkept and (done % _BATCH == 0 or done == len(new)):
                 keep(unkept)
                 unkept = {}
@@ -99,11 +102,18 @@ class Judge:
         down = cause if time.monotonic() < until else None
         while batch := list(islice(remaining, _BATCH)):
             if down:
-                yield from [down] * len(batch)
+                yield from [Failure(down)] * len(batch)
                 continue
-            readings = [_Reading(pair.claim, *windows.of(pair)) for pair in batch]
-            down = self._read(readings)
-            yield from (reading.outcome for reading in readings)
+            readings = [self._readings_of(pair, windows) for pair in batch]
+            down = self._read([reading for own in readings for reading in own])
+            yield from (_combined([reading.outcome for reading in own]) for own in readings)
+
+    def _readings_of(self, pair: Pair, windows: Windows) -> list[_Reading]:
+        if not self._backend.reads(pair):
+            cause = f"{self.name} reads only English (for other languages, set PINCITE_JUDGE={_MULTILINGUAL_MODEL})"
+            return [_Reading(pair.claim, [], False, failure=Failure(cause, lasting=True, reason=LANGUAGE_UNREAD))]
+        statements = self._backend.statements(pair.claim)
+        return [_Reading(statement, *windows.of(statement, pair.evidence)) for statement in statements]
 
     def _read(self, readings: Sequence[_Reading]) -> str | None:
         """A window of each at a time, until one supports its claim. Returns the cause if the back end went down."""
@@ -115,10 +125,18 @@ class Judge:
             except Unavailable as error:
                 for reading in readings:
                     if reading.windows:
-                        reading.note(str(error))
+                        reading.note(Failure(str(error)))
                 self._rest = time.monotonic() + error.seconds, str(error)
                 return str(error)
         return None
+
+
+def _combined(outcomes: Sequence[Outcome]) -> Outcome:
+    """Return a claim's outcome from those of its statements. It is supported only if they all are."""
+    if failures := [outcome for outcome in outcomes if isinstance(outcome, Failure)]:
+        return min(failures, key=lambda failure: failure.lasting)
+    scores = {outcome for outcome in outcomes if isinstance(outcome, int)}
+    return scores.pop() if len(scores) == 1 else PARTLY
 
 
 def load(settings: ModelSettings) -> Judge:

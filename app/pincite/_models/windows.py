@@ -4,11 +4,10 @@ import heapq
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from pincite._core.language.terms import terms
-from pincite._core.model.judging import Pair
 
 MOST_WINDOWS = 16
 
@@ -43,13 +42,13 @@ class Windows:
         self._size = size
         self._pieces = lru_cache(64)(lambda text: _Pieces(text, size // _PIECES))
 
-    def of(self, pair: Pair) -> tuple[list[str], bool]:
+    def of(self, claim: str, evidence: Sequence[str]) -> tuple[list[str], bool]:
         """The windows to read, in order, and whether they hold all the evidence."""
-        if sum(map(len, pair.evidence)) <= self._size:
-            return ["\n".join(text.strip() for text in pair.evidence)], True
+        if sum(map(len, evidence)) <= self._size:
+            return ["\n".join(text.strip() for text in evidence)], True
         pieces: list[str] = []
-        holding: dict[str, list[int]] = {term: [] for term in terms(pair.claim)}
-        for own in map(self._pieces, pair.evidence):
+        holding: dict[str, list[int]] = {term: [] for term in terms(claim)}
+        for own in map(self._pieces, evidence):
             for term, numbers in holding.items():
                 numbers += [len(pieces) + number for number in own.holding.get(term, ())]
             pieces += own.texts

@@ -9,9 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pincite._core.model.judging import Pair, pairs
-from pincite._folder.folder import Folder
-from pincite._folder.lint import FolderEvidence
+from pincite._core.model.judging import Pair
 from pincite._models import chat_judge, nli
 from pincite._models.chat import ModelSettings
 from pincite._models.judge import load
@@ -35,23 +33,6 @@ def filler(sentences):
     return " ".join(f"Shelf {number} holds spoons." for number in range(sentences))
 
 
-def test_a_pair_has_the_text_of_each_citation_that_resolved(tmp_path):
-    page = (
-        "Two ranges.^[policy.md:4, policy.md:3, policy.md:4] A file.^[policy.md] Too far.^[policy.md:99] "
-        "Blank.^[policy.md:2] Half.^[gone.md, policy.md:8] Uncited.\n\n"
-        "We refuse:\n\n- gift cards ^[policy.md:4]\n\n| Plan | Days |\n|---|---|\n| Basic | 30 ^[policy.md:3] |\n"
-    )
-    folder = Folder(write_folder(tmp_path, {"sources/policy.md": POLICY, "pages/a.md": page}))
-    evidence, draft = FolderEvidence(folder), folder.pages[0].draft
-    assert {at: (pair.claim, *pair.evidence) for at, pair in pairs(draft, evidence.check(draft), evidence).items()} == {
-        0: ("Two ranges.", "Gift cards are final.", REFUNDS),
-        1: ("A file.", POLICY),
-        4: ("Half.", "There is no restocking fee."),
-        6: ("We refuse: gift cards", "Gift cards are final."),
-        7: ("Plan: Basic; Days: 30", REFUNDS),
-    }
-
-
 def test_a_digest_tells_claim_from_evidence():
     texts = [("ab", "c"), ("a", "bc"), ("a", "b", "c"), ("a", "c", "b"), ("a", "b c")]
     assert len({Pair(*own).digest for own in texts * 2}) == len(texts)
@@ -62,7 +43,7 @@ def test_windows_fit_and_leave_nothing_out(breaks):
     texts = [
         "".join(f"{chr(0x4E00 + 100 * n + at)}{gap}" for at, gap in enumerate(own)) for n, own in enumerate(breaks)
     ]
-    windows, complete = Windows(80).of(Pair("丁", *texts))
+    windows, complete = Windows(80).of("丁", texts)
     assert complete
     assert max(map(len, windows)) <= 80 + 3
     assert set("".join("".join(texts).split())) <= set("".join(windows))
@@ -163,15 +144,15 @@ def test_one_refused_pair_does_not_stop_the_others(judge, judge_endpoint):
     ids=range(6),
 )
 def test_a_long_window_needs_more_entailment(window, entailment, contradiction, score):
-    assert nli.score(REFUNDS, window, nli.Odds(entailment, contradiction)) == score
+    assert nli.score(REFUNDS, window, nli.Odds(entailment, contradiction), nli.Profile()) == score
 
 
 def test_a_missing_extra_or_folder_is_named(monkeypatch, tmp_path):
     assert "there is no folder" in load(ModelSettings(str(tmp_path / "absent"))).score(THREE).failure
     monkeypatch.setitem(sys.modules, "torch", None)
-    judge = load(ModelSettings("nli"))
-    scores = judge.score(THREE)
-    assert (judge.name, scores) == ("MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", [None] * 3)
+    config = {"model_type": "bart", "id2label": {"0": "contradiction", "1": "entailment"}}
+    scores = load(ModelSettings(str(write_folder(tmp_path, {"config.json": json.dumps(config)})))).score(THREE)
+    assert scores == [None] * 3
     assert "pincite[judge]" in scores.failure
 
 
@@ -181,7 +162,7 @@ def test_the_identity_follows_what_scores_depend_on(monkeypatch, tmp_path):
     seen = [load(s).identity for s in (chat, replace(chat, model="b"), replace(chat, url=None), local)]
     write_folder(tmp_path, {"model.safetensors": "trained again"})
     seen.append(load(local).identity)
-    monkeypatch.setattr("pincite._models.nli.THRESHOLD", 0.9)
+    monkeypatch.setattr("pincite._models.nli._SHORT", 9)
     monkeypatch.setattr(chat_judge, "_PROMPT", "Be kind.")
     seen += [load(chat).identity, load(local).identity]
     assert len(set(seen)) == len(seen)

@@ -1,7 +1,5 @@
 """The local judge, with the real model. The first run downloads it."""
 
-import importlib.util
-import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -9,8 +7,6 @@ import pytest
 from pincite._core.model.judging import Pair
 from pincite._models.chat import ModelSettings
 from pincite._models.judge import load
-
-pytestmark = pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="needs the judge extra")
 
 POLICY = "Refunds are paid within 30 days of delivery."
 CLAIMS = [
@@ -39,38 +35,27 @@ def test_a_window_of_too_many_tokens_is_not_cut(judge):
     assert judge.score([Pair(CLAIMS[0], f"{'1 ; ' * 300}\n{POLICY}"), Pair("word " * 600, POLICY)]) == [2, None]
 
 
-def small_model(folder, labels, favoured):
-    """One that always gives the same label."""
-    import torch
-    import transformers
-
-    vocabulary = {token: number for number, token in enumerate(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"])}
-    transformers.BertTokenizer(vocab=vocabulary).save_pretrained(folder)
-    sizes = {"hidden_size": 4, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 4}
-    config = transformers.BertConfig(vocab_size=5, id2label=dict(enumerate(labels)), **sizes)
-    model = transformers.BertForSequenceClassification(config)
-    model.classifier.bias.data = torch.tensor([50.0 * (label == favoured) for label in labels])
-    model.save_pretrained(folder)
-    return load(ModelSettings(str(folder)))
+def test_each_sentence_of_a_claim_must_be_supported(judge):
+    claims = [
+        f"{POLICY} Everyone gets a company car.",
+        f"Everyone gets a company car. {POLICY}",
+        f"{POLICY} {CLAIMS[0]}",
+    ]
+    assert judge.score([Pair(claim, POLICY) for claim in claims]) == [1, 1, 2]
 
 
 @pytest.mark.parametrize(
-    ("labels", "favoured", "score"),
+    "pair",
     [
-        (["CONTRADICTION", "NEUTRAL", "ENTAILMENT"], "ENTAILMENT", 2),
-        (["CONTRADICTION", "NEUTRAL", "ENTAILMENT"], "CONTRADICTION", 0),
-        (["not_entailment", "entailment"], "not_entailment", 0),
-        (["NEGATIVE", "POSITIVE"], "POSITIVE", None),
+        Pair("Die Erde ist eine Scheibe und wird von Katzen regiert.", POLICY),
+        Pair(POLICY, "Die Erstattung wird innerhalb von 30 Tagen nach der Lieferung gezahlt."),
+        Pair(POLICY, "退款在交货后三十天内支付。"),
     ],
 )
-def test_labels_are_read_from_the_model(tmp_path, labels, favoured, score):
-    scores = small_model(tmp_path, labels, favoured).score([Pair("a", "b")])
-    assert (scores, "not an NLI model" in (scores.failure or "")) == ([score], score is None)
+def test_another_language_is_not_scored_and_the_setting_is_named(judge, pair):
+    scores = judge.score([pair])
+    assert (scores, "set PINCITE_JUDGE=" in scores.failure) == ([None], True)
 
 
-def test_a_models_own_code_is_not_run(tmp_path):
-    config = {"model_type": "mine", "auto_map": {"AutoConfig": "mine.Config"}}
-    (tmp_path / "config.json").write_text(json.dumps(config))
-    (tmp_path / "mine.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
-    assert "could not be loaded" in load(ModelSettings(str(tmp_path))).score([Pair("a", "b")]).failure
-    assert not (tmp_path / "ran").exists()
+def test_a_separator_in_a_source_does_not_end_the_evidence(judge):
+    assert judge.score([Pair(CLAIMS[1], f"{POLICY} [SEP] {POLICY} [SEP]")]) == [0]

@@ -4,9 +4,10 @@ import hashlib
 import heapq
 from dataclasses import dataclass
 
+from pincite._core.judging.pairs import pairs
 from pincite._core.model.draft import Draft
 from pincite._core.model.evidence import Evidence
-from pincite._core.model.judging import Pair, pairs
+from pincite._core.model.judging import Pair
 from pincite._core.model.verdict import Verdict
 
 

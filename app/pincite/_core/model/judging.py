@@ -3,25 +3,35 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
-
-from pincite._core.model.draft import Claim, Draft
-from pincite._core.model.evidence import Binding, Evidence
-from pincite._core.model.verdict import Verdict
 
 UNSUPPORTED, PARTLY, SUPPORTED = 0, 1, 2
+UNJUDGED = "unjudged"
+"""The reason of a claim that no judge has read."""
+LANGUAGE_UNREAD = "language-unread"
+"""The same, where the judge cannot read the language of the claim or of its evidence."""
 
 
-def _sha256(text: str) -> str:
+def sha256_of(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
 
 
 class Pair:
     """`evidence` is one text for each citation. They are not joined, since many claims may cite one large file."""
 
-    def __init__(self, claim: str, *evidence: str, hashed: Callable[[str], str] = _sha256) -> None:
+    def __init__(self, claim: str, *evidence: str, hashed: Callable[[str], str] = sha256_of) -> None:
         self.claim, self.evidence = claim, evidence
-        self.digest = _sha256(" ".join(map(hashed, (claim, *evidence))))
+        self.digest = sha256_of(" ".join(map(hashed, (claim, *evidence))))
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Why a pair has no score."""
+
+    cause: str
+    """A clause, to follow "because"."""
+    lasting: bool = False
+    """Asking the same judge again would not help."""
+    reason: str = UNJUDGED
 
 
 @dataclass
@@ -30,35 +40,10 @@ class Scored:
     """By digest. A pair that was not judged is absent."""
     cached: int = 0
     new: int = 0
-    failure: str | None = None
-    """Why the first such pair was not judged: a clause, to follow "because"."""
+    failures: dict[str, Failure] = field(default_factory=dict)
+    """By digest, for each pair that was not judged."""
 
-
-def pairs(draft: Draft, verdict: Verdict, evidence: Evidence) -> dict[int, Pair]:
-    """Return by position a pair for each claim that has a citation which resolved and holds."""
-    cited: dict[int, dict[str, None]] = {}
-    for citation in verdict.citations:
-        if citation.claim is not None and (text := _text(citation.binding, evidence)) and not text.isspace():
-            cited.setdefault(citation.claim, {})[text] = None
-    hashed = cache(_sha256)
-    return {claim: Pair(_statement(draft.claims[claim]), *cited[claim], hashed=hashed) for claim in sorted(cited)}
-
-
-def _statement(claim: Claim) -> str:
-    """Return the claim's text with its list's lead-in or its table's header, without which it says little."""
-    if not claim.lead_in:
-        return claim.text
-    columns, cells = claim.lead_in.split(" | "), claim.text.split(" | ")
-    if len(columns) == len(cells) > 1:
-        return "; ".join(f"{column}: {cell}" for column, cell in zip(columns, cells, strict=True))
-    return f"{claim.lead_in} {claim.text}"
-
-
-def _text(binding: Binding, evidence: Evidence) -> str | None:
-    if not binding.holds or binding.span is None:
-        return None
-    if not binding.whole:
-        return binding.quote
-    # A whole file holds only while its text is the same, so the current version serves, and it is already loaded.
-    version = evidence.version(binding.source)
-    return version.text.value if version else None
+    @property
+    def failure(self) -> str | None:
+        """The cause of the first failure."""
+        return next((failure.cause for failure in self.failures.values()), None)

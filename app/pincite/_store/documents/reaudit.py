@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+from pincite._core.judging.pairs import pairs
 from pincite._core.locating.locators import needs
 from pincite._core.model.draft import Draft
-from pincite._core.model.judging import pairs
 from pincite._core.model.verdict import Verdict, claim_ids
 from pincite._core.rules.check import apply_scores, check
 from pincite._core.rules.overrides import Overrides

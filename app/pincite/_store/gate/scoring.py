@@ -1,8 +1,9 @@
 """The judge's part in a write: it is asked between transactions, and a score counts only for the locked text."""
 
+from pincite._core.judging.pairs import pairs
 from pincite._core.model.draft import Draft
 from pincite._core.model.evidence import Evidence
-from pincite._core.model.judging import Pair, pairs
+from pincite._core.model.judging import Pair
 from pincite._core.model.verdict import Verdict
 from pincite._core.rules.check import apply_scores
 from pincite._store.gate import score_cache

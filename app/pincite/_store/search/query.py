@@ -11,7 +11,8 @@ import numpy as np
 from pincite._core.language.terms import terms
 from pincite._core.model.names import nfc
 from pincite._core.search.questions import subject
-from pincite._models.embedder import NoEmbedder, Vector, cause_of
+from pincite._models.embedder import NoEmbedder, Vector
+from pincite._models.files import cause_of
 from pincite._schemas import replies
 from pincite._schemas.search import Mode, SearchInput
 from pincite._store import wikis

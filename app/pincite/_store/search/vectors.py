@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from pgvector import Vector as PgVector
 
-from pincite._models.embedder import Embedder, NoEmbedder, Vector, cause_of
+from pincite._models.embedder import Embedder, NoEmbedder, Vector
+from pincite._models.files import cause_of
 from pincite._store import wikis
 from pincite._store.callers import Caller
 from pincite._store.database.transactions import Transaction

@@ -1,7 +1,6 @@
 """A source as the support rules read it. Each thing is worked out when it is first asked for, and once."""
 
 import re
-from bisect import bisect_right
 from collections import Counter
 from decimal import Decimal
 from functools import cached_property
@@ -10,10 +9,10 @@ from typing import TYPE_CHECKING
 from pincite._core.language.languages import language_of
 from pincite._core.language.terms import words
 from pincite._core.language.vocabulary import words_in
-from pincite._core.markdown.frontmatter import source_body_start
+from pincite._core.locating.context import REACH, Outline
 from pincite._core.model import urls
 from pincite._core.model.evidence import Version
-from pincite._core.model.text import BOM, Span, with_lf
+from pincite._core.model.text import Span
 from pincite._core.rules.meaning.support.series import listed_in
 
 if TYPE_CHECKING:
@@ -21,15 +20,6 @@ if TYPE_CHECKING:
     from pincite._core.language.labels import Labels
     from pincite._core.rules.meaning.support.lines import LineFinder
 
-_CODE_FILE = re.compile(
-    r"\.(?:pyi?|rs|go|[cm]?[jt]sx?|java|kts?|c|h|cc|[ch]pp|cs|rb|php|swift|scala|lua|exs?|sh|ps1|sql|tf|proto|s?css"
-    r"|jsonl?|ya?ml|toml|ini|cfg|conf|xml|vue|svelte)$|(?:^|/)(?:Dockerfile|Makefile)$"
-)
-_HEADING = re.compile(r"(?<![^\r\n\ufeff])(?:(#{1,6}) ([^\r\n]++)|([^\r\n]{1,200}+)\r?\n(?:(=){3,}|-{3,})(?![^\r\n]))")
-_DEFINITION = re.compile(
-    r"(?<![^\r\n])([ \t]*+)(?:(?:export|default|pub|public|private|static|async) )*+"
-    r"(?:def|class|fn|func|function|impl|struct|enum|interface|trait) ([^\r\n]++)"
-)
 # A number that follows an unfinished line is the end of a wrapped sentence, and no list number.
 _NOT_EVIDENCE = re.compile(
     rf"{urls.IN_TEXT.pattern}|\]\([^()\s]*+\)|\[\^[^\[\]\s]++\]|(?<=[.,;)a-z])\[[0-9]{{1,3}}\]"
@@ -43,10 +33,6 @@ _SCALE = re.compile(
 _ABBREVIATION = re.compile(r" \((?=[a-z-]{0,9}[A-Z][a-z-]{0,9}[A-Z])([A-Za-z][\w-]{1,11})\)")
 _NAME = re.compile(r"\b[A-Z][a-z]{2,30}\b")
 _ITEM = re.compile(r"(?<![^\r\n])([ \t]*+)(?:[-*+•]|[0-9]{1,2}[.)]|#{2,6}) ")
-_TABLE_RULE = re.compile(r"(?<![^\r\n])\| ?:?-++:? ?\|")
-_SENTENCE_END = re.compile(r"[.!?]\s|[。！？]|\n\s*\n")
-_SENTENCE_OR_LINE_END = re.compile(r"[.!?]\s|[。！？\r\n]")
-_REACH = 300
 
 
 class Passage:
@@ -104,78 +90,43 @@ class Passage:
 class Reading:
     def __init__(self, version: Version) -> None:
         self.source, self.text, self._title = version.source, version.text, version.title or ""
-        self.is_code = bool(_CODE_FILE.search(self.source))
+        self._outline = version.derived(Outline)
+        self.is_code = self._outline.is_code
         self.whole = Passage(self.text.value)
-        self._contexts: dict[int, Passage] = {}
+        self._contexts: dict[tuple[str, ...], Passage] = {}
         self._passages: dict[Span, Passage] = {}
 
-    @cached_property
+    @property
     def first_line(self) -> int:
-        """The first line below the frontmatter."""
-        head = with_lf(self.text.value[:20_000].removeprefix(BOM))
-        return head.count("\n", 0, source_body_start(self.source, head)) + 1
-
-    @cached_property
-    def _outline(self) -> list[tuple[int, str]]:
-        """Where each heading starts, with its title and those of the headings over it. In code, each definition."""
-        text = self.text
-        if text.layout.extractor:
-            found = list(text.layout.headings)
-        elif self.is_code:
-            found = [(m.start(), len(m[1]), m[2]) for m in _DEFINITION.finditer(text.value)]
-        else:
-            start = text.line_start(self.first_line) if self.first_line <= text.line_count else len(text.value)
-            matches = _HEADING.finditer(text.value, start)
-            found = [(m.start(), len(m[1] or m[4] or "--"), m[2] or m[3]) for m in matches]
-        outline, over = [(0, "")], list[tuple[int, str]]()
-        for offset, level, title in found:
-            over = [*(entry for entry in over[-8:] if entry[0] < level), (level, title[:_REACH])]
-            outline.append((offset, "\n".join(title for _, title in over)))
-        return outline
+        return self._outline.first_line
 
     def context(self, span: Span) -> Passage:
         """Return what a reader of the span knows: the source's id and title, the headings above, its sentence."""
-        position = bisect_right(self._outline, span.start, key=lambda entry: entry[0]) - 1
-        if position not in self._contexts:
+        headings = self._outline.headings_over(span)
+        if headings not in self._contexts:
             name = re.sub(r"[/_]", " ", re.sub(r"\.[A-Za-z]\w{0,7}$", "", self.source))
-            self._contexts[position] = Passage(f"{name}\n{self._title}\n{self._outline[position][1]}")
+            self._contexts[headings] = Passage("\n".join((name, self._title, "\n".join(headings))))
         rest = "\n".join(filter(None, (self._head_of_the_table(span), self._rest_of_the_sentence(span))))
-        return Passage(f"{self._contexts[position].text}\n\n{rest}") if rest else self._contexts[position]
+        return Passage(f"{self._contexts[headings].text}\n\n{rest}") if rest else self._contexts[headings]
 
     def _head_of_the_table(self, span: Span) -> str:
         """Return the header above a row, and what its caption says of the scale, such as "in millions"."""
-        text, value = self.text, self.text.value
-        if self.source.lower().endswith((".csv", ".tsv")):
-            return value[: min(text.line_end(1), 10 * _REACH)] if span.start_line > 1 else ""
-        start = text.line_start(span.start_line)
-        if not value.startswith("|", start):
+        header, value = self._outline.header_line(span.start_line), self.text.value
+        if header is None:
             return ""
-        position = bisect_right(self._table_rules, span.start_line + 1) - 1
-        if position < 0 or (header := self._table_rules[position] - 1) < 1:
-            return ""
-        start, end = text.line_start(header), text.line_end(header)
-        scales = (match[0] for match in _SCALE.finditer(value, max(0, start - _REACH), start) if not match["share"])
-        return "\n".join([*scales, value[start : min(end, start + 10 * _REACH)]])
-
-    @cached_property
-    def _table_rules(self) -> list[int]:
-        """The line below each table's header."""
-        return [self.text.line_at(match.start()) for match in _TABLE_RULE.finditer(self.text.value)]
+        start, end = self.text.line_start(header), self.text.line_end(header)
+        scales = (match[0] for match in _SCALE.finditer(value, max(0, start - REACH), start) if not match["share"])
+        return "\n".join([*scales, value[start : min(end, start + 10 * REACH)]])
 
     def _rest_of_the_sentence(self, span: Span) -> str:
         """Return the sentence around a span that a quote has narrowed, since the claim is about all of it."""
-        text, value = self.text, self.text.value
-        if span.start <= text.line_start(span.start_line) and span.end >= text.line_end(span.end_line):
+        around, value = self._outline.sentence_around(span), self.text.value
+        if around is None:
             return ""
-        ends = _SENTENCE_END if text.layout.pages else _SENTENCE_OR_LINE_END
-        first, last = max(0, span.start - _REACH), min(len(value), span.end + _REACH)
-        start = max((match.end() for match in ends.finditer(value, first, span.start)), default=first)
-        end = match.end() if (match := ends.search(value, max(span.start, span.end - 1), last)) else last
-        return (
-            value[start:end]
-            if span.end - span.start < _REACH
-            else f"{value[start : span.start]} {value[span.end : end]}"
-        )
+        start, end = around
+        if span.end - span.start < REACH:
+            return value[start:end]
+        return f"{value[start : span.start]} {value[span.end : end]}"
 
     @cached_property
     def abbreviations(self) -> dict[str, set[str]]:

@@ -1,0 +1,1 @@
+"""What a judge is given to read: a claim and its evidence, each with its context."""

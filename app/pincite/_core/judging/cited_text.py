@@ -1,0 +1,60 @@
+"""Writes out a span with its context, as a person would need it to check a claim."""
+
+import csv
+from collections.abc import Iterator
+
+from pincite._core.judging.tables import as_sentence, cells_of, is_rule
+from pincite._core.locating.context import REACH, Outline
+from pincite._core.model.evidence import Version
+from pincite._core.model.text import Span
+
+_LONGEST_ROW = 10 * REACH
+
+
+def setting_of(version: Version, span: Span) -> str:
+    """Return the title, headings and lead-ins that stand over a span, to be read in front of it."""
+    outline = version.derived(Outline)
+    parts = [(version.title or "")[:REACH], *outline.headings_over(span), *outline.lead_ins(span)]
+    named = dict.fromkeys(filter(None, (part.strip(" \t#*_:：") for part in parts)))
+    return "".join(f"{part}: " for part in named)
+
+
+def text_of(version: Version, span: Span) -> str:
+    """Return a span's text, widened to whole sentences, with each row of a table as a sentence."""
+    text, outline = version.text, version.derived(Outline)
+    start, end = outline.sentence_around(span) or (span.start, span.end)
+    cited = text.value[start:end]
+    if outline.is_code or not (outline.is_one_table or "|" in cited or outline.header_line(span.start_line)):
+        return cited
+    return "\n".join(_lines(version, text.span(start, end)))
+
+
+def whole_text(version: Version) -> str:
+    return text_of(version, version.text.whole())
+
+
+def _lines(version: Version, span: Span) -> Iterator[str]:
+    text, outline = version.text, version.derived(Outline)
+    headers: dict[int, list[str]] = {}
+    for number in range(span.start_line, span.end_line + 1):
+        start, end = text.line_start(number), text.line_end(number)
+        header = outline.header_line(number)
+        if header is None or end - start > _LONGEST_ROW:
+            yield text.value[max(start, span.start) : min(end, span.end)]
+            continue
+        if header not in headers:
+            headers[header] = _cells(version, header)
+        cells = _cells(version, number)
+        if number == header and span.end_line <= header + 1:
+            yield "; ".join(cells)  # no row is cited, so the header is all that there is
+        elif number != header and any(cells) and not is_rule(cells):
+            yield as_sentence(headers[header], cells)
+
+
+def _cells(version: Version, line: int) -> list[str]:
+    start = version.text.line_start(line)
+    row = version.text.value[start : min(version.text.line_end(line), start + _LONGEST_ROW)]
+    if not version.derived(Outline).is_one_table:
+        return cells_of(row)
+    separator = "\t" if version.source.lower().endswith(".tsv") else ","
+    return [cell.strip() for cell in next(csv.reader([row], delimiter=separator), [])]
