@@ -16,7 +16,7 @@ from pathlib import Path
 from statistics import mean, quantiles
 
 import beir
-from harness import BENCH, rows, scratch_store
+from harness import BENCH, WITHOUT_JUDGE, rows, scratch_store
 
 from pincite._core.inputs.sources import SourceInput
 from pincite._schemas.ask import AskInput
@@ -41,7 +41,7 @@ class Bench:
     def wiki(self, documents):
         self.wikis += 1
         name = f"ask{self.wikis}"
-        wiki_admin.put(self.store, BENCH, name, WikiInput(language=self.language))
+        wiki_admin.put(self.store, BENCH, name, WikiInput(language=self.language, **WITHOUT_JUDGE))
         for batch in uploads.batches(SourceInput(**document).upload() for document in documents):
             uploads.put(self.store, BENCH, name, batch)
         upkeep.merge(self.store, name)

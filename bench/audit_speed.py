@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 
 import psycopg
-from harness import BENCH, pincite, scratch_store, timed
+from harness import BENCH, WITHOUT_JUDGE, pincite, scratch_store, timed
 from psycopg.conninfo import make_conninfo
 
 from pincite._schemas.retraction import RetractionInput
@@ -65,7 +65,7 @@ def new_store(server, name):
         owner.execute("SELECT pg_reload_conf()")
     connections.upgrade(url := make_conninfo(server, dbname=name))
     store = Store(replace(Settings.from_environment(), database_url=url, embedder=None))
-    wiki_admin.put(store, BENCH, "papers", WikiInput())
+    wiki_admin.put(store, BENCH, "papers", WikiInput(**WITHOUT_JUDGE))
     return store
 
 

@@ -19,7 +19,7 @@ from unittest.mock import patch
 
 import psycopg
 from beir import load
-from harness import BENCH, pincite, scratch_store, served
+from harness import BENCH, WITHOUT_JUDGE, pincite, scratch_store, served
 
 from pincite._core.inputs.sources import SourceInput
 from pincite._schemas.wikis import WikiInput
@@ -89,7 +89,7 @@ def against_a_plain_insert(lines, writes):
     chance, gated, plain = random.Random(1), [], []
     with Store(Settings.from_environment()) as store:
         for name in ("gated", "plain"):
-            wiki_admin.put(store, BENCH, name, WikiInput())
+            wiki_admin.put(store, BENCH, name, WikiInput(**WITHOUT_JUDGE))
             texts = [SourceInput(id=source, text="\n".join(own)).upload() for source, own in lines.items()]
             uploads.put(store, BENCH, name, texts)
         ids = [wikis.load(store, name).id for name in ("gated", "plain")]

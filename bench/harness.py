@@ -14,6 +14,8 @@ import httpx2
 from pincite._store.callers import Caller
 
 BENCH = Caller("bench", "admin")
+WITHOUT_JUDGE = {"policy": {"severity": {"claim-unsupported": "off"}}}
+"""A wiki's settings. The judge has benchmarks of its own, and its time would hide all else."""
 
 
 def rows(path):
@@ -56,6 +58,7 @@ def served(wiki):
                 time.sleep(0.05)
             url, headers = f"{line.split()[2]}/v1/wikis/{wiki}", {"Authorization": f"Bearer {token}"}
             with httpx2.Client(base_url=url, headers=headers, timeout=600, trust_env=False) as client:
+                client.put(url, json=WITHOUT_JUDGE).raise_for_status()
                 yield client
         finally:
             server.terminate()

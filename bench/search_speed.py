@@ -16,7 +16,7 @@ from pathlib import Path
 import beir
 import numpy as np
 import psycopg
-from harness import BENCH, scratch_store
+from harness import BENCH, WITHOUT_JUDGE, scratch_store
 from pgvector.psycopg import register_vector
 from rank_bm25 import BM25Okapi
 
@@ -60,7 +60,7 @@ class Bench:
 
     def grow(self, name, size):
         """A wiki of its own for each size, so that the sizes can take turns."""
-        wiki_admin.put(self.store, BENCH, name, WikiInput())
+        wiki_admin.put(self.store, BENCH, name, WikiInput(**WITHOUT_JUDGE))
         while len(self.texts) < size:
             text = ""
             while len(text) < 600:

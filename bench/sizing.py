@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import psycopg
 from fastapi.testclient import TestClient
-from harness import pincite, rows, scratch_store
+from harness import WITHOUT_JUDGE, pincite, rows, scratch_store
 
 from pincite._models.embedder import Embedder, LazyEmbedder
 from pincite._models.embedder_settings import EmbedderSettings
@@ -120,7 +120,7 @@ def main():
         store.embedder = LazyBagOfWords(EmbedderSettings("words"))
         headers = {"Authorization": f"Bearer {pincite('token', 'create', '--role', 'admin')}"}
         with store, TestClient(create_app(store), headers=headers) as client:
-            client.put(WIKI, json={}).raise_for_status()
+            client.put(WIKI, json=WITHOUT_JUDGE).raise_for_status()
             scales = Scales(store, owner)
             write_sources(client, scales, sources)
             write_pages(client, scales, cited)

@@ -10,7 +10,7 @@ import statistics
 import time
 
 from fastapi.testclient import TestClient
-from harness import BENCH, scratch_store, timed
+from harness import BENCH, WITHOUT_JUDGE, scratch_store, timed
 
 from pincite._app.server import create_app
 from pincite._core.inputs.sources import SourceInput
@@ -59,7 +59,7 @@ def fill(store, wiki, size):
         for batch in uploads.batches(SourceInput(id=name, text=text).upload() for name, text in texts.items()):
             uploads.put(store, BENCH, wiki, batch)
 
-    wiki_admin.put(store, BENCH, wiki, WikiInput())
+    wiki_admin.put(store, BENCH, wiki, WikiInput(**WITHOUT_JUDGE))
     acts = range(size // PAGES_PER_SOURCE)
     put(acts)
     for page in range(size):

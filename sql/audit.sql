@@ -4,14 +4,20 @@ CREATE SCHEMA IF NOT EXISTS audit;
 
 CREATE OR REPLACE VIEW audit.claims AS
 SELECT r.wiki, r.kind AS document_kind, r.name::text AS document_id, r.revision, r.is_current, c.claim_id, c.text,
-       c.status, c.reason, r.author, r.created_at, c.claim AS position, c.line
+       c.status, c.reason, r.author, r.created_at, c.claim AS position, c.line,
+       EXISTS (
+           SELECT FROM score_queue q WHERE (q.wiki_id, q.document_id, q.revision, q.claim) = (c.wiki_id, c.document_id, c.revision, c.claim)
+       ) AS awaits_judge
 FROM claim_status c
 JOIN revision_status r USING (wiki_id, document_id, revision);
 
 CREATE OR REPLACE FUNCTION audit.claims_as_of(moment timestamptz) RETURNS SETOF audit.claims
 LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pincite, pg_temp SET jit = off AS $$
     SELECT r.wiki, r.kind, r.name::text, r.revision, true, c.claim_id, c.text, c.status, c.reason, r.author, r.created_at,
-           c.claim, c.line
+           c.claim, c.line,
+           EXISTS (
+               SELECT FROM score_queue q WHERE (q.wiki_id, q.document_id, q.revision, q.claim) = (c.wiki_id, c.document_id, c.revision, c.claim)
+           )
     FROM (
         SELECT DISTINCT ON (wiki_id, document_id) wiki_id, document_id, wiki, kind, name, revision, author, created_at
         FROM revision_status WHERE created_at <= moment ORDER BY wiki_id, document_id, revision DESC
@@ -116,10 +122,10 @@ JOIN claim_status c USING (wiki_id, document_id, revision);
 
 CREATE OR REPLACE VIEW audit.verdicts AS
 SELECT r.wiki, r.kind AS document_kind, r.name::text AS document_id, r.revision, r.is_current, cl.claim_id,
-       cl.text AS claim_text, s.judge, s.score::integer, r.created_at
-FROM claim_scores s
-JOIN claims cl USING (wiki_id, document_id, revision, claim)
-JOIN revision_status r USING (wiki_id, document_id, revision);
+       cl.text AS claim_text, cl.judge, cl.score::integer, coalesce(cl.scored_late_at, r.created_at) AS created_at
+FROM assessed_claims cl
+JOIN revision_status r USING (wiki_id, document_id, revision)
+WHERE cl.judge IS NOT NULL;
 
 CREATE OR REPLACE VIEW audit.reviews AS
 SELECT w.name AS wiki, h.hold_id AS review_id, h.slug::text, h.modes, h.findings, h.author, h.created_at,

@@ -38,6 +38,7 @@ BEGIN
             ('cited', 'Whether the answer cites this source.'),
             ('claim_id', 'The claim''s id. Null for a page-level pin.'),
             ('claim_text', 'The claim, without its markers. Null for a page-level pin.'),
+            ('claims.awaits_judge', 'Whether it is in the judge''s queue now, even in claims_as_of.'),
             ('claims.reason', 'The rule behind the status. Null when verified.'),
             ('claims.text', 'The claim, without its markers.'),
             ('created_at', 'When the row was written.'),

@@ -61,7 +61,7 @@ BEGIN
           AND table_name IN ('wikis', 'tokens', 'sources', 'versions', 'retractions', 'reinstatements', 'spans', 'anchors',
                              'documents', 'revisions', 'claims', 'citations', 'refusals', 'edges', 'answers', 'retrievals',
                              'idempotency_keys', 'notices', 'verdicts', 'claim_scores', 'holds', 'decisions', 'overrides',
-                             'repeats')
+                             'repeats', 'late_scores')
           AND column_name NOT IN ('created_at', 'began_at', 'current_version', 'current_revision', 'seal', 'erased_at')
         GROUP BY table_name
     LOOP
@@ -71,7 +71,7 @@ BEGIN
     EXECUTE format('GRANT UPDATE (revoked_at, expires_at) ON tokens TO %I', app);
     EXECUTE format('GRANT UPDATE (archived_at, path) ON sources TO %I', app);
     EXECUTE format('GRANT UPDATE (archived_at, link_keys, links_to, path, imported_revision) ON documents TO %I', app);
-    EXECUTE format('GRANT INSERT, UPDATE, DELETE ON companions, unpinnable_paths, embedding_queue TO %I', app);
+    EXECUTE format('GRANT INSERT, UPDATE, DELETE ON companions, unpinnable_paths, embedding_queue, score_queue TO %I', app);
     EXECUTE format('GRANT INSERT, DELETE ON entries, segments, postings, fresh_entries, dead_entries, vectors TO %I', app);
     EXECUTE format('GRANT INSERT, DELETE ON sessions, sign_in_links TO %I', app);
     EXECUTE format('GRANT USAGE ON SEQUENCE entries_entry_id_seq TO %I', app);

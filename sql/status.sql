@@ -91,11 +91,20 @@ END;
 -- Claims -----------------------------------------------------------------------------------------------------------
 
 -- Each claim with its own reason: why it is unverified, whatever its citations say. Status reads claims only through
--- this, so a row that changes that reason after the claim was written is joined here, if happened_by(its time, $1).
+-- this, so a row that changes that reason after the claim was written is joined here.
 SELECT define_view_with_history('assessed_claims', $$
     SELECT cl.wiki_id, cl.document_id, cl.revision, cl.claim, cl.claim_id, cl.text, cl.heading, cl.line,
-           cl.body_start, cl.body_end, cl.reason AS own_reason
+           cl.body_start, cl.body_end, CASE WHEN late.claim IS NULL THEN cl.reason ELSE late.reason END AS own_reason,
+           coalesce(late.judge, first.judge) AS judge, CASE WHEN late.judge IS NULL THEN first.score ELSE late.score END AS score,
+           CASE WHEN late.judge IS NOT NULL THEN late.created_at END AS scored_late_at
     FROM claims cl
+    LEFT JOIN claim_scores first USING (wiki_id, document_id, revision, claim)
+    LEFT JOIN LATERAL (
+        SELECT * FROM late_scores l
+        WHERE (l.wiki_id, l.document_id, l.revision, l.claim) = (cl.wiki_id, cl.document_id, cl.revision, cl.claim)
+          AND happened_by(l.created_at, $1)
+        ORDER BY l.late_score_id DESC LIMIT 1
+    ) late ON true
 $$);
 
 -- Why a claim is unverified, or null if it is not. `citations` is how many it has.

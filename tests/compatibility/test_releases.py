@@ -30,6 +30,14 @@ ORDER BY 1
 """
 
 
+def assert_unread_claims_wait(wiki):
+    """What a release verified with no judge is marked as waiting, and keeps its status meanwhile."""
+    scored = {row["claim_id"] for row in wiki.audit("verdicts") if row["score"] is not None}
+    verified = [row for row in wiki.audit("claims") if row["is_current"] and row["status"] == "verified"]
+    assert verified and all(row["awaits_judge"] == (row["claim_id"] not in scored) for row in verified)
+    assert wiki.get("")["pending_scores"] >= sum(row["awaits_judge"] for row in verified)
+
+
 def assert_reads_as_recorded(url, dump):
     recorded, now = defaultdict(list), audit_rows(url)
     for line in gzip.decompress(dump.with_suffix(".audit.jsonl.gz").read_bytes()).splitlines():
@@ -53,6 +61,7 @@ def assert_reads_as_recorded(url, dump):
             if row["wiki"] == "shop" and not row.get("erased_at") and not row["source_id"].startswith("n/1"):
                 assert wiki.get(f"/sources/{quote(row['source_id'])}", v=row["version"])["text"] == row["text"]
         assert wiki.search("gift cards", mode="bm25", kinds=["claim"])
+        assert_unread_claims_wait(wiki)
         # Its counters go on from where they were.
         wiki.page("new", "Gift cards are final. ^[policy.md:5]")
         wiki.retract("policy.md")

@@ -2,9 +2,14 @@
 
 import json
 import threading
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+
+from pincite._core.model.judging import Pair
+from pincite._models import judge
+from pincite._models.nli import NliBackend
 
 
 def by_containment(claim, evidence):
@@ -50,3 +55,40 @@ def _judge_endpoint(monkeypatch):
             monkeypatch.setenv(f"PINCITE_JUDGE{name}", value)
         yield server
         server.shutdown()
+
+
+class Agreeable:
+    """Stands in for the default model, and finds every claim supported. Most tests are about something else."""
+
+    name, identity, window = "agreeable", "agreeable", 2**40
+
+    def statements(self, claim):
+        return [claim]
+
+    def reads(self, pair):
+        return True
+
+    def read(self, readings):
+        return [2] * len(readings)
+
+
+@pytest.fixture(name="agreeable_judge", scope="session", autouse=True)
+def _agreeable_judge():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(judge, "NliBackend", lambda model: Agreeable() if model == "nli" else NliBackend(model))
+        yield
+
+
+@cache
+def default_judge():
+    """Return the real default judge, with its model loaded."""
+    loaded = judge.Judge(NliBackend("nli"))
+    assert loaded.score([Pair("It rains.", "It rains.")]) == [2]
+    return loaded
+
+
+@pytest.fixture(name="real_judge")
+def _real_judge(monkeypatch):
+    """Gives the real default judge to every store that is opened from now on."""
+    monkeypatch.setattr(judge, "load", lambda settings: default_judge())
+    return default_judge()

@@ -41,7 +41,7 @@ def serve(
     link: Annotated[bool, typer.Option(help="Print a link that signs you in as an admin.")] = True,
     log_format: _Logs = LogFormat.AUTO,
 ) -> None:
-    """Serve the web app, REST and MCP, and make vectors in the background. Prints a link that signs you in."""
+    """Serve the web app, REST and MCP, and do a worker's jobs in the background. Prints a link that signs you in."""
     _serve(host, port, works=worker, invites=link, log_format=log_format)
 
 
@@ -63,7 +63,7 @@ def demo_and_serve(
 
 @app.command(rich_help_panel="Run")
 def worker(log_format: _Logs = LogFormat.AUTO) -> None:
-    """Make vectors and tidy the keyword index, for servers started with --no-worker. Any number may run."""
+    """Make vectors, score claims and tidy the keyword index, for servers with --no-worker. Any number may run."""
     from pincite._app import worker
     from pincite._store.store import Store
 

@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from pincite._core.model.errors import SetupError
+from pincite._store import background
 from pincite._store.database import revival
 from pincite._store.database.embedded import Embedded
+from pincite._store.judging import score_queue
 from pincite._store.search import upkeep, vectors
 from pincite._store.settings import Settings
 from pincite._store.store import Store
@@ -21,7 +23,8 @@ _log = logging.getLogger(__name__)
 def running(store: Store, settings: Settings, with_upkeep: bool = True) -> Iterator[None]:
     """At the end, a batch has a moment to finish. One that does not is given back, for another worker to take."""
     stop = threading.Event()
-    threads = upkeep.start(store, stop) if with_upkeep else []
+    jobs = [*upkeep.jobs(store), *score_queue.jobs(store)] if with_upkeep else []
+    threads = [background.start(store, stop, job) for job in jobs]
     if not settings.database_url:
         threads.append(threading.Thread(target=revival.watch, args=(Embedded(settings), stop), daemon=True))
         threads[-1].start()

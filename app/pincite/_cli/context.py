@@ -70,6 +70,11 @@ def keep_up(store: "Store", wiki: str, embed: bool = True) -> None:
     from pincite._store import wikis
     from pincite._store.search import upkeep
 
+    if waiting := wikis.describe(store, operator(), wiki).pending_scores:
+        note(
+            f"Claims that wait for the judge: {waiting:,}. Unless a server is running, run: pincite judge {wiki}",
+            "yellow",
+        )
     try:
         made = upkeep.catch_up(store, operator(), wiki, progress, embed)
     except NoEmbedder as why:

@@ -5,7 +5,7 @@ import sys
 import textwrap
 
 from pincite._cli.context import keep_up, open_store, operator
-from pincite._cli.display import show_affected, show_findings, show_hits
+from pincite._cli.display import show_affected, show_findings, show_hits, show_notices
 from pincite._cli.output import Format, count, progress, say, table
 from pincite._core.inputs.answers import AnswerClaim, AnswerInput
 from pincite._core.inputs.claims import Support
@@ -34,6 +34,7 @@ Return shipping is always free. ^[shipping-promise.md:2]
 Refunds are paid within 2 working days. ^[returns-policy.md:6]
 Gift cards can be refunded in cash. ^[returns-policy.md:9-7]
 """
+_REVERSED = "Gift cards can be exchanged for cash. ^[returns-policy.md:8]"
 _QUESTIONS = ("How long do I have to send goods back?", "Is there a restocking fee?")
 _RETRACTED, _REASON = "fee-memo.md", "Finance withdrew the memo: the fee was never approved."
 _AUDIT = "SELECT question, claim_text, source_id, reason FROM audit.answers_citing_retracted WHERE wiki = '{wiki}'"
@@ -48,6 +49,7 @@ def demo() -> str:
     with open_store() as store:
         wiki = _create_wiki(store)
         _refuse_a_page(store, wiki)
+        _catch_a_reversal(store, wiki)
         _write_pages(store, wiki)
         _answer_questions(store, wiki)
         _retract(store, wiki)
@@ -82,8 +84,17 @@ def _refuse_a_page(store: Store, wiki: str) -> None:
     say(f"Rolled back: the wiki has {count(counts.pages, 'page')} and {count(counts.claims, 'claim')}.")
 
 
+def _catch_a_reversal(store: Store, wiki: str) -> None:
+    _step("2. It tries a claim that has its source's words and the opposite sense. The judge reads both.")
+    say(f"    {_REVERSED}\n")
+    page = pages.put(store, operator(), wiki, "returns", _REVERSED.encode(), dry_run=True).page
+    show_findings(page.findings, {"returns": "returns.md"}, every=True)
+    show_notices(page.notices)
+    say(f"It would land as {page.status}, and search serves only what is verified.")
+
+
 def _write_pages(store: Store, wiki: str) -> None:
-    _step("2. The mended pages land. Each claim is tied to its lines.")
+    _step("3. The mended pages land. Each claim is tied to its lines.")
     for slug in imports.import_folder(store, operator(), wiki, resources.EXAMPLE, progress).landed:
         for claim in pages.get(store, operator(), wiki, slug).claims:
             say(f"[{claim.status}] {slug}: {claim.text}")
@@ -91,7 +102,7 @@ def _write_pages(store: Store, wiki: str) -> None:
 
 
 def _answer_questions(store: Store, wiki: str) -> None:
-    _step("3. An app searches, and records each answer with the claim that it rests on.")
+    _step("4. An app searches, and records each answer with the claim that it rests on.")
     for question in _QUESTIONS:
         say(f"? {question}")
         results = query.search(store, operator(), wiki, SearchInput(query=question, limit=1, kinds=["claim"]))
@@ -105,7 +116,7 @@ def _answer_questions(store: Store, wiki: str) -> None:
 
 
 def _retract(store: Store, wiki: str) -> None:
-    _step(f"4. {_RETRACTED} is retracted, and search stops serving it at once.")
+    _step(f"5. {_RETRACTED} is retracted, and search stops serving it at once.")
     affected, _ = retractions.retract(store, operator(), wiki, RetractionInput(source=_RETRACTED, reason=_REASON))
     show_affected("Retracted", affected)
     hits = query.search(store, operator(), wiki, SearchInput(query=_QUESTIONS[1])).hits
@@ -114,7 +125,7 @@ def _retract(store: Store, wiki: str) -> None:
 
 
 def _audit(store: Store, wiki: str) -> None:
-    _step("5. Which answers cited the retracted document? One query:")
+    _step("6. Which answers cited the retracted document? One query:")
     statement = _AUDIT.format(wiki=wiki)
     say(f"    {statement}\n")
     result = audit.run_sql(store, operator(), statement)

@@ -39,7 +39,7 @@ def eval_(
         raise WrongUsage("Name a folder, or a stored wiki with --wiki.")
     given = thresholds_in_file(thresholds) if thresholds else None
     if suite == "full" and not Settings.from_environment().judge:
-        raise SetupError("The full suite needs a judge. Set PINCITE_JUDGE, for example to nli.")
+        raise SetupError("The full suite needs a judge, and PINCITE_JUDGE is none.")
     drawing = Sample(sample, seed) if suite == "full" else None
     report = _of_folder(folder, drawing, given) if folder else _of_wiki(wiki or "", drawing, given)
     if format is Format.JSON:

@@ -11,7 +11,7 @@ import typer
 
 from pincite._cli.context import DryRun, Every, open_store, operator
 from pincite._cli.display import show_counts, show_findings, show_for_github, show_notices, show_reason
-from pincite._cli.output import Format, FormatOption, count, emit, progress, say
+from pincite._cli.output import Format, FormatOption, count, emit, note, progress, say
 from pincite._core.model.errors import WrongUsage
 from pincite._core.model.findings import has_errors
 from pincite._core.model.text import LINE_END
@@ -34,6 +34,7 @@ def lint(
     manifest: Annotated[Path | None, typer.Option(help="Also check the figures of a deliverable.")] = None,
     contract: Annotated[str | None, typer.Option(help="In place of the one in pincite.toml.")] = None,
     fix: Annotated[bool, typer.Option("--fix", help="Mend the citations for which one answer clearly fits.")] = False,
+    judge: Annotated[bool, typer.Option("--judge", help="Also have the judge read each claim of the folder.")] = False,
     dry_run: DryRun = False,
     every: Every = False,
     format: Annotated[
@@ -43,10 +44,12 @@ def lint(
     """Run the rules on a folder, with no database, model or network; or on a stored wiki."""
     if (folder and wiki) or (wiki and contract) or not (folder or wiki or manifest):
         raise WrongUsage("Name a folder (which may take --contract), or a stored wiki with --wiki, or a --manifest.")
+    if judge and not folder:
+        raise WrongUsage("--judge reads the pages of a folder, so name one. For a stored wiki, run `pincite judge`.")
     fixed = _fix(folder, contract, dry_run, show=format == "text") if fix else None
     if dry_run and not fix:
         raise WrongUsage(_FIX_NEEDS_A_FOLDER)
-    linted = _run_rules(folder, contract, wiki, manifest)
+    linted = _run_rules(folder, contract, wiki, manifest, judge)
     paths = {page: str((folder or Path()) / path) for page, path in linted.paths.items()}
     if format == "json":
         _emit(linted, fixed, dry_run)
@@ -57,10 +60,14 @@ def lint(
         _show_totals(linted, count(linted.pages, "page") if folder or wiki else str(manifest))
         if folder:
             _show_fixes(linted, fixed, dry_run)
+            if not judge:
+                note("No model read the claims. To check that each source says what is claimed, add --judge.")
     raise typer.Exit(has_errors(linted.findings))
 
 
-def _run_rules(folder: Path | None, contract: str | None, wiki: str | None, manifest: Path | None) -> Linted:
+def _run_rules(
+    folder: Path | None, contract: str | None, wiki: str | None, manifest: Path | None, judge: bool
+) -> Linted:
     with ExitStack() as opened:
         # Only a stored wiki, or a manifest that names one, needs the database.
         store = cache(lambda: opened.enter_context(open_store()))
@@ -73,6 +80,10 @@ def _run_rules(folder: Path | None, contract: str | None, wiki: str | None, mani
         linted = Linted([], {}, [], None, None)
         if folder:
             linted = linting.lint(Folder(folder, contract))
+            if judge:
+                from pincite._cli.judging import add_scores
+
+                add_scores(linted, Folder(folder, contract))
             # The finding of a file that is no page has the file's path in place of a slug.
             linted.paths = {finding.page: finding.page for finding in linted.findings if finding.page} | linted.paths
         elif wiki:

@@ -53,6 +53,7 @@ class Claim(BaseModel):
     judge: str | None = Field(default=None, description="The model that was given it. Null if no judge ran.")
     score: int | None = Field(default=None, description="0 unsupported, 1 partly, 2 supported. Null if not judged.")
     overridden: str | None = Field(default=None, description="Why a reviewer accepted a finding on it.")
+    awaits_judge: bool = Field(default=False, description="It is in the judge's queue now.")
 
 
 class Document(BaseModel):
@@ -264,6 +265,7 @@ class Wiki(WikiSummary):
     embedder: str | None = Field(description="The model that made the wiki's vectors.")
     pending_embeddings: int = Field(description="Entries that wait for a vector. 0 when the embedder is `none`.")
     failed_embeddings: int = Field(description="Entries that the model refused. `pincite reindex` tries them again.")
+    pending_scores: int = Field(default=0, description="Claims that wait for the judge.")
     notices: Notices = []
 
 

@@ -12,6 +12,7 @@ from pincite._models.chat import ModelSettings
 from pincite._models.embedder_settings import DEFAULT_EMBEDDER, EmbedderSettings
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8000
+DEFAULT_JUDGE = "nli"
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Settings:
     llm: ModelSettings | None = None
     """Drafts the answers of `ask`."""
     judge: ModelSettings | None = None
+    """None leaves the claims that this process writes to another's judge."""
     rate_limit: int = limits.REQUESTS_A_MINUTE
 
     @classmethod
@@ -33,10 +35,11 @@ class Settings:
         def get(name: str) -> str | None:
             return os.environ.get(f"PINCITE_{name}", "").strip() or None
 
-        def model(name: str) -> ModelSettings | None:
+        def model(name: str, default: str | None = None) -> ModelSettings | None:
             named, url = get(name), get(f"{name}_URL")
             if url and not named:
                 raise SetupError(f"PINCITE_{name}_URL is set, so PINCITE_{name} must name the endpoint's model.")
+            named = named or default
             return ModelSettings(named, url, get(f"{name}_KEY")) if named and named.lower() != "none" else None
 
         # PostgreSQL will not run as root, and its stand-in cannot enter root's home.
@@ -58,6 +61,6 @@ class Settings:
             base_url=(get("BASE_URL") or "").rstrip("/") or None,
             embedder=None if embedder.model.lower() == "none" else embedder,
             llm=model("LLM"),
-            judge=model("JUDGE"),
+            judge=model("JUDGE", DEFAULT_JUDGE),
             rate_limit=int(rate_limit),
         )

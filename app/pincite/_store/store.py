@@ -17,6 +17,8 @@ class Store:
         self.embedder = LazyEmbedder(settings.embedder)
         self.llm = Chat(settings.llm) if settings.llm else None
         self.judge = judge.load(settings.judge) if settings.judge else None
+        self.recent_scores: dict[tuple[int, str, str], int] = {}
+        """By wiki, judge and digest, what the gate has had scored. A dry run's scores are kept nowhere else."""
         self.contracts: dict[str, Contract] = {}
         """Each wiki's, as last seen."""
         self.leases: set[tuple[int, tuple[int, ...]]] = set()

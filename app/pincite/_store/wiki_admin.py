@@ -9,6 +9,7 @@ from pincite._schemas import replies
 from pincite._schemas.wikis import DroppedWiki, WikiInput
 from pincite._store import wikis
 from pincite._store.callers import Caller, operation
+from pincite._store.judging import score_queue
 from pincite._store.search import index
 from pincite._store.store import Store
 
@@ -30,6 +31,7 @@ def put(store: Store, caller: Caller, wiki: str, given: WikiInput, only_new: boo
         if not created:
             changed = policy if given.policy else None
             tx.run("wikis.change", wiki=stored.id, contract=given.contract, reason=given.reason, policy=changed)
+            score_queue.follow_policy(tx, stored.id, stored.policy, given.policy or stored.policy)
         if given.language and given.language != stored.language:
             tx.run("wikis.set_language", wiki=stored.id, language=given.language)
             index.rebuild(tx, stored.id, given.language)

@@ -46,6 +46,7 @@ class _DescriptionRow(replies.WikiSummary, replies.Counts):
     pending_embeddings: int
     failed_embeddings: int
     embedding_error: str | None
+    pending_scores: int
 
 
 def _wiki(row: _WikiRow | None, name: str) -> Wiki:

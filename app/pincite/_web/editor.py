@@ -7,6 +7,7 @@ from starlette.responses import Response
 from pincite._core.model import limits
 from pincite._core.model.errors import NotFound, PinciteError, PreconditionFailed, PreconditionRequired
 from pincite._core.model.findings import Finding, Fix, Refused
+from pincite._core.model.judging import UNJUDGED
 from pincite._core.model.names import path_name
 from pincite._core.model.text import BOM, with_lf
 from pincite._schemas import replies
@@ -42,6 +43,8 @@ class Editor:
     indirect: int = 0
     """Claims whose support came through an edge or a claim, which is lost if their paragraphs are edited."""
     checked: bool = False
+    judging: bool = False
+    """The judge may have more to say, so the browser asks again."""
     findings: list[Finding] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     pins: Fix | None = None
@@ -68,8 +71,8 @@ def _taken(slug: str) -> str:
     return f"There is a page {slug!r} already. Choose another slug, or edit that page."
 
 
-def _check(visit: Visit, editor: Editor) -> None:
-    """On the text as it is typed, so that each fix's offsets are the browser's."""
+def _check(visit: Visit, editor: Editor, quick: bool = False) -> None:
+    """Check the text as it is typed, so that each fix's offsets are the browser's. `quick` waits for no judge."""
     editor.checked = True
     if not editor.markdown.strip():
         return
@@ -82,13 +85,16 @@ def _check(visit: Visit, editor: Editor) -> None:
         )
         if head and not head.archived_at:
             editor.problem = _taken(editor.slug)
-        page = pages.put(visit.store, visit.caller, visit.wiki, editor.slug or "untitled", body, dry_run=True).page
+        slug = editor.slug or "untitled"
+        page = pages.put(visit.store, visit.caller, visit.wiki, slug, body, dry_run=True, defer_judge=quick).page
         editor.findings, editor.notices = page.findings, page.notices
+        editor.judging = quick and any(claim.reason == UNJUDGED for claim in page.claims)
     except Refused as refusal:
         editor.findings = refusal.findings
     except Held as held:
         review = held.review
         editor.findings, editor.notices, editor.held = review.findings, review.why + review.notices, True
+        editor.judging = quick
     except PinciteError as error:
         editor.problem = failures.described(error)[2]
     editor.pins = pins.offer(visit.store, visit.caller, visit.wiki, editor.markdown, editor.findings)
@@ -125,7 +131,7 @@ def edit_page(visit: Visit) -> Response:
 @routes.post(WIKI + "/check", pages.put, _DRAFT_BYTES)
 def check_draft(visit: Visit) -> Response:
     editor = _posted(visit)
-    _check(visit, editor)
+    _check(visit, editor, quick="quick" in visit.form)
     return visit.show("checked" if "alone" in visit.form else "editor", editor=editor)
 
 

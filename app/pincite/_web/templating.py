@@ -18,6 +18,8 @@ _EMPHASIS = MarkdownIt("zero").enable(["emphasis", "backticks"])
 _OTHER_REASONS = {
     "unpinned": "It cites a link, whose text is not stored.",
     "synthesis": "It is marked as a synthesis.",
+    "unjudged": "No judge has read it.",
+    "language-unread": "The judge cannot read its language, or that of its evidence.",
     "overridden": "A reviewer accepted a finding on it.",
 }
 

@@ -10,9 +10,12 @@ import pytest
 import uvicorn
 
 from pincite._app.server import create_app
+from pincite._models.judge import load
+from pincite._store.settings import Settings
 from pincite._web.sign_in import link
 from tests.support import showcase
 from tests.support.callers import ADMIN
+from tests.support.judges import by_containment
 from tests.support.paths import ROOT
 from tests.support.wikis import POLICY
 
@@ -113,6 +116,24 @@ def test_a_page_is_written_with_a_fix_and_a_selection(wiki, open_tab):
     tab.goto("new")
     expect(tab.get_by_role("link", name="policy.md")).to_be_visible()
     expect(tab.get_by_text("Bring it back")).to_be_hidden()
+
+
+def test_the_rules_findings_come_at_once_and_the_judges_when_it_has_read(wiki, open_tab, judge_endpoint, monkeypatch):
+    monkeypatch.setattr(wiki.store, "judge", load(Settings.from_environment().judge))
+    may_answer = threading.Event()
+    judge_endpoint.reply = lambda claim, evidence: may_answer.wait(60) and by_containment(claim, evidence)
+    wiki.source("policy.md", POLICY)
+    tab = open_tab()
+    tab.goto("new")
+    editor, checked = tab.get_by_label("The page, in Markdown"), tab.locator("#checked")
+    editor.fill("Gift cards are not final. ^[policy.md:4]")
+    expect(checked).to_contain_text("The judge is reading")
+    editor.fill("Gift cards are not final. ^[policy.md:4] Ask us.")
+    expect(checked).to_contain_text("claim-uncited")
+    may_answer.set()
+    expect(checked).to_contain_text("claim-unsupported")
+    expect(checked).not_to_contain_text("The judge is reading")
+    assert len(judge_endpoint.asked) == 1
 
 
 def test_a_notice_is_shown_on_saving_and_a_reload_does_not_save_again(wiki, open_tab):

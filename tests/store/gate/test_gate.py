@@ -1,5 +1,6 @@
 """Writing pages and answers."""
 
+from itertools import islice
 from unittest.mock import patch
 
 import psycopg
@@ -186,11 +187,13 @@ def test_archiving_a_page(wiki):
 
 
 def test_statements_do_not_grow_with_citations(wiki, store):
-    wiki.post("/sources", {"sources": [{"id": f"s{n}", "text": f"Fact {n}."} for n in range(100)]})
+    wiki.post("/sources", {"sources": [{"id": f"s{n}", "text": f"Fact {n}."} for n in range(103)]})
+
+    numbers = iter(range(103))  # each claim is new to the judge
 
     def cost(size):
         with patch.object(psycopg.Cursor, "execute", autospec=True, side_effect=psycopg.Cursor.execute) as execute:
-            wiki.page(f"p{size}", " ".join(f"Fact {n}. ^[s{n}:1]" for n in range(size)))
+            wiki.page(f"p{size}", " ".join(f"Fact {n}. ^[s{n}:1]" for n in islice(numbers, size)))
         return execute.call_count
 
     assert cost(2) >= cost(1) == cost(100) > 10

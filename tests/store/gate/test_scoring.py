@@ -42,7 +42,7 @@ def test_a_policy_raises_the_rule_or_turns_the_judge_off(judged, judge_endpoint)
 def test_a_judge_that_fails_leaves_claims_unverified_until_it_is_back(judged, judge_endpoint, store, monkeypatch):
     judge_endpoint.reply = lambda **asked: "I cannot say."
     page = judged.page("p", PAGE)
-    assert standing(page)[0] == ("claim-unsupported", "reader", None)
+    assert standing(page)[0] == ("unjudged", "reader", None)
     assert ("unjudged" in page["notices"][-1], judged.search("refunds", kinds=["claim"])) == (True, [])
     judge_endpoint.reply = by_containment
     assert (standing(page := judged.page("p", PAGE))[0], page["revision"]) == ((None, "reader", 2), 2)
@@ -78,3 +78,11 @@ def test_lint_reports_no_score_of_a_text_that_has_since_changed(judged, cli):
     judged.page("p", PAGE)
     judged.source("policy.md", POLICY.replace("are final", "may be returned"))
     assert "claim-unsupported" not in rules_of(cli("lint", "--wiki", judged.name, as_json=True).json["findings"])
+
+
+def test_a_dry_run_stores_no_score_and_the_save_after_it_asks_for_none(judged, judge_endpoint):
+    before = judged.row_counts()
+    judged.page("p", PAGE, dry_run=True)
+    assert judged.row_counts() == before
+    judged.page("p", PAGE)
+    assert (len(judge_endpoint.asked), judged.row_counts()["verdicts"]) == (2, 2)

@@ -190,7 +190,7 @@ def test_a_threshold_is_never_passed_unmeasured(offline_cli, folder, monkeypatch
     fast = offline_cli("eval", folder, as_json=True)
     assert (fast.status, fast.json["thresholds"][0]["status"]) == (0, "skipped")
     assert "citation_support_mean was not checked" in fast.err
-    monkeypatch.delenv("PINCITE_JUDGE", raising=False)
+    monkeypatch.setenv("PINCITE_JUDGE", "none")
     full = offline_cli("eval", folder, "--suite", "full")
     assert (full.status, "PINCITE_JUDGE" in full.err) == (2, True)
 

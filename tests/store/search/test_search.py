@@ -10,6 +10,7 @@ from pincite._core.model.text import Text
 from pincite._core.search.passages import LONGEST, passages
 from pincite._models.embedder import LazyEmbedder
 from pincite._models.embedder_settings import EmbedderSettings
+from pincite._store import background
 from pincite._store.search import upkeep, vectors
 from tests.support.wikis import POLICY
 
@@ -109,7 +110,7 @@ def test_the_servers_worker_drains_the_queue(wiki, store, model):
         connection.execute("DELETE FROM embedding_queue")  # what the tests before it left would take a minute
     add(wiki, {"a": "Otters swim."})
     stop = threading.Event()
-    workers = upkeep.start(store, stop)
+    workers = [background.start(store, stop, job) for job in upkeep.jobs(store)]
     try:
         deadline = time.monotonic() + 120
         while wiki.get("")["pending_embeddings"] and time.monotonic() < deadline:

@@ -4,8 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from pincite._models.embedder import LazyEmbedder, NoEmbedder, _required
+from pincite._models.embedder import LazyEmbedder, NoEmbedder
 from pincite._models.embedder_settings import DEFAULT_EMBEDDER, EmbedderSettings
+from pincite._models.files import ModelFiles
 from pincite._store.search import vectors
 from tests.support.callers import ADMIN
 
@@ -121,7 +122,7 @@ def test_reindex_changes_over_to_a_wider_model_and_mixing_is_refused(
 
 def test_the_same_model_in_a_local_folder_is_the_same_model(loaded_model, tmp_path):
     for name in ("onnx/model.onnx", "tokenizer.json"):
-        (tmp_path / name.removeprefix("onnx/")).symlink_to(_required(DEFAULT_EMBEDDER, name))
+        (tmp_path / name.removeprefix("onnx/")).symlink_to(ModelFiles(DEFAULT_EMBEDDER).require(name))
     assert LazyEmbedder(EmbedderSettings(str(tmp_path))).get().sha256 == loaded_model.get().sha256
     (tmp_path / "1_Pooling").mkdir()
     (tmp_path / "1_Pooling/config.json").write_text('{"pooling_mode_cls_token": true}')

@@ -15,7 +15,7 @@ from pincite._models.chat import ModelSettings
 from pincite._models.judge import load
 from pincite._models.windows import MOST_WINDOWS, Windows
 from pincite._store import wikis
-from pincite._store.gate import score_cache
+from pincite._store.judging import score_cache
 from pincite._store.settings import Settings
 from tests.support.judges import by_containment
 from tests.support.wikis import POLICY, write_folder
@@ -177,7 +177,6 @@ def test_verdicts_are_kept_and_failures_are_not(store, wiki, make_wiki, judge, j
         return 500 if claim == "Cats purr." else by_containment(claim, evidence)
 
     judge_endpoint.reply = reply
-    assert score_cache.scores(store, wiki_id, THREE, keep=False).new == 2
     first = score_cache.scores(store, wiki_id, THREE * 2)
     assert (first.scores, first.cached, first.new) == ({THREE[0].digest: 2, THREE[1].digest: 1}, 0, 2)
     assert "500" in first.failure

@@ -5,8 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from pincite._core.model.judging import Pair
-from pincite._models.chat import ModelSettings
-from pincite._models.judge import load
+from tests.support.judges import default_judge
 
 POLICY = "Refunds are paid within 30 days of delivery."
 CLAIMS = [
@@ -18,7 +17,7 @@ CLAIMS = [
 
 @pytest.fixture(scope="module")
 def judge():
-    return load(ModelSettings("nli"))
+    return default_judge()
 
 
 def test_it_tells_support_from_its_absence_on_any_thread(judge):

@@ -145,7 +145,7 @@ def test_scores_give_findings_and_reasons(tmp_path):
     ]
     assert "scores 1 of 2: the cited text only partly bears out" in verdict.findings[0].message
     assert "scores 0 of 2: the cited text does not bear out" in verdict.findings[1].message
-    assert verdict.reasons == dict.fromkeys((1, 2, 3), "claim-unsupported") | {4: "figure-unsupported"}
+    assert verdict.reasons == dict.fromkeys((1, 2), "claim-unsupported") | {4: "figure-unsupported"}
 
     later = check(*given)
     apply_scores(given[0], later, *given[1:], SCORES)
@@ -158,3 +158,22 @@ def test_scores_count_for_nothing_where_the_rule_is_off(tmp_path):
     verdict = check(folder.pages[0].draft, FolderEvidence(folder), SOURCE_FILES, policy, scores=SCORES)
     assert rules_of(finding.as_json() for finding in verdict.findings) == ["figure-unsupported"]
     assert verdict.reasons == {4: "figure-unsupported"}
+
+
+@pytest.mark.parametrize(
+    ("page", "said", "suggestion"),
+    [
+        (
+            "Refunds take 30 days and arrive by cheque. ^[policy.md:3]",
+            'lacks "arrive", "cheque". policy.md:3 says',
+            None,
+        ),
+        ("Gift cards are not final. ^[policy.md:4]", 'final.". policy.md:4 says "Gift cards are final."', None),
+        ("Refunds carry no restocking fee. ^[policy.md:3]", 'policy.md:8 says "There is no restocking', "policy.md:8"),
+    ],
+)
+def test_a_low_score_shows_what_is_missing_and_any_better_lines(tmp_path, page, said, suggestion):
+    folder = folder_with(tmp_path, page)
+    finding = check(folder.pages[0].draft, FolderEvidence(folder), SOURCE_FILES, Policy(), scores={0: 0}).findings[-1]
+    assert (finding.rule, finding.suggestion) == ("claim-unsupported", suggestion)
+    assert said in finding.message

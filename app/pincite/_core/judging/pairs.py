@@ -1,30 +1,65 @@
 """Pairs each claim of a draft with the text that it cites."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cache
 
 from pincite._core.judging.cited_text import setting_of, text_of, whole_text
 from pincite._core.judging.tables import as_sentence, cells_of
 from pincite._core.model.draft import Claim, Draft
-from pincite._core.model.evidence import Binding, Evidence
+from pincite._core.model.evidence import Binding, Evidence, Version
 from pincite._core.model.judging import Pair, sha256_of
+from pincite._core.model.text import Span
 from pincite._core.model.verdict import Verdict
 
 _LONGEST_FRAGMENT = 5  # words
 
 
-def pairs(draft: Draft, verdict: Verdict, evidence: Evidence) -> dict[int, Pair]:
-    """Return by position a pair for each claim that has a citation which resolved and holds."""
-    cited: dict[int, list[Binding]] = defaultdict(list)
+Cited = tuple[Version, Span | None]
+"""A version and a span of it, or None for all of it."""
+
+
+def pairs(draft: Draft, verdict: Verdict, evidence: Evidence, only: Container[int] | None = None) -> dict[int, Pair]:
+    """Return by position a pair for each claim that has a citation which resolved and holds.
+
+    With `only`, return those of these claims instead, stale or not: a source may be reverted or restored.
+    """
+    cited: dict[int, list[Cited]] = defaultdict(list)
     for citation in verdict.citations:
-        if citation.claim is not None and citation.binding.holds:
-            cited[citation.claim].append(citation.binding)
-    hashed, found = cache(sha256_of), {}
-    for position in sorted(cited):
-        if texts := list(_evidence(cited[position], evidence)):
-            found[position] = Pair(_statement(draft.claims[position]), *texts, hashed=hashed)
-    return found
+        wanted = citation.binding.holds if only is None else citation.claim in only
+        if citation.claim is not None and wanted and (place := _place_of(citation.binding, evidence)):
+            cited[citation.claim].append(place)
+    hashed = cache(sha256_of)
+    found = {position: pair_of(draft.claims[position], cited[position], hashed) for position in sorted(cited)}
+    return {position: pair for position, pair in found.items() if pair}
+
+
+def pair_of(claim: Claim, cited: Sequence[Cited], hashed: Callable[[str], str]) -> Pair | None:
+    """Return what to ask of a claim, or None if what it cites has no text. `hashed` may be a cached `sha256_of`."""
+    texts = list(_evidence(cited))
+    return Pair(_statement(claim), *texts, hashed=hashed) if texts else None
+
+
+def needing_a_score(verdict: Verdict) -> dict[int, bool]:
+    """Return the claims that only a judge's score keeps from being verified, and whether each one's citations hold."""
+    holds: dict[int, bool] = {}
+    hopeless = set(verdict.reasons)
+    for citation in verdict.citations:
+        if citation.claim is not None:
+            holds[citation.claim] = holds.get(citation.claim, True) and citation.binding.holds
+            if citation.binding.reason or citation.binding.span is None:
+                hopeless.add(citation.claim)
+    return {claim: own for claim, own in holds.items() if claim not in hopeless}
+
+
+def _place_of(binding: Binding, evidence: Evidence) -> Cited | None:
+    """Return the cited text's place in the current version if it holds, and otherwise in the version that it names."""
+    version = evidence.version(binding.source, None if binding.holds else binding.version) if binding.span else None
+    if version is None:
+        return None
+    if binding.whole:
+        return version, None
+    return version, binding.anchor[1] if binding.anchor else binding.span
 
 
 def _statement(claim: Claim) -> str:
@@ -38,25 +73,17 @@ def _statement(claim: Claim) -> str:
     return claim.text
 
 
-def _evidence(bindings: Sequence[Binding], evidence: Evidence) -> Iterator[str]:
+def _evidence(cited: Sequence[Cited]) -> Iterator[str]:
     """Yield each distinct cited text. A setting stands before the first of a run of spans that share it."""
     seen, last_setting = set(), ""
-    for binding in bindings:
-        setting, text = _with_setting(binding, evidence)
-        if text.strip() and (setting, text) not in seen:
+    for version, span in cited:
+        if span is None:
+            setting, text = "", version.derived(whole_text)
+        elif version.text[span].strip():
+            setting, text = setting_of(version, span), text_of(version, span)
+        else:
+            continue
+        if text and not text.isspace() and (setting, text) not in seen:
             seen.add((setting, text))
             yield text if setting == last_setting else setting + text
             last_setting = setting
-
-
-def _with_setting(binding: Binding, evidence: Evidence) -> tuple[str, str]:
-    # A citation holds only while the current version has its text, and that version is already loaded.
-    version = evidence.version(binding.source)
-    if version is None or binding.span is None:
-        return "", ""
-    if binding.whole:
-        return "", version.derived(whole_text)
-    if not (binding.quote or "").strip():
-        return "", ""
-    span = binding.anchor[1] if binding.anchor else binding.span
-    return setting_of(version, span), text_of(version, span)

@@ -41,3 +41,7 @@ MODEL_REPLY_BYTES = 4 * MIB
 
 HITS = 100
 LIST_ITEMS = 1_000
+
+
+CLAIMS_JUDGED_AT_ONCE = 200
+"""A write or an import with more that are new lands at once, and they are scored from the queue."""

@@ -1,5 +1,6 @@
 """Runs the rules on a draft. Every door reaches its findings through `check`."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from pincite._core.contracts import Contract
@@ -7,11 +8,12 @@ from pincite._core.editing.fixes import Fixer
 from pincite._core.model.draft import Draft, Fault, PageFile
 from pincite._core.model.evidence import Earlier, Evidence
 from pincite._core.model.findings import Finding, Fix, Severity, in_order
+from pincite._core.model.judging import SUPPORTED
 from pincite._core.model.names import shorten
 from pincite._core.model.policy import Policy
 from pincite._core.model.verdict import Verdict
 from pincite._core.rules.binding import bind_citations
-from pincite._core.rules.context import Context, Notice, Result
+from pincite._core.rules.context import Context, Result
 from pincite._core.rules.pages import wikilink_broken
 from pincite._core.rules.registry import all_rules, rules_in
 from pincite._core.rules.rule import Rule
@@ -50,7 +52,15 @@ def apply_scores(
     scores: Mapping[int, int | None],
 ) -> None:
     """Add to the verdict what the rules make of the judge's scores: by a claim's position, or None where it failed."""
-    context = Context(draft, evidence, contract, policy, scores=scores)
+    doubted = {claim for claim, score in scores.items() if score not in (None, SUPPORTED)}
+    if not doubted:
+        return
+    cited = defaultdict(list)
+    for citation in verdict.citations:
+        if citation.claim is not None and citation.claim in doubted:
+            cited[citation.claim].append(citation)
+    sound = {claim: own for claim, own in cited.items() if all(c.binding.holds and c.binding.span for c in own)}
+    context = Context(draft, evidence, contract, policy, draft.markers(), sound_citations=sound, scores=scores)
     _apply_policy(_run(rules_in("scores"), context, verdict), context, verdict)
 
 
@@ -78,16 +88,14 @@ def narrowings(
 
 
 def _run(rules: Iterable[Rule], context: Context, verdict: Verdict) -> list[Fault]:
-    """Return the faults that the rules find. What else they yield needs no policy, and goes to the verdict."""
+    """Return the faults that the rules find. Their notices need no policy, and go to the verdict."""
     faults = []
     for rule in rules:
         for result in _results(rule, context):
             if isinstance(result, Fault):
                 faults.append(result)
-            elif isinstance(result, Notice):
-                verdict.notices.append(result.message)
             else:
-                verdict.reasons.setdefault(result.claim, rule.name)
+                verdict.notices.append(result.message)
     return faults
 
 

@@ -95,11 +95,4 @@ class Notice:
     message: str
 
 
-@dataclass(frozen=True)
-class Unverified:
-    """Leaves a claim `unverified`, with the rule's name as its reason, and makes no finding."""
-
-    claim: int
-
-
-Result = Fault | Notice | Unverified
+Result = Fault | Notice

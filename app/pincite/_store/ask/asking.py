@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from pincite._core.inputs.answers import AnswerClaim, AnswerInput, AnswerSpan, Retrieved
 from pincite._core.model import limits
 from pincite._core.model.findings import Finding, Refused
+from pincite._core.model.judging import LANGUAGE_UNREAD, UNJUDGED
 from pincite._core.rules.registry import all_rules
 from pincite._models.chat import Chat, ModelFailed
 from pincite._schemas import replies
@@ -113,8 +114,10 @@ class _Asking:
         failures = {}
         for position, claim in enumerate(tried.claims):
             findings = [finding for finding in tried.findings if finding.claim == position]
-            # Under `external-urls` no claim is ever verified.
-            if claim.status != "verified" and claim.reason != "unpinned":
+            # Under `external-urls` no claim is ever verified. And the evidence's own sentences are worth giving, marked
+            # as unverified, where the judge cannot read them.
+            excused = ("unpinned",) if model else ("unpinned", UNJUDGED, LANGUAGE_UNREAD)
+            if claim.status != "verified" and not (claim.status == "unverified" and claim.reason in excused):
                 message = f"The claim would land as {claim.status}."
                 failures[position] = findings or [Finding(claim.reason or claim.status, "error", message)]
             elif model and any(all_rules()[finding.rule].reads_meaning for finding in findings):

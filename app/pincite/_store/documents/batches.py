@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from pincite._core.model import limits
+from pincite._core.model.draft import Draft
 from pincite._core.model.errors import InvalidInput
 from pincite._core.model.findings import Finding, Refused
 from pincite._core.model.names import path_name
@@ -14,6 +16,11 @@ from pincite._store.gate.request import (
     Write,
 )
 from pincite._store.store import Store
+
+
+def are_many(drafts: Iterable[Draft]) -> bool:
+    """Return whether these pages have too many claims to wait for the judge."""
+    return sum(len(draft.claims) for draft in drafts) > limits.CLAIMS_JUDGED_AT_ONCE
 
 
 def write_all(

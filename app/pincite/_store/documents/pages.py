@@ -48,14 +48,17 @@ def put(
     page: bytes | PageInput,
     replacing: Replacing = NO_PAGE,
     dry_run: bool = False,
+    defer_judge: bool = False,
 ) -> SavedPage:
-    """Send a page through the gate."""
+    """Send a page through the gate. `defer_judge` leaves its new claims to the judge's queue."""
     slug = path_name(slug, "slug")
     if isinstance(page, bytes) and len(page) > limits.PAGE_BYTES:
         raise TooLarge("The page", limits.PAGE_BYTES, "bytes")
 
     def save_under(contract: Contract) -> SavedPage:
-        request = replace(request_for(slug, page, contract), preconditions=[Allowed(replacing, dry_run)])
+        request = replace(
+            request_for(slug, page, contract), preconditions=[Allowed(replacing, dry_run)], defer_judge=defer_judge
+        )
         return save(store, caller, wiki, request, dry_run)
 
     # Parsing needs the contract before any lock is taken. It hardly ever changes, and the gate says when it has.

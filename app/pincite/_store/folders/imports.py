@@ -73,6 +73,7 @@ def import_folder(
         _archive(store, caller, wiki, report.gone)
 
     around = Surroundings(folder.link_keys, found.unpinnable)
+    defer_judge = batches.are_many(page.draft for page in folder.pages)
     requests = (
         Write(
             page.slug,
@@ -82,6 +83,7 @@ def import_folder(
             around=around,
             hold=_WOULD_BE_REFUSED if hold else (),
             original=OnDisk(root / page.path, inside=root),
+            defer_judge=defer_judge,
             folder=FromFolder(page.path, folder.lock.pages.get(page.slug, ()), standing),
         )
         for page in folder.pages

@@ -68,8 +68,17 @@ def write_pages(
     locked = json_claims_beside(paths.values())
     drafts = {slug: read_page(slug, path, contract, json_claims=locked[path]) for slug, path in paths.items()}
     together = Surroundings({key for draft in drafts.values() for key in page_keys(draft)})
+    defer_judge = batches.are_many(drafts.values())
     requests = (
-        Write(slug, draft, contract, [Allowed(replacing, dry_run)], together, original=OnDisk(paths[slug]))
+        Write(
+            slug,
+            draft,
+            contract,
+            [Allowed(replacing, dry_run)],
+            together,
+            original=OnDisk(paths[slug]),
+            defer_judge=defer_judge,
+        )
         for slug, draft in drafts.items()
     )
     report = Written()

@@ -20,7 +20,7 @@ from pincite._store.gate.documents import Document
 from pincite._store.gate.evidence import StoredEvidence
 from pincite._store.gate.preconditions import AsImported
 from pincite._store.gate.request import Write
-from pincite._store.gate.scoring import Scoring
+from pincite._store.gate.scoring import Judged, Scoring
 from pincite._store.sources import versions
 from pincite._store.wikis import Wiki
 
@@ -35,9 +35,7 @@ class Checked:
 
     verdict: Verdict
     claim_ids: list[str]
-    judge: str | None
-    scores: dict[int, int | None]
-    """By the claim's position. None where the judge failed, and empty where there is no judge."""
+    judged: Judged
     newly_accepted: set[tuple[str, str]]
     """Each claim id and rule whose finding a reviewer accepts with this write."""
     body: str
@@ -100,14 +98,14 @@ def check_draft(
     overrides = Overrides(ids, accepted_findings(tx, document), accepting)
     # What cannot land is not worth the judge's time.
     may_land = not has_errors(finding for finding in verdict.findings if not overrides.cover(finding))
-    scores = scoring.apply(wiki, draft, verdict, evidence) if may_land else {}
+    judged = scoring.apply(tx, wiki, draft, verdict, evidence) if may_land else Judged()
     accepted = overrides.apply(verdict)
 
     body = markdown_view(draft, verdict) if draft.kind == "page" and draft.structured else draft.body
     cited_before = [earlier.binding.target for earlier in evidence.earlier()]
     cited_now = [citation.binding.target for citation in verdict.citations]
     is_edit = not document.is_live or body != document.body or cited_now != cited_before
-    return Checked(verdict, ids, scoring.judge, scores, accepted, body, is_edit)
+    return Checked(verdict, ids, judged, accepted, body, is_edit)
 
 
 def _bindings_to_carry(wiki: Wiki, request: Write, evidence: StoredEvidence) -> Sequence[Earlier]:

@@ -126,6 +126,8 @@ class StoredEvidence:
     def _versions_needed(self, named: set[str], numbered: set[tuple[str, int]]) -> set[tuple[str, int]]:
         cited = named | {citation.binding.source for citation in self._earlier}
         current = {(source, row.current_version) for source, row in self._sources.items() if source in cited}
+        # The judge reads a stale claim beside the version that it cites.
+        numbered = numbered | {(c.binding.source, c.binding.version) for c in self._earlier if not c.binding.holds}
         return current | {key for key in numbered if self._has_version(*key)}
 
     def _read_versions(self, wanted: set[tuple[str, int]]) -> None:

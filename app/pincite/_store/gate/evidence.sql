@@ -57,9 +57,12 @@ WHERE (c.wiki_id, c.document_id, c.revision) = (%(wiki)s, %(document)s, %(revisi
 ORDER BY c.citation
 
 -- name: claims
-SELECT cl.claim_id, cl.reason AS claim_reason, c.*
+-- A claim that cites one which no judge has read is judged itself, so it does not take over that reason.
+SELECT cl.claim_id, CASE WHEN cl.own_reason NOT IN ('unjudged', 'language-unread') THEN cl.own_reason END AS claim_reason, c.*
 FROM unnest(%(claims)s::text[]) cited
-CROSS JOIN LATERAL (SELECT * FROM claims cl WHERE (cl.claim_id, cl.wiki_id) = (cited, %(wiki)s) ORDER BY revision DESC LIMIT 1) cl
+CROSS JOIN LATERAL (
+    SELECT * FROM assessed_claims cl WHERE (cl.claim_id, cl.wiki_id) = (cited, %(wiki)s) ORDER BY revision DESC LIMIT 1
+) cl
 LEFT JOIN LATERAL (
     SELECT * FROM citation_status c
     WHERE (c.wiki_id, c.document_id, c.revision, c.claim) = (cl.wiki_id, cl.document_id, cl.revision, cl.claim)

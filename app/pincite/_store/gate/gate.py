@@ -28,7 +28,7 @@ def write(store: Store, caller: Caller, wiki_name: str, request: Write, dry_run:
     Raises `Refused`, with every finding, if any is an error; or `Held`, if the policy queues the page for review.
     Either way the transaction is rolled back first, and the refusal or the held draft is written in another.
     """
-    scoring = Scoring(store)
+    scoring = Scoring(store, request.defer_judge, dry_run)
     while True:
         try:
             with store.database.write(caller.author, keep=not dry_run) as tx:
@@ -64,6 +64,7 @@ def _pass_through(tx: Transaction, store: Store, wiki: Wiki, request: Write, sco
     # Store it. Saving what is already there makes no new revision, unless the rules or the judge now say otherwise.
     changed = checked.is_edit or new_revision.is_assessed_anew(tx, document, checked)
     number = new_revision.add(tx, wiki, request, document, checked) if changed else document.current_revision
+    scoring.keep(tx, wiki)
     # Then what only this kind of document has: a page's links, an edge's nodes, or what an answer retrieved.
     notices = attachments.add(tx, request, document, number, checked)
 

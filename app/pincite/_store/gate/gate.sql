@@ -77,13 +77,9 @@ INSERT INTO claim_scores (wiki_id, document_id, revision, claim, judge, score)
 SELECT %(wiki)s, %(document)s, %(revision)s, key::integer, %(judge)s, value::smallint FROM jsonb_each_text(%(scores)s::jsonb)
 
 -- name: results
--- What the rules and the judge said of each claim when its revision was written.
-SELECT cl.claim, cl.text, cl.reason, s.judge, s.score
-FROM claims cl
-LEFT JOIN LATERAL (
-    SELECT * FROM claim_scores s
-    WHERE (s.wiki_id, s.document_id, s.revision, s.claim) = (cl.wiki_id, cl.document_id, cl.revision, cl.claim) LIMIT 1
-) s ON true
+-- What the rules and the judge have said of each claim.
+SELECT cl.claim, cl.text, cl.own_reason AS reason, cl.judge, cl.score
+FROM assessed_claims cl
 WHERE (cl.wiki_id, cl.document_id, cl.revision) = (%(wiki)s, %(document)s, %(revision)s)
 
 -- name: json_claims

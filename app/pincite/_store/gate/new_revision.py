@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from pincite._core.model.draft import Draft
+from pincite._core.model.judging import LANGUAGE_UNREAD, UNJUDGED
 from pincite._core.model.verdict import Citation
 from pincite._store.database.transactions import Transaction, as_json
 from pincite._store.gate.checking import Checked
@@ -14,6 +15,9 @@ from pincite._store.wikis import Wiki
 
 Columns = dict[str, object]
 """A row to insert. Many travel as one JSON parameter, and the statement declares their types."""
+
+_BEFORE_A_SCORE = (UNJUDGED, LANGUAGE_UNREAD)
+_UP_TO_THE_JUDGE = (None, "claim-unsupported", *_BEFORE_A_SCORE)
 
 
 @dataclass
@@ -32,12 +36,10 @@ def stored_results(tx: Transaction, document: Document) -> list[StoredResult]:
 def is_assessed_anew(tx: Transaction, document: Document, checked: Checked) -> bool:
     """Return whether the rules or the judge say something new of an unchanged draft."""
     for stored in stored_results(tx, document):
-        if stored.judge and not checked.scores:
-            continue  # with no judge now, what one said before stays
-        if (stored.reason, stored.score) != (
-            checked.verdict.reasons.get(stored.claim),
-            checked.scores.get(stored.claim),
-        ):
+        reason, score = checked.verdict.reasons.get(stored.claim), checked.judged.scores.get(stored.claim)
+        if score is None and reason in _BEFORE_A_SCORE and stored.reason in _UP_TO_THE_JUDGE:
+            continue  # no judge has read it now, so what one said before stays
+        if stored.reason != reason or score not in (None, stored.score):
             return True
     return False
 
@@ -63,8 +65,12 @@ def add(tx: Transaction, wiki: Wiki, request: Write, document: Document, checked
         if number > 1:
             index.remove(tx, wiki.id, document=document.document_id)
         index.add(tx, wiki.id, wiki.language, index.claim_entries(document.document_id, draft, checked.claim_ids))
-    if checked.scores:
-        tx.run("gate.add_scores", **key, judge=checked.judge, scores=as_json(checked.scores))
+    judged = checked.judged
+    if judged.scores:
+        tx.run("gate.add_scores", **key, judge=judged.judge, scores=as_json(judged.scores))
+    # A claim on which a reviewer has accepted a finding is unverified whatever a judge would say.
+    if waiting := [claim for claim in judged.waiting if checked.verdict.reasons[claim] == UNJUDGED]:
+        tx.run("score_queue.add", **key, claims=waiting)
     return number
 
 

@@ -116,6 +116,8 @@ class Write:
     """Modes that hold the page, besides the policy's."""
     original: bytes | OnDisk | None = None
     """What to hold of a page that could not be read."""
+    defer_judge: bool = False
+    """Leave new claims to the judge's queue."""
     folder: FromFolder | None = None
     repinning: Repinning | None = None
     approving: Approving | None = None

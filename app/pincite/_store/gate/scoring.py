@@ -1,16 +1,23 @@
 """The judge's part in a write: it is asked between transactions, and a score counts only for the locked text."""
 
-from pincite._core.judging.pairs import pairs
+from collections import Counter
+from dataclasses import dataclass, field
+
+from pincite._core.judging.pairs import needing_a_score, pairs
+from pincite._core.model import limits
 from pincite._core.model.draft import Draft
 from pincite._core.model.evidence import Evidence
-from pincite._core.model.judging import Pair
+from pincite._core.model.judging import UNJUDGED, Failure, Pair
 from pincite._core.model.verdict import Verdict
 from pincite._core.rules.check import apply_scores
-from pincite._store.gate import score_cache
+from pincite._core.rules.meaning import claim_unsupported
+from pincite._store.database.transactions import Transaction
+from pincite._store.judging import score_cache
 from pincite._store.store import Store
 from pincite._store.wikis import Wiki
 
 _ROUNDS = 3
+_MOST_RECENT_SCORES = 50_000
 
 
 class Unjudged(Exception):
@@ -20,31 +27,96 @@ class Unjudged(Exception):
         self.wiki, self.wanted = wiki, wanted
 
 
+@dataclass
+class Judged:
+    judge: str | None = None
+    scores: dict[int, int | None] = field(default_factory=dict)
+    """By the claim's position. None where the judge failed."""
+    waiting: list[int] = field(default_factory=list)
+    """The claims that are to join the queue."""
+
+
 class Scoring:
-    def __init__(self, store: Store) -> None:
-        self._store, self._rounds = store, 0
-        self._scores: dict[str, int | None] = {}
-        self._failure = "its sources kept changing"
-        self.judge = store.judge.name if store.judge else None
+    """One write's scores, over all its tries. With `defer`, it uses only those that are known already."""
+
+    def __init__(self, store: Store, defer: bool, dry_run: bool) -> None:
+        self._store, self._defer, self._dry_run, self._rounds = store, defer, dry_run, 0
+        self._scores: dict[str, int] = {}
+        self._stored: set[str] = set()
+        self._failures: dict[str, Failure] = {}
 
     def ask(self, unjudged: Unjudged) -> None:
-        scored = score_cache.scores(self._store, unjudged.wiki, unjudged.wanted)
-        self._scores |= {pair.digest: scored.scores.get(pair.digest) for pair in unjudged.wanted}
-        self._failure = scored.failure or self._failure
+        judge, recent = self._store.judge, self._store.recent_scores
+        assert judge is not None  # or nothing would have been wanted
+        scored = judge.score_new(unjudged.wanted, known={}, keep=self._scores.update)
+        if len(recent) > _MOST_RECENT_SCORES:
+            recent.clear()
+        recent.update({(unjudged.wiki, judge.identity, digest): score for digest, score in scored.scores.items()})
+        self._failures |= scored.failures
         self._rounds += 1
 
-    def apply(self, wiki: Wiki, draft: Draft, verdict: Verdict, evidence: Evidence) -> dict[int, int | None]:
-        """Add the scores' findings to the verdict, and return them. Raises `Unjudged` for what has none yet."""
-        if not (self.judge and wiki.policy.is_on("claim-unsupported")):
-            return {}
-        cited = pairs(draft, verdict, evidence)
-        if (wanted := [pair for pair in cited.values() if pair.digest not in self._scores]) and self._rounds < _ROUNDS:
-            raise Unjudged(wiki.id, wanted)
-        scores = {position: self._scores.get(pair.digest) for position, pair in cited.items()}
-        apply_scores(draft, verdict, evidence, wiki.contract, wiki.policy, scores)
-        if failed := sum(score is None for score in scores.values()):
-            verdict.notices.append(
-                f"{failed:,} of the claims went unjudged and are unverified, because {self._failure}. "
-                "Send it again to have them judged."
+    def keep(self, tx: Transaction, wiki: Wiki) -> None:
+        """Store the new scores with the write, so that one which is rolled back leaves none."""
+        new = {digest: score for digest, score in self._scores.items() if digest not in self._stored}
+        if new and self._store.judge:
+            score_cache.add(tx, wiki.id, self._store.judge, new)
+
+    def apply(self, tx: Transaction, wiki: Wiki, draft: Draft, verdict: Verdict, evidence: Evidence) -> Judged:
+        """Add the scores' findings to the verdict, and a reason for each claim that has no score.
+
+        Raises `Unjudged` if the judge is to be asked first.
+        """
+        if not wiki.policy.is_on(claim_unsupported.RULE.name):
+            return Judged()
+        needed, judge = needing_a_score(verdict), self._store.judge
+        asked = pairs(draft, verdict, evidence, only=needed)
+        self._look_up(tx, wiki, list(asked.values()))
+
+        judged = Judged(judge.name if judge else None)
+        failures = {claim: self._failures[p.digest] for claim, p in asked.items() if p.digest in self._failures}
+        judged.scores = {claim: self._scores[p.digest] for claim, p in asked.items() if p.digest in self._scores}
+        for claim in sorted(needed.keys() - judged.scores.keys()):
+            failure = failures.get(claim)
+            verdict.reasons[claim] = failure.reason if failure else UNJUDGED
+            if not (failure and failure.lasting):
+                judged.waiting.append(claim)
+        apply_scores(draft, verdict, evidence, wiki.contract, wiki.policy, judged.scores)
+        verdict.notices += self._notices(wiki, list(failures.values()), len(asked) - len(judged.scores) - len(failures))
+        judged.scores |= dict.fromkeys(failures)
+        return judged
+
+    def _look_up(self, tx: Transaction, wiki: Wiki, wanted: list[Pair]) -> None:
+        judge = self._store.judge
+        if judge and (missing := self._missing(wanted)):
+            stored = score_cache.known(tx, wiki.id, judge, missing)
+            self._stored |= stored.keys()
+            for pair in missing:
+                if (score := self._store.recent_scores.get((wiki.id, judge.identity, pair.digest))) is not None:
+                    self._scores[pair.digest] = score
+            self._scores |= stored
+            if (missing := self._missing(missing)) and self._asks_now(wiki, len(missing)):
+                raise Unjudged(wiki.id, missing)
+
+    def _missing(self, wanted: list[Pair]) -> list[Pair]:
+        return [pair for pair in wanted if pair.digest not in self._scores and pair.digest not in self._failures]
+
+    def _asks_now(self, wiki: Wiki, count: int) -> bool:
+        if self._rounds >= _ROUNDS or (self._defer and self._dry_run):
+            return False
+        # A score that may refuse the write cannot come after it.
+        may_refuse = claim_unsupported.RULE.severity_under(wiki.policy) == "error"
+        return may_refuse or not (self._defer or count > limits.CLAIMS_JUDGED_AT_ONCE)
+
+    def _notices(self, wiki: Wiki, failures: list[Failure], unasked: int) -> list[str]:
+        mend = f"A server or a worker scores what waits, and so does: pincite judge {wiki.name}"
+        notices = []
+        for failure, count in Counter(failures).items():
+            fact = f"{count:,} of the claims went unjudged and are unverified, because {failure.cause}."
+            notices.append(fact if failure.lasting else f"{fact} They wait until that is mended. {mend}")
+        if unasked and not self._store.judge:
+            notices.append(
+                f"{unasked:,} of the claims are unverified and wait for a judge, as PINCITE_JUDGE is none here."
             )
-        return scores
+        elif unasked and not self._defer:  # whoever defers says so once, and not for each page
+            notices.append(f"{unasked:,} of the claims are unverified until the judge has read them. {mend}")
+        return notices

@@ -11,7 +11,7 @@ from pincite._store.callers import Caller, operation
 from pincite._store.database.transactions import Transaction
 from pincite._store.documents import reaudit
 from pincite._store.folders.exports import companions
-from pincite._store.gate import score_cache
+from pincite._store.judging import score_cache
 from pincite._store.progress import Progress
 from pincite._store.status.revisions import ClaimRow
 from pincite._store.store import Store
@@ -48,7 +48,7 @@ def evaluate(
 def _tally(tx: Transaction, wiki: Wiki, sample: Sample | None, progress: Progress) -> Tally:
     tally = Tally(wiki.contract, set(tx.fetch_column(str, "evidence.source_ids", wiki=wiki.id)), sample)
     for page in reaudit.recheck_all(tx, wiki, progress):
-        claims = tx.fetch_all(ClaimRow, "revisions.claims", **page.document.key())
+        claims = tx.fetch_all(ClaimRow, "revisions.claims", **page.document.key(), moment=None)
         tally.add(page.draft, page.verdict, page.evidence, sum(claim.status == "verified" for claim in claims))
     held = tx.fetch_all(replies.ReviewSummary, "reviews.list", wiki=wiki.id, after=0, every=False, limit=None)
     tally.add_held({draft.slug for draft in held})

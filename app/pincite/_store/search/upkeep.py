@@ -1,18 +1,11 @@
 """The work that follows a write: merging the keyword index, and making vectors."""
 
-import logging
-import threading
-from collections.abc import Callable
-
-from pincite._core.model.errors import SetupError
 from pincite._store import wikis
+from pincite._store.background import Job
 from pincite._store.callers import Caller, operation
 from pincite._store.progress import Progress
 from pincite._store.search import keywords, vectors
 from pincite._store.store import Store
-
-_IDLE_SECONDS, _TROUBLED_SECONDS = 0.5, 2
-_log = logging.getLogger(__name__)
 
 
 def merge_once(store: Store, wiki_name: str) -> bool:
@@ -59,49 +52,8 @@ def _embed_once(store: Store, wiki_name: str) -> bool:
     return done > 0
 
 
-def start(store: Store, stop: threading.Event) -> list[threading.Thread]:
-    """Start a server's or a worker's loops. They are two, so that a slow model does not hold up the keyword index."""
-    jobs = [("keywords.untidy_wikis", merge_once)]
+def jobs(store: Store) -> list[Job]:
+    found = [Job("keywords.untidy_wikis", merge_once, {"least": keywords.SEGMENT_ENTRIES})]
     if store.embedder.settings:
-        jobs.append(("vectors.waiting_wikis", _embed_once))
-    threads = [threading.Thread(target=_work, args=(store, stop, *job), daemon=True) for job in jobs]
-    for thread in threads:
-        thread.start()
-    return threads
-
-
-def _work(store: Store, stop: threading.Event, waiting: str, step: Callable[[Store, str], bool]) -> None:
-    """Run `step` on each wiki that the query `waiting` names, in turn, until told to stop."""
-    reported: set[str] = set()
-    while not stop.is_set():
-        busy, errors = _one_round(store, stop, waiting, step)
-        for error in errors:
-            if str(error) not in reported:  # once for as long as the trouble lasts
-                reported.add(str(error))
-                traceback = None if isinstance(error, SetupError) else error
-                _log.warning("Upkeep is held up, because %s", error, exc_info=traceback)
-        if not errors:
-            reported.clear()
-        if not busy:
-            stop.wait(_TROUBLED_SECONDS if errors else _IDLE_SECONDS)
-
-
-def _one_round(
-    store: Store, stop: threading.Event, waiting: str, step: Callable[[Store, str], bool]
-) -> tuple[bool, list[Exception]]:
-    """Give each waiting wiki one step. Return whether any had work, and whatever went wrong."""
-    try:
-        with store.database.read() as tx:
-            names = tx.fetch_column(str, waiting, least=keywords.SEGMENT_ENTRIES)
-    except Exception as error:  # the loop must outlive whatever the database does
-        return False, [error]
-    busy, errors = False, []
-    for name in names:
-        if stop.is_set():
-            break
-        try:
-            if step(store, name):
-                busy = True
-        except Exception as error:  # one wiki's trouble must not end the loop for all
-            errors.append(error)
-    return busy, errors
+        found.append(Job("vectors.waiting_wikis", _embed_once))
+    return found

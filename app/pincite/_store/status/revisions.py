@@ -55,6 +55,7 @@ class ClaimRow:
     judge: str | None
     score: int | None
     overridden: str | None
+    awaits_judge: bool
 
 
 @dataclass
@@ -185,4 +186,5 @@ def _claim_of(row: ClaimRow, citations: list[replies.Citation]) -> replies.Claim
         judge=row.judge,
         score=row.score,
         overridden=row.overridden,
+        awaits_judge=row.awaits_judge,
     )

@@ -7,11 +7,14 @@ WHERE (d.wiki_id, d.kind, d.name) = (%(wiki)s, %(kind)s, %(name)s)
 
 -- name: about_claim
 LATERAL (
-    SELECT cl.body_start AS start, cl.body_end AS end, s.judge, s.score, CASE WHEN cl.reason = 'overridden' THEN (
+    SELECT cl.body_start AS start, cl.body_end AS end, cl.judge, cl.score, CASE WHEN cl.own_reason = 'overridden' THEN (
         SELECT string_agg(DISTINCT o.reason, ' ') FROM overrides o
         WHERE (o.wiki_id, o.document_id, o.claim_id) = (cl.wiki_id, cl.document_id, cl.claim_id)
-    ) END AS overridden
-    FROM claims cl LEFT JOIN claim_scores s USING (wiki_id, document_id, revision, claim)
+    ) END AS overridden,
+    (SELECT true FROM score_queue q
+     WHERE (q.wiki_id, q.document_id, q.revision, q.claim) = (cl.wiki_id, cl.document_id, cl.revision, cl.claim)
+    ) IS NOT NULL AS awaits_judge
+    FROM assessed_claims_as_of(coalesce(%(moment)s::timestamptz, 'infinity')) cl
     WHERE (cl.wiki_id, cl.document_id, cl.revision, cl.claim) = (%(wiki)s, %(document)s, %(revision)s, c.claim)
     LIMIT 1
 ) about

@@ -9,7 +9,7 @@ const mirror = form.querySelector(".mirror");
 const checked = document.getElementById("checked");
 const picker = form.querySelector(".picker");
 const picked = document.getElementById("picked");
-let timer, checking, checkedText, picking;
+let timer, checking, judging, checkedText, picking;
 
 // The mirror lies under the textarea and wraps as it does. It gives the height, the numbers and the marks.
 function drawLines() {
@@ -29,15 +29,32 @@ function markLines() {
   }
 }
 
+// The rules answer at once. The judge is asked afterwards, and typing need not wait for it.
 async function check() {
   if (checking) return; // the check under way starts the next
+  checking = true;
+  const isCurrent = await showCheck("quick");
+  checking = false;
+  if (!isCurrent) return check();
+  judge();
+}
+
+async function judge() {
+  if (judging || !checked.querySelector("[data-judging]") || checkedText !== text.value) return;
+  judging = true;
+  await showCheck("judged");
+  judging = false;
+  judge(); // for whatever was typed meanwhile
+}
+
+// Shows the findings and returns true, unless the draft has changed before they came.
+async function showCheck(kind) {
   const [sent, named, body] = [text.value, slug.value, new FormData(form)];
   body.set("alone", "1");
-  checking = true;
+  body.set(kind, "1");
   const reply = await fetch(form.dataset.check, { method: "POST", body }).catch(() => null);
   const html = await reply?.text().catch(() => null);
-  checking = false;
-  if (sent !== text.value || named !== slug.value) return check();
+  if (sent !== text.value || named !== slug.value) return false;
   if (reply?.ok && html) {
     checked.innerHTML = html;
   } else {
@@ -49,6 +66,7 @@ async function check() {
   checkedText = sent;
   checked.ariaBusy = "false";
   markLines();
+  return true;
 }
 
 function changed() {
