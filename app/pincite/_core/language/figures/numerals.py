@@ -31,6 +31,7 @@ _SCALES = {
 _SCALE = "|".join(f"(?P<e{power}>{words})" for power, words in reversed(_SCALES.items()))
 _SUFFIXES = {"k": 3, "m": 6, "mm": 6, "b": 9}
 PERCENT = r"\s?[%％٪]|[\s-]?(?:per[ -]?cent(?:age)?|pct|prozent|procent|pour cent|por cien?to|per cento)\b|\s?процент"
+MINUS = r"(?<!plus or )(?<!plus/)\bminus "
 _NUMERAL = re.compile(
     # An ISO date, a version such as `1.2.3` (but not `1.200.000`), or a time.
     r"(?P<code>\d{4}-\d\d-\d\d|(?!\d{1,3}(?:\.\d{3})++(?![.\d]*\d))\d++(?:\.\d++){2,}+|\d{1,2}(?::\d\d)++"
@@ -54,7 +55,7 @@ _NO_NAME = re.compile(
     r"(?<![^\W_])(?:(?i:mid|pre|post|early|late|top|under|over|sub|year|age|than|to|and|of|in)[-‐‑]|FY|No\.)\Z"
 )
 _BEFORE = re.compile(
-    r"(?P<minus>(?<![^\s(|=])[-−]|\bminus )?(?P<currency>[$€£¥₹₩] ?|(?<![a-z])(?:USD|EUR|GBP|Rs\.?) ?)?$", re.IGNORECASE
+    rf"(?P<minus>(?<![^\s(|=])[-−]|{MINUS})?(?P<currency>[$€£¥₹₩] ?|(?<![a-z])(?:USD|EUR|GBP|Rs\.?) ?)?$", re.IGNORECASE
 )
 _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "RS": "₹"}
 _LONGEST = 60
@@ -143,7 +144,7 @@ def _number(match: re.Match[str], before: re.Match[str]) -> Figure:
         readings.append((value[0].scaleb(-power), False))  # 5m may be metres or minutes
     if len(digits) == 2 and match.string.endswith(("FY", "FY "), 0, match.start()):
         readings.append((value[0] + 2000, False))
-    implied = [(-value[0], percent)] if sign else []
+    implied: list[Value] = []
     if pair := re.fullmatch(r"(\d+),(\d\d?)", digits):
         implied += [(Decimal(part), False) for part in pair.groups()]
     end = match.start("suffix") if match["suffix"] and not suffix else match.end()

@@ -1,6 +1,7 @@
 """Reads each number with the words around it: the date that it is part of, its unit, "about" and "over"."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from decimal import Decimal
 from heapq import merge
@@ -26,8 +27,11 @@ _OF_A_DECADE = re.compile(r"(?:\b(?:the|his|her|their|early|mid|late)[ -]|['’]
 _CENTURY = re.compile(r"(?:st|nd|rd|th)[ -]centur(?:y|ies)", re.IGNORECASE)
 _TO = re.compile(r"\s?(?:[-–—~/]|--|to|and|or|bis|à|a)\s?")
 _OF_100 = re.compile(r"(?: out of | in | ?/ ?)100(?![.,]?\d)")
-# Thousands set apart by spaces: `1 200 000`.
-_GROUPS = re.compile(r"\d{1,3}(?: \d{3}){1,5}(?!\d)(?:,\d\d?(?!\d))?")
+# Thousands set apart by spaces, after any sign or currency: `1 200 000`.
+_GROUPS = re.compile(r"\D{0,10}+(?P<digits>[1-9]\d{0,2}(?: \d{3}(?!\d)){1,5})")
+# How a row goes on where only spaces part its cells: with another number, or with a line that is no wrapped sentence.
+_REST_OF_A_ROW = re.compile(r" \d|[ \t]*+(?:\Z|\r?\n(?![a-z]))")
+_SUFFIX = 40  # characters, enough for a number's decimals and its scale
 _AS_A_PRONOUN = re.compile(r"\b(?:the|all|these|those) $", re.IGNORECASE)
 _WITHIN = re.compile(r"\b(?:within|for|takes?|lasts?|every|is) $", re.IGNORECASE)
 _A_TITLE_GOES_ON = re.compile(r" [A-Z][a-z]+ (?:(?:of|in|and|a|the) ){1,2}[A-Z]")
@@ -49,9 +53,13 @@ def figures(text: str, language: str | None = None) -> Iterator[Figure]:
 
 def offered(prose: str, language: str | None) -> Iterator[Figure]:
     """Yield all that a source may bear a figure out with."""
-    yield from _read(prose)
+    read = list(_read(prose))
+    yield from read
     yield from products(prose)
     for figure in hints(prose, language):
+        before = bisect_right(read, figure.start, key=lambda other: other.start)
+        if before and figure.end <= read[before - 1].end:
+            continue  # it is a part of that number, as "hundred" is of "two hundred fifty"
         if figure.number != 1 and language != "en":
             _read_unit(figure, prose)
         yield figure
@@ -87,6 +95,8 @@ def _read(prose: str) -> Iterator[Figure]:
             continue
         if figure.kind != "words" and not figure.currency:
             figure = date_at(prose, figure.start) or figure
+        if figure.kind == "digits":
+            figure = _with_digit_groups(figure, prose)
         if figure.number is not None:
             _read_number(figure, figure.number, prose)
         taken = figure.end
@@ -101,11 +111,12 @@ def _read(prose: str) -> Iterator[Figure]:
 
 def _read_number(figure: Figure, number: Decimal, prose: str) -> None:
     """Complete a number from the text after it, and set the range that rounds to it."""
-    number = _join_digit_groups(figure, number, prose)
     if _OF_100.match(prose, figure.end):
         figure.readings += ((number, True),)
     if not _read_decade(figure, number, prose) and not _read_century(figure, number, prose):
         _read_noun(figure, prose)
+    if figure.unit or figure.currency or figure.value[1]:
+        figure.implied = ()  # `12,5 kg` is one amount, though `12,5` may be two cells
     if is_year(figure):
         figure.points = (("year", number),)
     elif figure.exact and figure.kind == "digits" and (number.as_tuple().exponent or _is_a_share(figure)):
@@ -114,16 +125,21 @@ def _read_number(figure: Figure, number: Decimal, prose: str) -> None:
         figure.allows = ((figure.axis, number - slack, number + slack),)
 
 
-def _join_digit_groups(figure: Figure, number: Decimal, prose: str) -> Decimal:
-    """Extend the figure over `1 200`, and return its number. In a table those may be two, so it implies each."""
+def _with_digit_groups(figure: Figure, prose: str) -> Figure:
+    """Return the figure extended over `1 200`. It implies its parts only where they may be the cells of a row."""
     groups = _GROUPS.match(prose, figure.start)
-    if not groups or prose[max(0, figure.start - 2) : figure.start].strip().isdigit():
-        return number
-    parts = groups[0].replace(",", ".").split()
-    number = Decimal("".join(parts))
-    figure.written, figure.value = groups[0], (number, False)
-    figure.implied = tuple((Decimal(part), False) for part in parts)
-    return number
+    if not groups:
+        return figure
+    start, end = groups.span("digits")
+    # With no-break spaces it is read as any other numeral is.
+    unbroken = prose[figure.start : start] + groups["digits"].replace(" ", "\xa0") + prose[end : end + _SUFFIX]
+    whole = next(in_digits(unbroken), figure)
+    whole.start, whole.written = figure.start, prose[figure.start : figure.start + len(whole.written)]
+    parts = prose[start : whole.end].split()
+    is_labelled = prose[max(0, start - 2) : start].strip() in (":", "=", "|")
+    if _REST_OF_A_ROW.match(prose, whole.end) and not is_labelled and not any(part[0] == "0" for part in parts):
+        whole.implied = tuple(cell.value for part in parts for cell in in_digits(part))
+    return whole
 
 
 def _read_decade(figure: Figure, number: Decimal, prose: str) -> bool:
@@ -168,7 +184,11 @@ def _is_a_share(figure: Figure) -> bool:
 def _join(first: Figure, second: Figure, prose: str) -> None:
     """Let the ends of a range share their percent sign, scale, century and unit: 10-12%, 1 to 2 million, 1990-95."""
     low, high = first.number, second.number
-    if low is None or high is None or not _TO.fullmatch(prose, first.end, second.start):
+    if low is None or high is None:
+        return
+    if prose[first.end : second.start + 1] in (" -", " m") and high < 0 and (low < -high or second.written[0] == "m"):
+        second.implied += ((-high, second.value[1]),)  # no sign, in "10 -20" or "100 minus 20"
+    if not _TO.fullmatch(prose, first.end, second.start):
         return
     if is_year(first) and len(second.written) == 2 and high > low % 100:
         second.readings += ((low - low % 100 + high, False),)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from pincite._core.language.figures.figure import Figure
-from pincite._core.language.figures.numerals import PERCENT
+from pincite._core.language.figures.numerals import MINUS, PERCENT
 from pincite._core.language.number_words import COUNTED, OTHER_LANGUAGES
 
 _SMALL = (
@@ -23,9 +23,13 @@ CARDINALS |= {word: 10 * number for number, word in enumerate(_TENS.split(), 2)}
 _FACTORS = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 _UNITS, _FACTOR = "|".join(_SMALL.split()[1:10]), "|".join(_FACTORS)
 _BELOW_100 = rf"(?:(?:{_TENS.replace(' ', '|')})(?:[ -](?:{_UNITS})\b)?|{'|'.join(reversed(_SMALL.split()))})\b"
+_DECIMALS = rf"(?: point(?: (?:zero|{_UNITS})\b){{1,6}})?"
+# A comma goes on only to hundreds, as in "a thousand, two hundred". Otherwise it parts the items of a list.
+_TO_THE_REST = rf"(?:(?: and)?[\s-]|(?<!hundred), (?=(?:{_UNITS}) hundred))"
 _NUMBER = re.compile(
-    rf"\b(?=[aefhnostz])(?:{_BELOW_100}(?: and a half)?|(?:half )?a(?= (?:{_FACTOR})\b))"
-    rf"(?:[\s-](?:{_FACTOR})s?\b(?:(?: and)?[\s-]{_BELOW_100})?){{0,6}}(?P<percent>{PERCENT})?",
+    rf"\b(?=[aefhmnostz])(?P<minus>{MINUS})?"
+    rf"(?:{_BELOW_100}(?: and a half)?{_DECIMALS}|(?:half )?a(?= (?:{_FACTOR})\b))"
+    rf"(?:[\s-](?:{_FACTOR})s?\b(?:{_TO_THE_REST}{_BELOW_100})?){{0,6}}(?P<percent>{PERCENT})?",
     re.IGNORECASE,
 )
 _ORDINAL_UNIT = re.compile(rf"-({'|'.join(_ORDINALS.split()[:9])})\b(?<!-second)")
@@ -48,20 +52,32 @@ _WORD = re.compile(r"(?P<han>[〇零一二两兩三四五六七八九十百千�
 
 def in_words(prose: str) -> Iterator[Figure]:
     for match in _NUMBER.finditer(prose):
+        words = re.findall("[a-z]+", match[0].removesuffix(match["percent"] or "").lower())
+        number = _value_of(words)
         if match[0].endswith("ty") and (ordinal := _ORDINAL_UNIT.match(prose, match.end())):
-            number = CARDINALS.get(match[0].lower(), 0) + _HINTS[ordinal[1]]
-            yield Figure(match[0] + ordinal[0], (Decimal(number), False), match.start(), kind="words")
-            continue
-        words = re.split(r"[\s-]", match[0].removesuffix(match["percent"] or "").lower())
-        total = part = Decimal(0)
-        for word in (word.removesuffix("s") for word in words):
-            if word in _FACTORS and _FACTORS[word] > 100:
-                total, part = total + (part or 1) * _FACTORS[word], Decimal(0)
-            elif word in _FACTORS:
-                part = (part or Decimal(1)) * _FACTORS[word]
-            else:
-                part += Decimal("0.5") if word == "half" else CARDINALS.get(word, 0)
-        yield Figure(match[0], (total + part, bool(match["percent"])), match.start(), kind="words")
+            number += Decimal(_HINTS[ordinal[1]])
+            yield Figure(match[0] + ordinal[0], (number, False), match.start(), kind="words")
+        else:
+            signed = -number if match["minus"] else number
+            yield Figure(match[0], (signed, bool(match["percent"])), match.start(), kind="words")
+
+
+def _value_of(words: list[str]) -> Decimal:
+    """Return the number that English words spell, without its sign."""
+    total = part = Decimal(0)
+    place = Decimal(1)  # of the next digit, which is less after "point"
+    for word in (word.removesuffix("s") for word in words):
+        if word in _FACTORS and _FACTORS[word] > 100:
+            total, part, place = total + (part or 1) * _FACTORS[word], Decimal(0), Decimal(1)
+        elif word in _FACTORS:
+            part = (part or Decimal(1)) * _FACTORS[word]
+        elif word == "half":
+            part += Decimal("0.5")
+        else:
+            part += CARDINALS.get(word, 0) * place
+            if word == "point" or place < 1:
+                place /= 10
+    return total + part
 
 
 def hints(prose: str, language: str | None) -> Iterator[Figure]:

@@ -12,6 +12,7 @@ from pincite._core.rules.meaning.support.cited import Cited, Group, Statement
 from pincite._core.rules.meaning.support.figure_search import (
     find_rival,
     has_a_namesake,
+    has_other_sign,
     is_in,
     years_in,
 )
@@ -41,8 +42,10 @@ def diagnose(stated: Stated, statement: Statement, group: Group, sound: list[Fig
         return Diagnosis("{is_} not in", excused)
     if _follows(figure, sound):
         return Diagnosis("follow{s} from its other figures but {is_} not in", True)
-    if _has_unsigned(figure, group):
-        return Diagnosis("{is_} without the minus sign in", True)
+    if figure.exact and has_other_sign(figure, group):
+        # Only a warning, since a fall may be given in words or brackets, and a dash may be no sign.
+        sign = "without the" if (figure.number or 0) < 0 else "only with a"
+        return Diagnosis(f"{{is_}} {sign} minus sign in", True)
     if not figure.exact:
         return Diagnosis("{is_} not borne out by any figure in", True)
     return Diagnosis("{is_} not in", _is_excused(stated, figure, statement, group, sound))
@@ -84,15 +87,6 @@ def _follows(figure: Figure, others: list[Figure]) -> bool:
         results += [100 * one / other, abs(100 * (one - other) / other)] if figure.value[1] else []
     slack = min(Decimal(1).scaleb(int(wanted.as_tuple().exponent)) / 2, abs(wanted) / 20)
     return any(abs(result - wanted) <= slack for result in results)
-
-
-def _has_unsigned(figure: Figure, group: Group) -> bool:
-    """Return whether a span has a negative figure without its sign, as when a fall is given in words or brackets."""
-    number = figure.number
-    if number is None or number >= 0:
-        return False
-    unsigned = Stated(replace(figure, value=(-number, figure.value[1]), readings=(), allows=()), None, "")
-    return is_in(unsigned, [passage for cited in group.cited for passage in (cited.passage, cited.context)])
 
 
 def _sets_the_scene(stated: Stated, group: Group, sound: list[Figure]) -> bool:

@@ -14,6 +14,9 @@ QUOTATION_MARK = re.compile('["“„«「『‘]')
 _HARMLESS_BEFORE = frozenset(
     ". a and are at by for from had has have hold holds in is of on take takes the to was were with within".split()  # noqa: SIM905
 )
+# What may stand inside a number, or be its sign: "a hundred and five", "two point five", "minus 20".
+_IN_A_NUMBER = frozenset(("and", "point", "minus"))
+_LOOK_BACK = 40
 _GRAMMAR = frozenset(
     "about after also been being between could during from have into more other over should such than that their "  # noqa: SIM905
     "them then there these they this those under were what when where which while will with would".split()
@@ -42,6 +45,8 @@ def _is_verbatim(text: str, span: str) -> bool:
     start = span.find(text)
     if start < 0 or (start and not span[start - 1].isspace()):
         return False
+    if start and any(map(_may_count, _spaced(text)[:2])) and _follows_a_number(span, start):
+        return False
     end = start + len(text)
     return end == len(span) or (text.endswith((".", "!", "?", "。")) and not cuts_a_word(span, end))
 
@@ -56,9 +61,18 @@ def _is_close(text: str, span: str) -> bool:
     for at, word in enumerate(words):
         if word in NUMBER_WORDS or (word != "." and not word.isalpha() and _may_count(word)):
             first = at - _telling_words_before(words[at - 1])
-            if f" {' '.join(words[first : at + 2])} " not in wording:
+            found = wording.find(f" {' '.join(words[first : at + 2])} ")
+            if found < 0 or (first == at and _follows_a_number(wording, found)):
                 return False
     return True
+
+
+def _follows_a_number(text: str, start: int) -> bool:
+    """Return whether a figure that starts here may be only the end of a longer one, as in "1 200"."""
+    *_, earlier, previous = ".", ".", *_spaced(text[max(0, start - _LOOK_BACK) : start])
+    if previous == ".":  # or a comma, as in "a thousand, two hundred"
+        return earlier in NUMBER_WORDS
+    return previous in _IN_A_NUMBER or _may_count(previous) or _may_count(earlier)
 
 
 def _telling_words_before(previous: str) -> int:

@@ -1,5 +1,6 @@
 """Finds whether each figure of a claim is in the spans that it cites."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
@@ -15,6 +16,10 @@ from pincite._core.rules.meaning.support.series import listed_in
 from pincite._core.rules.meaning.support.stated import Stated, is_a_name, names_the_subject
 
 _MOST_YEARS = 4
+_A_FALL = re.compile(
+    r"\b(?:f[ae]ll|drop|declin|decreas|reduc|shr[aiu]nk|los[est]|down|below|less|lower|cut|negative|deficit)",
+    re.IGNORECASE,
+)
 _IN_CODE = {"time": ("0.001", "1", "60"), "bytes": ("1", "1024", "1048576")}
 
 
@@ -107,6 +112,8 @@ def _needs_no_source(stated: Stated, statement: Statement, group: Group) -> bool
     if label and (figure is None or label.name in POINTERS):
         return _is_the_writers_own(label, figure is None, group)
     assert figure
+    if _A_FALL.search(statement.claim.text) and has_other_sign(figure, group) and (figure.number or 0) > 0:
+        return True  # "fell by 3%" gives the sign of -3% in words
     if figure.kind == "digits" and figure.points and names_the_subject(stated):
         return _source_has_the_year(stated, figure, group)
     if not _may_be_counted(figure) or find_rival(stated, group):
@@ -115,6 +122,14 @@ def _needs_no_source(stated: Stated, statement: Statement, group: Group) -> bool
     if figure.unit or figure.noun == "seasons":
         return _is_a_lapse_of_years(figure, spans)
     return _counts_a_list(figure, stated.text, statement.claim, spans)
+
+
+def has_other_sign(figure: Figure, group: Group) -> bool:
+    """Return whether a span has the figure with the opposite sign."""
+    if not figure.number:
+        return False
+    opposite = Stated(replace(figure, value=(-figure.number, figure.value[1]), readings=(), allows=()), None, "")
+    return is_in(opposite, [passage for cited in group.cited for passage in (cited.passage, cited.context)])
 
 
 def _is_the_writers_own(label: Label, has_no_figure: bool, group: Group) -> bool:
