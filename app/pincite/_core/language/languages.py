@@ -1,7 +1,8 @@
-"""Tells languages apart well enough to know when two texts cannot share words."""
+"""Identifies a text's language and script, and lists the words that are only grammar."""
 
 import re
-from collections import Counter
+
+from pincite._core.model import urls
 
 _LISTS = {
     "en": "a about above after again against all almost along already also although always am among an and another any "
@@ -25,8 +26,8 @@ _LISTS = {
     "se seu sua são um uma à é",
     "nl": "aan als bij binnen dat de deze die dit door een en er heeft het in is met naar niet om ook op te tot uit "
     "van voor was werd worden wordt zijn",
-    "scandinavian": "af att av blev de den det eller en er ett fra från för har i ikke inom inte med och og om på som "
-    "til till var är",
+    "da": "af att av blev de den det eller en er ett fra från för har i ikke inom inte med och og om på som til till "
+    "var är",
     "pl": "ale być czy dla do i jak jest który która na nie od oraz po przez się są to w z za że",
     "cs": "a byl byla do jako je jsou k na nebo od po pro se v ve z za že",
     "tr": "ama bir bu da daha de gibi göre her ile için içinde kadar olan olarak sonra ve veya çok",
@@ -37,7 +38,7 @@ _LISTS = {
     "со так также то у что это",
 }
 _FUNCTION_WORDS = {language: frozenset(words.split()) for language, words in _LISTS.items()}
-_ONLY_ENGLISH = _FUNCTION_WORDS["en"].difference(*(words for key, words in _FUNCTION_WORDS.items() if key != "en"))
+_FUNCTION_WORDS |= dict.fromkeys(("no", "nn", "sv"), _FUNCTION_WORDS["da"])
 _SCRIPTS = {
     "latin": "A-Za-z\u00c0-\u024f\u1e00-\u1eff",
     "greek": "\u0370-\u03ff",
@@ -53,8 +54,13 @@ _SCRIPTS = {
 _DENSE = ("kana", "han", "hangul")
 _SAMPLE = 4_000
 _WORD = re.compile(r"[^\W\d_]+")
-UNKNOWN = "unknown"
-"""Prose in Latin letters, in a language that is not listed here."""
+# Code, addresses and identifiers are in no language.
+_NOT_LANGUAGE = re.compile(rf"`[^`]*+`|{urls.IN_TEXT.pattern}|(?<!\S)\S*?(?:[_@=/\\]|\w[.(]\w)\S*+")
+# These do not show a text's script: a name's own spelling in brackets, and a Greek symbol, as in "TNF-α".
+_ASIDE = re.compile(r"(?<= )\([^()]*+\)?|(?<![\u0370-\u03ff])[\u0370-\u03ff]{1,2}(?![\u0370-\u03ff])")
+_ONLY_ENGLISH = frozenset(("the", "and", "that", "with", "from", "which", "this"))
+_ENGLISH_IS_ONE_IN = 12
+_FEWEST_WORDS = 2
 
 
 def function_words(language: str | None) -> frozenset[str]:
@@ -78,18 +84,34 @@ def script_of(text: str) -> str:
 
 
 def language_of(text: str) -> str | None:
-    """Return a language, or a script that is not Latin. None where there is too little to go by."""
-    if (script := script_of(text)) != "latin":
-        return script
-    words = _WORD.findall(text[:_SAMPLE].lower())
-    if text.isascii() and sum(map(_ONLY_ENGLISH.__contains__, words)) * 12 > len(words):
+    """Return a language's ISO 639 code, or a script that is not Latin. None where there is too little to go by."""
+    sample = text[:_SAMPLE]
+    if _is_plainly_english(sample):
         return "en"
-    counts = Counter(word for word in words if len(word) > 1 or not word.isascii() or word in "wyz")
-    hits = {
-        language: sum(counts[word] for word in known & counts.keys()) for language, known in _FUNCTION_WORDS.items()
-    }
-    best = max(hits, key=hits.__getitem__)  # English on a tie
-    accented = sum(not word.isascii() for word in words)
-    if hits[best] * 12 >= len(words) and hits[best] and (best == "en" or hits[best] > 1 or accented):
-        return best
-    return UNKNOWN if len(words) > 3 and accented * 5 > len(words) else None
+    if (script := script_of(_ASIDE.sub(" ", sample))) != "latin":
+        return script
+    words = _WORD.findall(_NOT_LANGUAGE.sub(" ", sample))
+    detected = _detect(words)
+    if detected == "en":
+        return "en"
+    # Names come from every language, so only the other words can show that the text is not English.
+    ordinary = [word for word in words if word.islower() and len(word) > 1]
+    english = sum(word in _FUNCTION_WORDS["en"] for word in ordinary)
+    if english * 3 < len(ordinary):
+        return detected if len(ordinary) >= _FEWEST_WORDS else None
+    return "en" if english and not detected else None
+
+
+def _is_plainly_english(text: str) -> bool:
+    """Return whether its commonest words settle the matter, which spares most English the detector."""
+    words = text.lower().split()
+    return text.isascii() and sum(map(_ONLY_ENGLISH.__contains__, words)) * _ENGLISH_IS_ONE_IN > len(words)
+
+
+def _detect(words: list[str]) -> str | None:
+    """Return the language that Compact Language Detector 2 finds in the words, if it is sure."""
+    import pycld2  # late, as a folder whose claims keep to their sources never asks
+
+    is_reliable, _, languages = pycld2.detect(" ".join(words), isPlainText=True)
+    code: str = languages[0][1]
+    return code if is_reliable and code != "un" else None

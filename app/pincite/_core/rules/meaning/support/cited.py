@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from pincite._core.language.languages import UNKNOWN, language_of, script_of
+from pincite._core.language.languages import language_of, script_of
 from pincite._core.language.vocabulary import claim_words
 from pincite._core.model.draft import Claim, Fault, Marker
 from pincite._core.model.evidence import Version
@@ -46,8 +46,7 @@ class Cited:
     def language(self) -> str | None:
         if self.reading.is_code and script_of(self.passage.text[:_AROUND]) == "latin":
             return "en"
-        around = self.reading.surroundings(self.span, _AROUND)
-        return self.passage.language or language_of(around) or (UNKNOWN if len(around.split()) > 100 else None)
+        return self.passage.language or language_of(self.reading.surroundings(self.span, _AROUND))
 
 
 @dataclass(eq=False)
@@ -69,7 +68,7 @@ class Statement:
     @cached_property
     def language(self) -> str | None:
         own = language_of(_CODE.sub(" ", self.claim.text))
-        if own is None and (usual := self.usual_language()) and (usual == UNKNOWN or len(usual) == 2):
+        if own is None and (usual := self.usual_language()) and len(usual) == 2:
             return usual
         return own
 
