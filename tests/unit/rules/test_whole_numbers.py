@@ -48,3 +48,16 @@ def test_only_the_whole_number_is_borne_out(findings, said, written, whole, part
 )
 def test_numbers_that_only_stand_together_are_each_borne_out(findings, said, source):
     assert findings(said, source) == []
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "La salle compte deux cent cinquante places pour les spectateurs.",
+        "La sala tiene doscientos cincuenta asientos para los espectadores.",
+        "Die Halle hat zweihundertfünfzig Plätze für die Zuschauer.",
+    ],
+)
+def test_a_compound_in_another_language_is_one_number(findings, source):
+    assert findings("The hall has 250 seats.", source) == []
+    assert [finding["rule"] for finding in findings("The hall has 50 seats.", source)] == ["figure-unsupported"]

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from decimal import Decimal
 
+from pincite._core.language.figures.compounds import compound_numbers
 from pincite._core.language.figures.figure import Figure
 from pincite._core.language.figures.numerals import MINUS, PERCENT
 from pincite._core.language.number_words import COUNTED, OTHER_LANGUAGES
@@ -82,10 +83,13 @@ def _value_of(words: list[str]) -> Decimal:
 
 def hints(prose: str, language: str | None) -> Iterator[Figure]:
     """Yield numbers that a source gives in passing (`both`, `third`, `half`), or in the words of another language."""
+    compounds = list(compound_numbers(prose, language))
+    yield from compounds
+    taken = {at for figure in compounds for at in range(figure.start, figure.end)}
     known = _BY_LANGUAGE.get(language or "", _HINTS)
     for match in _WORD.finditer(prose):
         number = _han(match[0]) if match["han"] else known.get(match[0].lower())
-        if number is not None:
+        if number is not None and match.start() not in taken:
             exact = Decimal(str(number))
             figure = Figure(match[0], (exact, False), match.start(), kind="words")
             if 0 < exact < 1:
