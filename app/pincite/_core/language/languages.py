@@ -61,6 +61,7 @@ _ASIDE = re.compile(r"(?<= )\([^()]*+\)?|(?<![\u0370-\u03ff])[\u0370-\u03ff]{1,2
 _ONLY_ENGLISH = frozenset(("the", "and", "that", "with", "from", "which", "this"))
 _ENGLISH_IS_ONE_IN = 12
 _FEWEST_WORDS = 2
+_FEWEST_LETTERS = 8  # more than the "von der" of a name
 
 
 def function_words(language: str | None) -> frozenset[str]:
@@ -95,11 +96,12 @@ def language_of(text: str) -> str | None:
     if detected == "en":
         return "en"
     # Names come from every language, so only the other words can show that the text is not English.
-    ordinary = [word for word in words if word.islower() and len(word) > 1]
-    english = sum(word in _FUNCTION_WORDS["en"] for word in ordinary)
-    if english * 3 < len(ordinary):
-        return detected if len(ordinary) >= _FEWEST_WORDS else None
-    return "en" if english and not detected else None
+    ordinary = {word for word in words if word.islower() and len(word) > 1}
+    english = ordinary & _FUNCTION_WORDS["en"]
+    if len(english) * 3 >= len(ordinary):
+        return "en" if english and not detected else None
+    is_enough = len(ordinary) >= _FEWEST_WORDS and sum(map(len, ordinary)) >= _FEWEST_LETTERS
+    return detected if is_enough else None
 
 
 def _is_plainly_english(text: str) -> bool:
