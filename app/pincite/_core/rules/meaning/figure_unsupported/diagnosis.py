@@ -1,6 +1,5 @@
 """Decides what to say of a figure that its spans lack, and whether that is only a warning."""
 
-from dataclasses import replace
 from decimal import Decimal
 from itertools import combinations, permutations
 from typing import NamedTuple

@@ -16,8 +16,7 @@ def check(context: Context) -> Iterator[Fault]:
     if groups := groups_to_check(context):
         from pincite._core.rules.meaning.quote_mismatch import quotations
 
-        for group in groups:
-            yield from quotations.faults(group, context)
+        yield from quotations.faults(groups, context)
 
 
 RULE = Rule(

@@ -1,13 +1,16 @@
 """Checks what a claim itself quotes: in a block quote, or between quotation marks."""
 
 import re
+from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import accumulate, groupby, pairwise
+from typing import NamedTuple
 
 from pincite._core.language.terms import words
 from pincite._core.locating.indexes import find_quote
-from pincite._core.model.draft import Fault
+from pincite._core.model.draft import Claim, Fault
 from pincite._core.model.names import shorten
 from pincite._core.model.text import Span
 from pincite._core.rules.context import Context
@@ -22,7 +25,8 @@ _QUOTED = re.compile(
 _WRAPPED = re.compile(r"""[*_]*+["“„«「『‘']\s?(.+?)\s?["”“»」』’'][*_]*+[.,]?""", re.DOTALL)
 _ATTRIBUTION = re.compile(r"""(?<=[.!?"”»。」*_])\s?(?:—|―|–|--|(?<=\s)-\s)[^.!?—]{0,40}+.{0,100}$""")
 _SOURCE_NOTE = re.compile(r"""(?<=["”»」])\s?\([^()]{1,100}\)\.?$""")
-_GAP = re.compile(r"…|\. ?\. ?\.|\[[^\[\]]{0,40}\]")
+_ELLIPSIS = re.compile(r"…|\. ?\. ?\.")
+_GAP = re.compile(rf"{_ELLIPSIS.pattern}|\[[^\[\]]{{0,40}}\]")
 _WIKILINK = re.compile(r"\[\[(?:[^\[\]|]*+\|)?([^\[\]]*+)\]\]")
 _ESCAPE = re.compile(r"\\(?=[!-/:-@\[-`{-~])")
 _SHORTEST = 2
@@ -30,17 +34,23 @@ _A_PHRASE = 4
 _MOST_PER_CLAIM = 10
 
 
+class _Sentence(NamedTuple):
+    statement: Statement
+    group: Group
+
+
 def _plain(text: str) -> str:
     return _ESCAPE.sub("", _WIKILINK.sub(r"\1", text))
 
 
-def faults(group: Group, context: Context) -> Iterator[Fault]:
+def faults(groups: list[Group], context: Context) -> Iterator[Fault]:
     suggester = context.shared(Suggester)
-    yield from _in_blocks(group, suggester)
-    for statement in group.to_check:
-        claim = statement.claim
-        if not (claim.quoted or claim.is_code) and QUOTATION_MARK.search(claim.text):
-            yield from map(statement.placed, _in_prose(statement, group, suggester))
+    for group in groups:
+        yield from _in_blocks(group, suggester)
+    for paragraph in _paragraphs(groups):
+        for quote, sentences in _quotations(paragraph, context.draft.body):
+            if fault := _in_prose(quote, sentences[0].statement, _citing(sentences), suggester):
+                yield from (sentence.statement.placed(fault) for sentence in sentences)
 
 
 def _in_blocks(group: Group, suggester: Suggester) -> Iterator[Fault]:
@@ -111,21 +121,72 @@ def _names(group: Group) -> str:
     return " or ".join(cited.source for cited in group.sources[:3])
 
 
-def _in_prose(statement: Statement, group: Group, suggester: Suggester) -> Iterator[Fault]:
+def _paragraphs(groups: list[Group]) -> list[list[_Sentence]]:
+    """Return each run of sentences that follow one another in a paragraph of prose, whatever they cite."""
+    runs: list[list[_Sentence]] = []
+    expected = None
+    for group in groups:
+        for statement in group.statements:
+            claim = statement.claim
+            if claim.quoted or claim.is_code:
+                continue
+            if (statement.position, claim.paragraph) != expected:
+                runs.append([])
+            runs[-1].append(_Sentence(statement, group))
+            expected = statement.position + 1, claim.paragraph
+    return runs
+
+
+def _texts(claims: list[Claim], body: str) -> list[str]:
+    """Return each claim's text, with any ellipsis that stands alone after it and so belongs to no claim."""
+    texts = [claim.text for claim in claims]
+    for at, (claim, following) in enumerate(pairwise(claims)):
+        if claim.span and following.span and _ELLIPSIS.search(body, claim.span[1], following.span[0]):
+            texts[at] += " …"
+    return texts
+
+
+def _quotations(paragraph: list[_Sentence], body: str) -> Iterator[tuple[str, list[_Sentence]]]:
+    """Yield what stands between quotation marks, with the sentences that it runs over."""
+    texts = _texts([sentence.statement.claim for sentence in paragraph], body)
+    joined = " ".join(texts)
+    if not QUOTATION_MARK.search(joined):
+        return
+    ends = list(accumulate(len(text) + 1 for text in texts))
+    opened: Counter[int] = Counter()
+    for match in _QUOTED.finditer(joined):
+        if not match.lastgroup:
+            continue
+        first, last = bisect_right(ends, match.start()), bisect_right(ends, match.end() - 1)
+        statement, group = paragraph[first]
+        opened[first] += 1
+        if opened[first] <= _MOST_PER_CLAIM and (first < last or statement.position not in group.copied):
+            yield match[match.lastgroup], paragraph[first : last + 1]
+
+
+def _citing(sentences: list[_Sentence]) -> Group:
+    """Return a group with all that the sentences cite, since a marker may stand inside a quotation."""
+    first, *others = dict.fromkeys(sentence.group for sentence in sentences)
+    if not others:
+        return first
+    cited = {(each.source, each.span): each for group in (first, *others) for each in group.cited}
+    return replace(first, cited=list(cited.values()))
+
+
+def _in_prose(quote: str, statement: Statement, group: Group, suggester: Suggester) -> Fault | None:
     """Check what stands between quotation marks.
 
     Those also set off names and terms, so case and punctuation do not count, nor does a single word.
     """
-    quotes = (match[match.lastgroup] for match in _QUOTED.finditer(statement.claim.text) if match.lastgroup)
-    for quote in list(quotes)[:_MOST_PER_CLAIM]:
-        pieces = list(filter(None, map(words, _GAP.split(_plain(quote)))))
-        length = sum(map(len, pieces))
-        phrases = [f" {' '.join(piece)} " for piece in pieces]
-        if length < _SHORTEST or _is_in_the_spans(quote, phrases, group) or all(map(statement.foreign_to, group.cited)):
-            continue
-        holder = _source_with(phrases, group)
-        if holder is None or length >= _A_PHRASE:
-            yield _prose_fault(quote, holder, statement, group, suggester)
+    pieces = list(filter(None, map(words, _GAP.split(_plain(quote)))))
+    length = sum(map(len, pieces))
+    phrases = [f" {' '.join(piece)} " for piece in pieces]
+    if length < _SHORTEST or _is_in_the_spans(quote, phrases, group) or all(map(statement.foreign_to, group.cited)):
+        return None
+    holder = _source_with(phrases, group)
+    if holder and (length < _A_PHRASE or _runs_on(group, [quote])):
+        return None
+    return _prose_fault(quote, holder, statement, group, suggester)
 
 
 def _is_in_the_spans(quote: str, phrases: list[str], group: Group) -> bool:

@@ -9,7 +9,7 @@ from pincite._core.language.quotes import cuts_a_word
 from pincite._core.model.draft import Claim
 
 _LONGEST = 100_000
-QUOTATION_MARK = re.compile('["“„«「『‘]')
+QUOTATION_MARK = re.compile('["“”„«»「」『』‘]')
 # Any other word before a figure may change what it means: a month, a currency, "under".
 _HARMLESS_BEFORE = frozenset(
     ". a and are at by for from had has have hold holds in is of on take takes the to was were with within".split()  # noqa: SIM905
@@ -38,7 +38,10 @@ def is_copied(claim: Claim, spans: Sequence[str]) -> bool:
     if claim.quoted or sum(map(len, spans)) > _LONGEST:
         return False
     span = spans[0] if len(spans) == 1 else " . ".join(spans)
-    return _is_verbatim(claim.text, span) or (not QUOTATION_MARK.search(claim.text) and _is_close(claim.text, span))
+    if marks := QUOTATION_MARK.findall(claim.text):
+        # A mark without its partner is one end of a quotation that runs over several sentences.
+        return len(marks) % 2 == 0 and _is_verbatim(claim.text, span)
+    return _is_verbatim(claim.text, span) or _is_close(claim.text, span)
 
 
 def _is_verbatim(text: str, span: str) -> bool:
