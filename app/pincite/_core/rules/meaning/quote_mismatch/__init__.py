@@ -14,9 +14,11 @@ from pincite._core.rules.rule import Examples, Rule
 
 def check(context: Context) -> Iterator[Fault]:
     if groups := groups_to_check(context):
-        from pincite._core.rules.meaning.quote_mismatch import quotations
+        from pincite._core.rules.meaning.quote_mismatch import identifiers, quotations
 
         yield from quotations.faults(groups, context)
+        for group in groups:
+            yield from identifiers.faults(group)
 
 
 RULE = Rule(
@@ -24,8 +26,8 @@ RULE = Rule(
     severity="error",
     explanation=(
         "A quote declared in a ref, a footnote or a block quote is not in the source. It is a warning if it "
-        "is elsewhere in the source, or only stands between quotation marks in prose. Whitespace, curly "
-        "quotes, dashes, ligatures and Markdown emphasis do not count."
+        "is elsewhere in the source, or only stands between quotation marks in prose, or is an identifier in "
+        "backticks that the cited code lacks. Whitespace, curly quotes, dashes, ligatures and Markdown emphasis do not count."
     ),
     examples=Examples(
         failing=(

@@ -17,6 +17,7 @@ _HARMLESS_BEFORE = frozenset(
 # What may stand inside a number, or be its sign: "a hundred and five", "two point five", "minus 20".
 _IN_A_NUMBER = frozenset(("and", "point", "minus"))
 _LOOK_BACK = 40
+_NAME = re.compile(r"\w+")
 _GRAMMAR = frozenset(
     "about after also been being between could during from have into more other over should such than that their "  # noqa: SIM905
     "them then there these they this those under were what when where which while will with would".split()
@@ -61,6 +62,8 @@ def _is_close(text: str, span: str) -> bool:
     telling = {word for word in words if len(word) > 3} - _GRAMMAR
     if not telling or 3 * len(telling & known) < 2 * len(telling):
         return False
+    if "`" in text and not _has_the_names(text, span):
+        return False
     for at, word in enumerate(words):
         if word in NUMBER_WORDS or (word != "." and not word.isalpha() and _may_count(word)):
             first = at - _telling_words_before(words[at - 1])
@@ -68,6 +71,17 @@ def _is_close(text: str, span: str) -> bool:
             if found < 0 or (first == at and _follows_a_number(wording, found)):
                 return False
     return True
+
+
+def _has_the_names(text: str, span: str) -> bool:
+    """Return whether the span has each word that the text puts in backticks."""
+    names = _NAME.findall(" ".join(text.split("`")[1::2]))
+    return _names_in(span).issuperset(names)
+
+
+@lru_cache(maxsize=64)
+def _names_in(span: str) -> frozenset[str]:
+    return frozenset(_NAME.findall(span))
 
 
 def _follows_a_number(text: str, start: int) -> bool:

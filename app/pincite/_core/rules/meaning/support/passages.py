@@ -51,6 +51,11 @@ class Passage:
         return f" {' '.join(words(self.text))} "
 
     @cached_property
+    def identifiers(self) -> set[str]:
+        """Its words as code spells them, in lower case: `max_age` is one."""
+        return set(re.findall(r"\w+", self.text.lower()))
+
+    @cached_property
     def language(self) -> str | None:
         return language_of(self.text)
 
@@ -127,6 +132,11 @@ class Reading:
         if span.end - span.start < REACH:
             return value[start:end]
         return f"{value[start : span.start]} {value[span.end : end]}"
+
+    @cached_property
+    def identifiers(self) -> set[str]:
+        """Those of its text, and of its path, which names its module."""
+        return self.whole.identifiers | Passage(self.source).identifiers
 
     @cached_property
     def abbreviations(self) -> dict[str, set[str]]:
