@@ -7,6 +7,7 @@ from pincite._core.language.vocabulary import weight, words_in
 from pincite._core.model.draft import Fault
 from pincite._core.model.names import shorten
 from pincite._core.rules.context import Context
+from pincite._core.rules.meaning.figure_unsupported.cells import Cell, CitedTables
 from pincite._core.rules.meaning.figure_unsupported.diagnosis import Diagnosis, diagnose
 from pincite._core.rules.meaning.support.cited import Cited, Group, Statement
 from pincite._core.rules.meaning.support.figure_search import (
@@ -27,13 +28,24 @@ _MOST_SOURCES = 3
 def faults(statement: Statement, group: Group, context: Context) -> Iterator[Fault]:
     """Yield one fault for each way in which the claim's figures fail, however many do."""
     suggester = context.shared(Suggester)
-    if misplaced := _misplaced(statement, group):
+    if in_a_table := context.shared(CitedTables).of(group).misplaced(statement):
+        yield _in_another_cell(*in_a_table, suggester)
+    elif misplaced := _misplaced(statement, group):
         message = f'The claim says "{shorten(misplaced.written)}", but the span has that only of something else.'
         yield _instead(Fault("figure-unsupported", message, lenient=True), misplaced, statement, group, suggester)
     for diagnosis, failing in _by_diagnosis(statement, group).items():
         fault = Fault("figure-unsupported", _message(diagnosis, failing, group), lenient=diagnosis.lenient)
         pointed = diagnosis.elsewhere and _found(fault, failing[0], statement, group, diagnosis.elsewhere, suggester)
         yield pointed or _instead(fault, failing[0], statement, group, suggester)
+
+
+def _in_another_cell(stated: Stated, cell: Cell, suggester: Suggester) -> Fault:
+    message = (
+        f'The claim says "{shorten(stated.written)}", but the table has that in another cell. '
+        f'Under "{shorten(cell.column)}", "{shorten(cell.row)}" has "{shorten(cell.passage.text)}".'
+    )
+    row = cell.cited.reading.text.lines(cell.line, cell.line)
+    return suggester.pointing(Fault("figure-unsupported", message, lenient=True), cell.cited, row)
 
 
 def _by_diagnosis(statement: Statement, group: Group) -> dict[Diagnosis, list[Stated]]:

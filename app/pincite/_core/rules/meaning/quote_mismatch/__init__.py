@@ -27,7 +27,8 @@ RULE = Rule(
     explanation=(
         "A quote declared in a ref, a footnote or a block quote is not in the source. It is a warning if it "
         "is elsewhere in the source, or only stands between quotation marks in prose, or is an identifier in "
-        "backticks that the cited code lacks. Whitespace, curly quotes, dashes, ligatures and Markdown emphasis do not count."
+        "backticks that the cited code lacks. Whitespace, curly quotes, dashes, ligatures and Markdown emphasis "
+        "do not count."
     ),
     examples=Examples(
         failing=(

@@ -68,7 +68,8 @@ def _is_close(text: str, span: str) -> bool:
         if word in NUMBER_WORDS or (word != "." and not word.isalpha() and _may_count(word)):
             first = at - _telling_words_before(words[at - 1])
             found = wording.find(f" {' '.join(words[first : at + 2])} ")
-            if found < 0 or (first == at and _follows_a_number(wording, found)):
+            # In a table, the row and column say what a figure is of, and not the words beside it.
+            if found < 0 or "|" in span or (first == at and _follows_a_number(wording, found)):
                 return False
     return True
 
