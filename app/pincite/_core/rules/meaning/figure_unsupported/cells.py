@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -78,13 +79,13 @@ class Tables:
         """Find a figure that is only in cells that the claim does not speak of, and the cell that it does."""
         if not self._cells or len(statement.figures) > _MOST_FIGURES:
             return None
-        held = [
-            (stated, [cell for cell in self._cells if is_in(stated, [cell.passage])]) for stated in statement.figures
-        ]
+        named = [cell for cell in self._cells if _names(statement.words, cell.row_words)]
+        if not named:
+            return None
+        held = [(stated, self._holders(stated, named)) for stated in statement.figures]
         # A cell whose figure the claim gives is accounted for, as when it compares two rows.
         accounted = {cell for _, holders in held for cell in holders}
-        named = [cell for cell in self._cells if cell not in accounted and _names(statement.words, cell.row_words)]
-        rivals = _Rivals(named, statement.words)
+        rivals = _Rivals([cell for cell in named if cell not in accounted], statement.words)
         for stated, holders in held:
             if not holders or not stated.figure or not stated.figure.exact or is_a_name(stated):
                 continue
@@ -92,6 +93,19 @@ class Tables:
             if all(found) and found[0] and not is_in(stated, self._rest):
                 return stated, found[0]
         return None
+
+    @cached_property
+    def _by_value(self) -> dict[object, list[Cell]]:
+        cells: dict[object, list[Cell]] = defaultdict(list)
+        for cell in self._cells:
+            for figure in cell.passage.figures.all:
+                cells[figure.value[0]].append(cell)
+        return cells
+
+    def _holders(self, stated: Stated, named: list[Cell]) -> list[Cell]:
+        """Return the cells that bear a figure out: in the named rows in any form, and elsewhere with its number."""
+        same = self._by_value.get(stated.figure.value[0], []) if stated.figure else []
+        return [cell for cell in dict.fromkeys([*named, *same]) if is_in(stated, [cell.passage])]
 
     def _rival(self, holder: Cell, rivals: "_Rivals", said: set[str]) -> Cell | None:
         """Return the cell that the claim speaks of, if that is plainly not `holder`."""

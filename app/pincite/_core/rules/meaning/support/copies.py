@@ -49,7 +49,8 @@ def _is_verbatim(text: str, span: str) -> bool:
     start = span.find(text)
     if start < 0 or (start and not span[start - 1].isspace()):
         return False
-    if start and any(map(_may_count, _spaced(text)[:2])) and _follows_a_number(span, start):
+    opens_a_sentence = not start or span[start - 2 : start - 1] in (".", "!", "?", "\n")
+    if not opens_a_sentence and any(map(_may_count, _spaced(text)[:2])) and _follows_a_number(span, start):
         return False
     end = start + len(text)
     return end == len(span) or (text.endswith((".", "!", "?", "。")) and not cuts_a_word(span, end))
