@@ -1,14 +1,11 @@
 """Writes out a span with its context, as a person would need it to check a claim."""
 
-import csv
 from collections.abc import Iterator
 
-from pincite._core.judging.tables import as_sentence, cells_of, is_rule
+from pincite._core.judging.tables import LONGEST_ROW, as_sentence, cells_on, is_rule
 from pincite._core.locating.context import REACH, Outline
 from pincite._core.model.evidence import Version
 from pincite._core.model.text import Span
-
-_LONGEST_ROW = 10 * REACH
 
 
 def setting_of(version: Version, span: Span) -> str:
@@ -39,22 +36,13 @@ def _lines(version: Version, span: Span) -> Iterator[str]:
     for number in range(span.start_line, span.end_line + 1):
         start, end = text.line_start(number), text.line_end(number)
         header = outline.header_line(number)
-        if header is None or end - start > _LONGEST_ROW:
+        if header is None or end - start > LONGEST_ROW:
             yield text.value[max(start, span.start) : min(end, span.end)]
             continue
         if header not in headers:
-            headers[header] = _cells(version, header)
-        cells = _cells(version, number)
+            headers[header] = cells_on(version, header)
+        cells = cells_on(version, number)
         if number == header and span.end_line <= header + 1:
             yield "; ".join(cells)  # no row is cited, so the header is all that there is
         elif number != header and any(cells) and not is_rule(cells):
             yield as_sentence(headers[header], cells)
-
-
-def _cells(version: Version, line: int) -> list[str]:
-    start = version.text.line_start(line)
-    row = version.text.value[start : min(version.text.line_end(line), start + _LONGEST_ROW)]
-    if not version.derived(Outline).is_one_table:
-        return cells_of(row)
-    separator = "\t" if version.source.lower().endswith(".tsv") else ","
-    return [cell.strip() for cell in next(csv.reader([row], delimiter=separator), [])]

@@ -1,12 +1,11 @@
 """Finds a figure that a cited table has, but in another row or column than the claim names."""
 
-import csv
 import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from pincite._core.judging.tables import cells_of, is_rule
+from pincite._core.judging.tables import cells_on, is_rule
 from pincite._core.language.figures import Figure
 from pincite._core.language.vocabulary import words_in
 from pincite._core.locating.context import Outline
@@ -64,14 +63,14 @@ class Tables:
             if header is None or header == line:
                 rest.append(text.value[text.line_start(line) : text.line_end(line)][:_LONGEST])
                 continue
-            cells = _split(cited, line)
+            cells = cells_on(cited.load(), line)
             if is_rule(cells):
                 continue
             rest.append(cells[0])
             self._rows[cited.source, line] = words_in(
                 " ".join(cell for cell in cells if not any(map(str.isdigit, cell)))
             )
-            for column, cell in zip(_split(cited, header)[1:], cells[1:], strict=False):
+            for column, cell in zip(cells_on(cited.load(), header)[1:], cells[1:], strict=False):
                 self._cells.append(Cell(cited, line, header, cells[0], column, Passage(cell)))
         self._rest.append(Passage("\n".join(rest)))
 
@@ -144,15 +143,6 @@ class _Rivals:
         above = self._by_column.get((source, holder.table, holder.column))
         beside = self._in_named_column.get((source, holder.line))
         return [cell for cell in (above, beside) if cell]
-
-
-def _split(cited: Cited, line: int) -> list[str]:
-    text, name = cited.reading.text, cited.source.lower()
-    start = text.line_start(line)
-    row = text.value[start : min(text.line_end(line), start + _LONGEST)]
-    if not name.endswith((".csv", ".tsv")):
-        return cells_of(row)
-    return next(csv.reader([row.rstrip()], delimiter="\t" if name.endswith(".tsv") else ","), [])
 
 
 def _names(said: set[str], name: set[str]) -> bool:
