@@ -35,9 +35,11 @@ FROM claims cl
 JOIN documents d USING (wiki_id, document_id)
 JOIN wikis w USING (wiki_id)
 JOIN (
-    SELECT wiki_id, document_id, revision, claim FROM citations
+    SELECT wiki_id, document_id, revision, claim, bool_and(via_claim IS NULL) AS is_direct FROM citations
     GROUP BY 1, 2, 3, 4 HAVING bool_and(reason IS NULL AND span_start IS NOT NULL)
 ) sound USING (wiki_id, document_id, revision, claim)
 LEFT JOIN claim_scores s USING (wiki_id, document_id, revision, claim)
-WHERE cl.revision = d.current_revision AND d.archived_at IS NULL AND cl.reason IS NULL AND s.score IS NULL
+WHERE cl.revision = d.current_revision AND d.archived_at IS NULL AND s.score IS NULL
+  -- A claim on which a judge failed was given the reason of one that it doubted.
+  AND (cl.reason IS NULL OR (cl.reason = 'claim-unsupported' AND s.judge IS NOT NULL AND sound.is_direct))
   AND w.policy #>> '{severity,claim-unsupported}' IS DISTINCT FROM 'off';

@@ -16,7 +16,7 @@ DIGESTS = {
     "0003": ("e4c7a4101e52cbbd", "0bf448b66611047c"),
     "0004": ("df394ae39279ba00", "9ae7d0b00cd33fd6"),
     "0005": ("9cdf9f4e4f4ba0c1", "1b8ec7da6cc0c300"),
-    "0006": ("5b4325a1baa4d7ea", "be3cdbd01ff0e974"),
+    "0006": ("09cbfec8a4a5e66f", "be3cdbd01ff0e974"),
 }
 
 # Each page, and the keys that its wikilinks had under the release that brought schema 0003.

@@ -47,7 +47,8 @@ def test_a_judge_that_fails_leaves_claims_unverified_until_it_is_back(judged, ju
     judge_endpoint.reply = by_containment
     assert (standing(page := judged.page("p", PAGE))[0], page["revision"]) == ((None, "reader", 2), 2)
     monkeypatch.setattr(store, "judge", None)
-    assert standing(judged.page("p", PAGE)) == standing(page)
+    saved = judged.page("p", PAGE)
+    assert (standing(saved), saved["notices"]) == (standing(page), [])
 
 
 def test_no_lock_is_held_while_it_runs_and_a_source_that_changes_is_judged_again(judged, judge_endpoint):

@@ -1,5 +1,6 @@
 """Claims that land without a score, and the queue from which they get one."""
 
+import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
@@ -182,3 +183,12 @@ def test_lint_asks_the_judge_only_when_told_to(offline_cli, judge_endpoint, tmp_
     write_folder(tmp_path, {"pages/p.md": "Refunds take a while. ^[policy.md:3]"})
     judge_endpoint.status = 500
     assert offline_cli("lint", tmp_path, "--judge").status == 2
+
+
+def test_claims_that_always_fail_hold_up_no_others(wiki, store, cli, judge_endpoint, monkeypatch):
+    monkeypatch.setattr(store, "judge", None)
+    monkeypatch.setattr(score_queue, "random", random.Random(0))
+    wiki.source("a.md", "".join(f"Shelf {n} holds spoons.\n" for n in range(20)))
+    wiki.page("p", "".join(f"Shelf {n} holds spoons. ^[a.md:{n + 1}]\n\n" for n in range(20)))
+    judge_endpoint.reply = lambda claim, evidence: "2" if int(claim.split()[1]) > 2 else "I cannot say."
+    assert (cli("judge", wiki.name).status, wiki.get("")["pending_scores"]) == (1, 3)

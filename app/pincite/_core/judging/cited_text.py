@@ -23,6 +23,9 @@ def text_of(version: Version, span: Span) -> str:
     cited = text.value[start:end]
     if outline.is_code or not (outline.is_one_table or "|" in cited or outline.header_line(span.start_line)):
         return cited
+    if outline.is_one_table and any(line.count('"') % 2 for line in cited.splitlines()):
+        # A quoted field runs over lines, so a line is not a row.
+        return cited if span.start_line == 1 else f"{'; '.join(cells_on(version, 1))}\n{cited}"
     return "\n".join(_lines(version, text.span(start, end)))
 
 

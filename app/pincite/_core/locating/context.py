@@ -17,7 +17,8 @@ _DEFINITION = re.compile(
     r"(?<![^\r\n])([ \t]*+)(?:(?:export|default|pub|public|private|static|async) )*+"
     r"(?:def|class|fn|func|function|impl|struct|enum|interface|trait) ([^\r\n]++)"
 )
-_TABLE_RULE = re.compile(r"(?<![^\r\n])\| ?:?-++:? ?\|")
+# The dashes below a header, and the rows that follow them without a break.
+_TABLE_BODY = re.compile(r"(?<![^\r\n])\|[ \t]*+:?-++:?[ \t]*+\|[^\r\n]*+(?:(?:\r\n|\r|\n)\|[^\r\n]*+)*+")
 _SENTENCE_END = re.compile(r"[.!?]\s|[。！？]|\n\s*\n")
 _SENTENCE_OR_LINE_END = re.compile(r"[.!?]\s|[。！？\r\n]")
 _LIST_ITEM = re.compile(r"([ \t]*+)(?:[-*+•]|\(?(?:[0-9]{1,3}|[a-z]|[ivx]{1,5})\)|[0-9]{1,3}\.) ")
@@ -72,13 +73,17 @@ class Outline:
             return 1 if line > 1 else None
         if not self._text.value.startswith("|", self._text.line_start(line)):
             return None
-        position = bisect_right(self._table_rules, line + 1) - 1
-        return (self._table_rules[position] - 1 or None) if position >= 0 else None
+        position = bisect_right(self._tables, line, key=lambda table: table[0]) - 1
+        if position < 0:
+            return None
+        header, last = self._tables[position]
+        return header if header and line <= last else None
 
     @cached_property
-    def _table_rules(self) -> list[int]:
-        """The line below each table's header."""
-        return [self._text.line_at(match.start()) for match in _TABLE_RULE.finditer(self._text.value)]
+    def _tables(self) -> list[tuple[int, int]]:
+        """The lines of each table's header and of its last row."""
+        bodies = _TABLE_BODY.finditer(self._text.value)
+        return [(self._text.line_at(body.start()) - 1, self._text.line_at(body.end() - 1)) for body in bodies]
 
     def lead_ins(self, span: Span) -> list[str]:
         """Return what introduces the list that the span starts in: a line that ends in a colon, then outer items."""

@@ -34,6 +34,8 @@ class Judged:
     """By the claim's position. None where the judge failed."""
     waiting: list[int] = field(default_factory=list)
     """The claims that are to join the queue."""
+    notices: list[str] = field(default_factory=list)
+    """Why some have no score. That is no news if an unchanged page has its scores already."""
 
 
 class Scoring:
@@ -81,7 +83,7 @@ class Scoring:
             if not (failure and failure.lasting):
                 judged.waiting.append(claim)
         apply_scores(draft, verdict, evidence, wiki.contract, wiki.policy, judged.scores)
-        verdict.notices += self._notices(wiki, list(failures.values()), len(asked) - len(judged.scores) - len(failures))
+        judged.notices = self._notices(wiki, list(failures.values()), len(asked) - len(judged.scores) - len(failures))
         judged.scores |= dict.fromkeys(failures)
         return judged
 

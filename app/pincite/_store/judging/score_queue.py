@@ -4,6 +4,7 @@ A batch is leased in one transaction, read by the model in none, and settled in 
 runs out, and another takes it.
 """
 
+import random
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -30,6 +31,7 @@ from pincite._store.store import Store
 LEASE_SECONDS = 60
 _BATCH = 16
 _RETRY_SECONDS = 30
+_MOST_OUTAGES = 3  # batches in a row, after which a run gives up
 _AUTHOR = "judge"
 _NO_TEXT = Failure("what it cites has no text", lasting=True)
 
@@ -113,13 +115,13 @@ def score_waiting(store: Store, caller: Caller, wiki: str, progress: Progress) -
 
 def _drain(store: Store, wiki: wikis.Wiki, most: int) -> Iterator[int | Failure]:
     """Yield each claim's outcome. `most` bounds it, since a claim that always fails keeps coming back."""
-    while most > 0:
+    outages = 0
+    while most > 0 and outages < _MOST_OUTAGES:
         batch = _score_batch(store, wiki.name)
         yield from batch.scores
         yield from batch.failures
         most -= batch.size
-        if batch.outage:
-            return
+        outages = outages + 1 if batch.outage else 0
         if not batch.size:
             with store.database.read() as tx:
                 if not tx.finds("score_queue.any_leased", wiki=wiki.id):
@@ -140,6 +142,8 @@ def _score_batch(store: Store, wiki_name: str) -> _Batch:
         rows = tx.fetch_all(_ClaimRow, "score_queue.lease", wiki=wiki.id, seconds=LEASE_SECONDS, limit=_BATCH)
     if not rows:
         return _Batch()
+    # Three failures in a row end an attempt, so claims that always fail must not always come first.
+    random.shuffle(rows)
     with store.database.read() as tx:
         asked = _pairs(tx, wiki.id, rows)
     scored = score_cache.scores(store, wiki.id, filter(None, asked.values()))
@@ -194,6 +198,7 @@ def _settle(tx: Transaction, wiki_id: int, judge: Judge, outcomes: dict[_Key, in
             settled.append(vars(key) | {"reason": outcome.reason})
         else:
             put_off.append(key)
+    tx.run("score_queue.lock", wiki=wiki_id, claims=as_json(list(outcomes)))
     tx.run("score_queue.settle", wiki=wiki_id, judge=judge.name, claims=as_json(settled))
     tx.run("score_queue.put_off", wiki=wiki_id, seconds=_RETRY_SECONDS, claims=as_json(put_off))
     return batch

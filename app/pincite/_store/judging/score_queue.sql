@@ -41,6 +41,13 @@ FROM
 ) c
 ORDER BY c.citation
 
+-- name: lock
+-- In order, since two workers have the same claims if one of them outlasted its lease.
+SELECT FROM score_queue q,
+-- include: wanted
+WHERE (q.wiki_id, q.document_id, q.revision, q.claim) = (%(wiki)s, w.document_id, w.revision, w.claim)
+ORDER BY q.document_id, q.revision, q.claim FOR UPDATE OF q
+
 -- name: settle
 -- Only what is still in the queue gets a row, so a claim that two workers read is scored once.
 WITH settled AS (
