@@ -42,10 +42,7 @@ def lint(
     ] = "text",
 ) -> None:
     """Run the rules on a folder, with no database, model or network; or on a stored wiki."""
-    if (folder and wiki) or (wiki and contract) or not (folder or wiki or manifest):
-        raise WrongUsage("Name a folder (which may take --contract), or a stored wiki with --wiki, or a --manifest.")
-    if judge and not folder:
-        raise WrongUsage("--judge reads the pages of a folder, so name one. For a stored wiki, run `pincite judge`.")
+    _check_target(folder, wiki, manifest, contract, judge)
     fixed = _fix(folder, contract, dry_run, show=format == "text") if fix else None
     if dry_run and not fix:
         raise WrongUsage(_FIX_NEEDS_A_FOLDER)
@@ -63,6 +60,15 @@ def lint(
             if not judge:
                 note("No model read the claims. To check that each source says what is claimed, add --judge.")
     raise typer.Exit(has_errors(linted.findings))
+
+
+def _check_target(
+    folder: Path | None, wiki: str | None, manifest: Path | None, contract: str | None, judge: bool
+) -> None:
+    if (folder and wiki) or (wiki and contract) or not (folder or wiki or manifest):
+        raise WrongUsage("Name a folder (which may take --contract), or a stored wiki with --wiki, or a --manifest.")
+    if judge and not folder:
+        raise WrongUsage("--judge reads the pages of a folder, so name one. For a stored wiki, run `pincite judge`.")
 
 
 def _run_rules(
