@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 
-class Judged(BaseModel):
+class QueueReport(BaseModel):
     judge: str
     supported: int
     unsupported: int

@@ -9,6 +9,7 @@ UNJUDGED = "unjudged"
 """The reason of a claim that no judge has read."""
 LANGUAGE_UNREAD = "language-unread"
 """The same, where the judge cannot read the language of the claim or of its evidence."""
+UNREAD_REASONS = (UNJUDGED, LANGUAGE_UNREAD)
 
 
 def sha256_of(text: str) -> str:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pincite._core.inputs.answers import AnswerClaim, AnswerInput, AnswerSpan, Retrieved
 from pincite._core.model import limits
 from pincite._core.model.findings import Finding, Refused
-from pincite._core.model.judging import LANGUAGE_UNREAD, UNJUDGED
+from pincite._core.model.judging import UNREAD_REASONS
 from pincite._core.rules.registry import all_rules
 from pincite._models.chat import Chat, ModelFailed
 from pincite._schemas import replies
@@ -116,7 +116,7 @@ class _Asking:
             findings = [finding for finding in tried.findings if finding.claim == position]
             # Under `external-urls` no claim is ever verified. And the evidence's own sentences are worth giving, marked
             # as unverified, where the judge cannot read them.
-            excused = ("unpinned",) if model else ("unpinned", UNJUDGED, LANGUAGE_UNREAD)
+            excused = ("unpinned",) if model else ("unpinned", *UNREAD_REASONS)
             if claim.status != "verified" and not (claim.status == "unverified" and claim.reason in excused):
                 message = f"The claim would land as {claim.status}."
                 failures[position] = findings or [Finding(claim.reason or claim.status, "error", message)]

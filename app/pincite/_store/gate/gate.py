@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from pincite._core.model.findings import Refused, has_errors
-from pincite._core.model.judging import LANGUAGE_UNREAD, UNJUDGED
+from pincite._core.model.judging import UNREAD_REASONS
 from pincite._schemas.reviews import Held
 from pincite._store import wikis
 from pincite._store.callers import Caller
@@ -73,6 +73,6 @@ def _pass_through(tx: Transaction, store: Store, wiki: Wiki, request: Write, sco
     revision = revisions.read(tx, store, wiki, request.draft.kind, request.name)
     revision.row.findings = checked.verdict.findings
     revision.notices = checked.verdict.notices + notices
-    if any(claim.reason in (UNJUDGED, LANGUAGE_UNREAD) for claim in revision.claims):
+    if any(claim.reason in UNREAD_REASONS for claim in revision.claims):
         revision.notices += checked.judged.notices
     return Landed(revision, created=not document.is_live, changed=changed)

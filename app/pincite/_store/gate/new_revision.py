@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from pincite._core.model.draft import Draft
-from pincite._core.model.judging import LANGUAGE_UNREAD, UNJUDGED
+from pincite._core.model.judging import UNJUDGED, UNREAD_REASONS
 from pincite._core.model.verdict import Citation
 from pincite._store.database.transactions import Transaction, as_json
 from pincite._store.gate.checking import Checked
@@ -16,8 +16,7 @@ from pincite._store.wikis import Wiki
 Columns = dict[str, object]
 """A row to insert. Many travel as one JSON parameter, and the statement declares their types."""
 
-_BEFORE_A_SCORE = (UNJUDGED, LANGUAGE_UNREAD)
-_UP_TO_THE_JUDGE = (None, "claim-unsupported", *_BEFORE_A_SCORE)
+_UP_TO_THE_JUDGE = (None, "claim-unsupported", *UNREAD_REASONS)
 
 
 @dataclass
@@ -37,7 +36,7 @@ def is_assessed_anew(tx: Transaction, document: Document, checked: Checked) -> b
     """Return whether the rules or the judge say something new of an unchanged draft."""
     for stored in stored_results(tx, document):
         reason, score = checked.verdict.reasons.get(stored.claim), checked.judged.scores.get(stored.claim)
-        if score is None and reason in _BEFORE_A_SCORE and stored.reason in _UP_TO_THE_JUDGE:
+        if score is None and reason in UNREAD_REASONS and stored.reason in _UP_TO_THE_JUDGE:
             continue  # no judge has read it now, so what one said before stays
         if stored.reason != reason or score not in (None, stored.score):
             return True

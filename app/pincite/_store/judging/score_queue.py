@@ -8,7 +8,7 @@ import random
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 
 from pincite._core.judging.pairs import Cited, pair_of
@@ -17,8 +17,9 @@ from pincite._core.model.errors import SetupError
 from pincite._core.model.judging import SUPPORTED, Failure, Pair, Scored, sha256_of
 from pincite._core.model.policy import Policy
 from pincite._core.rules.meaning import claim_unsupported
+from pincite._models.backend import Outcome
 from pincite._models.judge import Judge
-from pincite._schemas.judging import Judged
+from pincite._schemas.judging import QueueReport
 from pincite._store import wikis
 from pincite._store.background import Job
 from pincite._store.callers import Caller, operation
@@ -28,7 +29,7 @@ from pincite._store.progress import Progress
 from pincite._store.status.versions import VersionRow, version_of
 from pincite._store.store import Store
 
-LEASE_SECONDS = 60
+_LEASE_SECONDS = 60
 _BATCH = 16
 _RETRY_SECONDS = 30
 _MOST_OUTAGES = 3  # batches in a row, after which a run gives up
@@ -60,21 +61,6 @@ class _CitationRow(_Key):
     whole: bool
 
 
-@dataclass
-class _Batch:
-    scores: list[int] = field(default_factory=list)
-    failures: list[Failure] = field(default_factory=list)
-
-    @property
-    def size(self) -> int:
-        return len(self.scores) + len(self.failures)
-
-    @property
-    def outage(self) -> Failure | None:
-        """A failure that may pass, if the judge scored nothing."""
-        return None if self.scores else next((failure for failure in self.failures if not failure.lasting), None)
-
-
 def follow_policy(tx: Transaction, wiki_id: int, before: Policy, after: Policy) -> None:
     """Let a wiki's claims follow when it turns its judge off or on. Call it with the wiki's lock held alone."""
     was_on, is_on = (policy.is_on(claim_unsupported.RULE.name) for policy in (before, after))
@@ -85,13 +71,13 @@ def follow_policy(tx: Transaction, wiki_id: int, before: Policy, after: Policy) 
 def score_once(store: Store, wiki_name: str) -> bool:
     """Take a worker's step, and return whether there was anything to do."""
     batch = _score_batch(store, wiki_name)
-    if batch.outage:
-        raise SetupError(batch.outage.cause)
-    return batch.size > 0
+    if outage := _outage(batch):
+        raise SetupError(outage.cause)
+    return bool(batch)
 
 
 @operation("editor")
-def score_waiting(store: Store, caller: Caller, wiki: str, progress: Progress) -> Judged:
+def score_waiting(store: Store, caller: Caller, wiki: str, progress: Progress) -> QueueReport:
     """Score all that waits, and what another judge could not read. It waits for batches that others have taken."""
     judge = _judge_of(store)
     with store.database.write(caller.author) as tx:
@@ -103,7 +89,7 @@ def score_waiting(store: Store, caller: Caller, wiki: str, progress: Progress) -
     outcomes = list(progress(_drain(store, stored, pending), "Claims", pending))
     scores = [outcome for outcome in outcomes if isinstance(outcome, int)]
     causes = dict.fromkeys(outcome.cause for outcome in outcomes if isinstance(outcome, Failure))
-    return Judged(
+    return QueueReport(
         judge=judge.name,
         supported=scores.count(SUPPORTED),
         unsupported=len(scores) - scores.count(SUPPORTED),
@@ -113,20 +99,27 @@ def score_waiting(store: Store, caller: Caller, wiki: str, progress: Progress) -
     )
 
 
-def _drain(store: Store, wiki: wikis.Wiki, most: int) -> Iterator[int | Failure]:
+def _drain(store: Store, wiki: wikis.Wiki, most: int) -> Iterator[Outcome]:
     """Yield each claim's outcome. `most` bounds it, since a claim that always fails keeps coming back."""
     outages = 0
     while most > 0 and outages < _MOST_OUTAGES:
         batch = _score_batch(store, wiki.name)
-        yield from batch.scores
-        yield from batch.failures
-        most -= batch.size
-        outages = outages + 1 if batch.outage else 0
-        if not batch.size:
+        yield from batch
+        most -= len(batch)
+        outages = outages + 1 if _outage(batch) else 0
+        if not batch:
             with store.database.read() as tx:
                 if not tx.finds("score_queue.any_leased", wiki=wiki.id):
                     return
             time.sleep(0.5)
+
+
+def _outage(batch: list[Outcome]) -> Failure | None:
+    """Return a failure that may pass, if the judge scored nothing of the batch."""
+    failures = [outcome for outcome in batch if isinstance(outcome, Failure)]
+    if len(failures) < len(batch):
+        return None
+    return next((failure for failure in failures if not failure.lasting), None)
 
 
 def _judge_of(store: Store) -> Judge:
@@ -135,13 +128,13 @@ def _judge_of(store: Store) -> Judge:
     return store.judge
 
 
-def _score_batch(store: Store, wiki_name: str) -> _Batch:
+def _score_batch(store: Store, wiki_name: str) -> list[Outcome]:
     judge = _judge_of(store)
     with store.database.write(_AUTHOR) as tx:
         wiki = wikis.enter(tx, wiki_name)
-        rows = tx.fetch_all(_ClaimRow, "score_queue.lease", wiki=wiki.id, seconds=LEASE_SECONDS, limit=_BATCH)
+        rows = tx.fetch_all(_ClaimRow, "score_queue.lease", wiki=wiki.id, seconds=_LEASE_SECONDS, limit=_BATCH)
     if not rows:
-        return _Batch()
+        return []
     # Three failures in a row end an attempt, so claims that always fail must not always come first.
     random.shuffle(rows)
     with store.database.read() as tx:
@@ -150,7 +143,8 @@ def _score_batch(store: Store, wiki_name: str) -> _Batch:
     outcomes = {key: _outcome(pair, scored) for key, pair in asked.items()}
     with store.database.write(_AUTHOR) as tx:
         wikis.enter(tx, wiki_name)
-        return _settle(tx, wiki.id, judge, outcomes)
+        _settle(tx, wiki.id, judge, outcomes)
+    return list(outcomes.values())
 
 
 def _key_of(row: _Key) -> _Key:
@@ -178,30 +172,26 @@ def _pairs(tx: Transaction, wiki_id: int, rows: list[_ClaimRow]) -> dict[_Key, P
     return found
 
 
-def _outcome(pair: Pair | None, scored: Scored) -> int | Failure:
+def _outcome(pair: Pair | None, scored: Scored) -> Outcome:
     if pair is None:
         return _NO_TEXT
     return scored.failures.get(pair.digest) or scored.scores[pair.digest]
 
 
-def _settle(tx: Transaction, wiki_id: int, judge: Judge, outcomes: dict[_Key, int | Failure]) -> _Batch:
+def _settle(tx: Transaction, wiki_id: int, judge: Judge, outcomes: dict[_Key, Outcome]) -> None:
     """Record each score and each lasting failure. The other claims stay in the queue, for a later try."""
-    batch, settled, put_off = _Batch(), [], []
+    settled, put_off = [], []
     for key, outcome in outcomes.items():
         if isinstance(outcome, int):
-            batch.scores.append(outcome)
             reason = None if outcome == SUPPORTED else claim_unsupported.RULE.name
             settled.append(vars(key) | {"score": outcome, "reason": reason})
-            continue
-        batch.failures.append(outcome)
-        if outcome.lasting:
+        elif outcome.lasting:
             settled.append(vars(key) | {"reason": outcome.reason})
         else:
             put_off.append(key)
     tx.run("score_queue.lock", wiki=wiki_id, claims=as_json(list(outcomes)))
     tx.run("score_queue.settle", wiki=wiki_id, judge=judge.name, claims=as_json(settled))
     tx.run("score_queue.put_off", wiki=wiki_id, seconds=_RETRY_SECONDS, claims=as_json(put_off))
-    return batch
 
 
 def jobs(store: Store) -> list[Job]:

@@ -50,7 +50,7 @@ class Tables:
         room = _LONGEST
         for cited in group.cited:
             room -= len(cited.passage.text)
-            if room >= 0 and ("|" in cited.passage.text or cited.source.lower().endswith((".csv", ".tsv"))):
+            if room >= 0 and ("|" in cited.passage.text or cited.load().derived(Outline).is_one_table):
                 self._read(cited)
             else:
                 self._rest.append(cited.passage)
