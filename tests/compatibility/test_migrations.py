@@ -30,6 +30,10 @@ DIGESTS = {
     "0017": ("60e07b47a54669b3", "2fec1356289baf72"),
     "0018": ("718b36c87bfc9df9", "2fec1356289baf72"),
     "0019": ("80343a67577be0c9", "2fec1356289baf72"),
+    "0020": ("22211de80544bed5", "2fec1356289baf72"),
+    "0021": ("572a389a68786860", "2fec1356289baf72"),
+    "0022": ("17ca905b98559b92", "2fec1356289baf72"),
+    "0023": ("3fdca9b3bd49dc94", "2fec1356289baf72"),
 }
 
 # Each page, and the keys that its wikilinks had under the release that brought schema 0003.
