@@ -24,6 +24,7 @@ BEGIN
     VALUES (wiki, scope, cardinality(refused), why, who) RETURNING * INTO erasure;
     INSERT INTO erased_answers SELECT wiki, unnest(erased), scope <> 'expiry', erasure.erasure_id;
 
+    PERFORM destroy_salts(wiki, 'revisions', revision_key(id, 1), '{question,asker}') FROM unnest(erased) id;
     UPDATE revisions SET (question, metadata) = (NULL, NULL) WHERE wiki_id = wiki AND document_id = ANY (erased);
     UPDATE answers SET (user_id, conversation, external_id) = (NULL, NULL, NULL) WHERE wiki_id = wiki AND document_id = ANY (erased);
     -- The key's own digest stays, so that a retry cannot record the answer again.
@@ -124,6 +125,10 @@ BEGIN
     PERFORM set_config('pincite.destroying', 'on', true);
 
     RETURN NEXT erase_questions(wiki, erased, refused, scope, why, who);
+    PERFORM destroy_salts(wiki, 'revisions', revision_key(id, 1), '{content,claims,pins,retrieved,notes}' || ARRAY(
+        SELECT 'quotes ' || v.sha256 COLLATE "default" FROM citations c JOIN versions v USING (wiki_id, source_id, version)
+        WHERE (wiki_id, c.document_id) = (wiki, id)
+    )) FROM unnest(erased) id;
     PERFORM erase_claims(wiki, erased);
     PERFORM erase_chunks_of(wiki, erased);
     UPDATE revisions SET (body, title, findings) = ('[erased]', NULL, '[]') WHERE wiki_id = wiki AND document_id = ANY (erased);

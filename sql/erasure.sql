@@ -210,6 +210,20 @@ BEGIN
     patterns := ARRAY(SELECT spellings(id) FROM unnest(sources) id);
     PERFORM set_config('pincite.destroying', 'on', true);
 
+    PERFORM destroy_salts(wiki, 'versions', jsonb_build_object('source_id', source_id, 'version', version), '{content}')
+    FROM versions WHERE wiki_id = wiki AND sha256 = ANY (digests) AND erased_at IS NULL;
+    PERFORM destroy_salts(wiki, 'revisions', revision_key(document_id, revision), array_agg(DISTINCT part))
+    FROM (
+        SELECT c.document_id, c.revision, unnest(ARRAY[
+            'notes', CASE WHEN v.sha256 = ANY (digests) THEN 'quotes ' || v.sha256 END, CASE d.kind WHEN 'edge' THEN 'content' END
+        ]) AS part
+        FROM citations c JOIN versions v USING (wiki_id, source_id, version) JOIN documents d USING (wiki_id, document_id)
+        WHERE wiki_id = wiki AND (v.sha256 = ANY (digests) OR c.memory ->> 'sha256' = ANY (digests))
+        UNION ALL
+        SELECT document_id, 1, 'notes' FROM answer_chunks WHERE wiki_id = wiki AND source_id = ANY (ids)
+    ) touched
+    GROUP BY document_id, revision;
+
     UPDATE versions v SET (bytes, text, layout, title, url, doi, captured_at, published_at, effective_at, metadata, erased_at, seal) = (
         SELECT bytes, text, layout, title, url, doi, captured_at, published_at, effective_at, metadata, erased_at, seal
         FROM tombstone(v, retraction.created_at)
@@ -300,6 +314,7 @@ CREATE OR REPLACE FUNCTION drop_wiki(wiki integer, who text) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pincite, pg_temp AS $$
 BEGIN
     PERFORM lock_wiki(wiki, true);
+    PERFORM lock_log(wiki);
     PERFORM lock_keywords(wiki, true);
     LOCK TABLE vectors IN SHARE ROW EXCLUSIVE MODE;
     -- Waits for whoever is adding a row without the wiki's lock, such as a token or a verdict.
@@ -307,6 +322,7 @@ BEGIN
     PERFORM FROM tokens WHERE wiki_id = wiki FOR UPDATE;
     INSERT INTO dropped_wikis (name, author) SELECT name, who FROM wikis WHERE wiki_id = wiki;
     PERFORM set_config('pincite.destroying', 'on', true);
+    PERFORM set_config('pincite.dropping', 'on', true);
     DELETE FROM sessions WHERE token_id IN (SELECT token_id FROM tokens WHERE wiki_id = wiki);
     -- Every table that has the wiki in it, in one statement, so that foreign keys are checked when all is gone.
     EXECUTE (
@@ -315,6 +331,7 @@ BEGIN
         WHERE c.relnamespace = 'pincite'::regnamespace AND c.relkind = 'r' AND a.attname = 'wiki_id'
     ) USING wiki;
     PERFORM set_config('pincite.destroying', '', true);
+    PERFORM set_config('pincite.dropping', '', true);
     EXECUTE format('DROP INDEX IF EXISTS %I', 'vectors_of_' || wiki);
 END $$;
 

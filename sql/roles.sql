@@ -84,5 +84,8 @@ BEGIN
     EXECUTE format('GRANT UPDATE (embedding, stands_in) ON vectors TO %I', app);
     EXECUTE format('GRANT UPDATE (last_outdated_entry) ON wikis TO %I', app);
     EXECUTE format('GRANT INSERT, UPDATE, DELETE ON synced_folders, synced_files TO %I', app);
+    EXECUTE format('GRANT INSERT ON leaves, verifier_keys TO %I', app);
+    EXECUTE format('GRANT DELETE ON log_queue TO %I', app);
+    EXECUTE format('GRANT EXECUTE ON FUNCTION lock_log, lock_keys, leaves_of TO %I', app);
     EXECUTE format('GRANT USAGE ON SEQUENCE entries_entry_id_seq TO %I', app);
 END $$;

@@ -22,7 +22,8 @@ BEGIN
         'citations', 'refusals', 'changes', 'supersessions', 'edges', 'answers', 'retrievals', 'idempotency_keys', 'notices',
         'verdicts', 'claim_scores', 'late_scores', 'holds', 'decisions', 'overrides', 'erasures', 'repeats', 'dropped_wikis',
         'claim_decisions', 'lapsed_anchors', 'contradictions', 'retraction_dois', 'renames',
-        'answer_erasures', 'erased_answers', 'answer_chunks'
+        'answer_erasures', 'erased_answers', 'answer_chunks',
+        'leaves', 'verifier_keys', 'logged_tables'
     ] LOOP
         EXECUTE format('CREATE OR REPLACE TRIGGER history_does_not_change BEFORE UPDATE OR DELETE OR TRUNCATE ON %I
                         FOR EACH STATEMENT EXECUTE FUNCTION refuse_change()', name);

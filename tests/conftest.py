@@ -39,6 +39,8 @@ hypothesis_settings.load_profile("seeded")
 for name in list(os.environ):
     if name.startswith("PINCITE_") and not name.startswith(("PINCITE_TEST_", "PINCITE_PROGRAMS")):
         del os.environ[name]
+_KEYS = tempfile.TemporaryDirectory(prefix="pincite-keys-")
+os.environ["PINCITE_KEYS"] = _KEYS.name
 
 
 @contextmanager

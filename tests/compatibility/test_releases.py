@@ -12,11 +12,13 @@ from urllib.parse import quote
 import psycopg
 import pytest
 
+from pincite._core.log import receipt_check
 from pincite._store.database import backups, connections, install, schema
 from pincite._store.reports.verification import verify
 from tests.compatibility.record_data import RELEASES, audit_rows
 from tests.compatibility.record_surface import broken, surface
 from tests.support.callers import ADMIN
+from tests.support.logs import checkpoint, key_of, problems
 from tests.support.stores import opened, settings_for, table_digests
 
 DUMPS = sorted(RELEASES.glob("*.dump"))
@@ -60,12 +62,16 @@ def assert_reads_as_recorded(url, dump):
         for row in recorded["sources"]:
             if row["wiki"] == "shop" and not row.get("erased_at") and not row["source_id"].startswith("n/1"):
                 assert wiki.get(f"/sources/{quote(row['source_id'])}", v=row["version"])["text"] == row["text"]
+        kept = checkpoint(wiki)
+        late = receipt_check.check(json.dumps(wiki.get("/receipts/p")), [key_of(wiki)], {}).not_proved
+        assert any("entered late" in sentence for sentence in late) == (dump.stem < "0023")
         assert wiki.search("gift cards", mode="bm25", kinds=["claim"])
         assert_unread_claims_wait(wiki)
         # Its counters go on from where they were.
         wiki.page("new", "Gift cards are final. ^[policy.md:5]")
         wiki.retract("policy.md")
-        assert verify(wiki.store, ADMIN).problems == []
+        assert verify(wiki.store, ADMIN).problems == problems(wiki, kept) == []
+        assert wiki.get("/receipts/new")["proof"]["leaf"]["late"] is False
 
 
 @pytest.mark.parametrize("dump", DUMPS, ids=lambda path: path.stem)

@@ -53,7 +53,7 @@ def demo_and_serve(
     host: _Host = DEFAULT_HOST,
     port: _Port = DEFAULT_PORT,
 ) -> None:
-    """Show the main job on a bundled example: refuse, write, search, answer, retract, audit."""
+    """Show the main job on a bundled example: refuse, write, search, answer, retract, audit, prove."""
     from pincite._cli.demo import demo
 
     wiki = demo()

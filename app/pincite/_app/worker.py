@@ -11,6 +11,7 @@ from pincite._store import background
 from pincite._store.database import revival
 from pincite._store.database.embedded import Embedded
 from pincite._store.judging import score_queue
+from pincite._store.log import entering
 from pincite._store.retraction import expiry
 from pincite._store.search import upkeep, vectors
 from pincite._store.settings import Settings
@@ -24,7 +25,7 @@ _log = logging.getLogger(__name__)
 def running(store: Store, settings: Settings, with_upkeep: bool = True) -> Iterator[None]:
     """At the end, a batch has a moment to finish. One that does not is given back, for another worker to take."""
     stop = threading.Event()
-    jobs = [*upkeep.jobs(store), *score_queue.jobs(store), expiry.JOB] if with_upkeep else []
+    jobs = [*upkeep.jobs(store), *score_queue.jobs(store), expiry.JOB, entering.JOB] if with_upkeep else []
     threads = [background.start(store, stop, job) for job in jobs]
     if not settings.database_url:
         threads.append(threading.Thread(target=revival.watch, args=(Embedded(settings), stop), daemon=True))

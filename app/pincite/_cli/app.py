@@ -23,6 +23,7 @@ from pincite._cli import (
     lint,
     merges,
     pages,
+    receipts,
     repin,
     reports,
     retraction,
@@ -73,12 +74,14 @@ _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
         reports.audit,
         reports.sql,
     ),
+    "Prove": (receipts.checkpoint, receipts.receipt, receipts.verify_receipt),
 }
 for panel, commands in _PANELS.items():
     for command in commands:
-        app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)
+        app.command(command.__name__.rstrip("_").replace("_", "-"), rich_help_panel=panel)(command)
 app.add_typer(reviews.review, name="review", rich_help_panel="Write")
 app.add_typer(claims.claims, name="claims", rich_help_panel="Write")
+app.add_typer(receipts.key, name="key", rich_help_panel="Prove")
 app.add_typer(tokens.token, name="token", rich_help_panel="Run")
 app.add_typer(database.db, name="db", rich_help_panel="Run")
 

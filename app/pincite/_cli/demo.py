@@ -7,8 +7,12 @@ import textwrap
 from pincite._cli.context import keep_up, open_store, operator
 from pincite._cli.display import show_affected, show_findings, show_hits, show_notices
 from pincite._cli.output import Format, count, progress, say, table
+from pincite._cli.receipts import show_checked
 from pincite._core.inputs.answers import AnswerClaim, AnswerInput
 from pincite._core.inputs.claims import AnswerSupport
+from pincite._core.log import receipt_check, receipts
+from pincite._core.log.notes import VerifierKey
+from pincite._core.model.errors import InvalidInput
 from pincite._core.model.findings import Refused
 from pincite._extract.uploads import Reader
 from pincite._folder.folder import Folder
@@ -20,6 +24,8 @@ from pincite._store import wiki_admin, wikis
 from pincite._store.database import resources
 from pincite._store.documents import answers, pages
 from pincite._store.folders import imports
+from pincite._store.log import keys
+from pincite._store.receipts import issuing
 from pincite._store.reports import audit
 from pincite._store.retraction import retractions
 from pincite._store.search import query
@@ -51,9 +57,10 @@ def demo() -> str:
         _refuse_a_page(store, wiki)
         _catch_a_reversal(store, wiki)
         _write_pages(store, wiki)
-        _answer_questions(store, wiki)
+        answer_id = _answer_questions(store, wiki)
         _retract(store, wiki)
         _audit(store, wiki)
+        _prove(store, wiki, answer_id)
     program = sys.argv[0] if sys.argv[0].startswith(".venv/") else "pincite"
     say(f'\nThe wiki is yours to try: {program} search {wiki} "gift cards"')
     say(f"An embedded PostgreSQL keeps running until: {program} db stop")
@@ -101,7 +108,8 @@ def _write_pages(store: Store, wiki: str) -> None:
     keep_up(store, wiki)
 
 
-def _answer_questions(store: Store, wiki: str) -> None:
+def _answer_questions(store: Store, wiki: str) -> str:
+    """Return the id of the last answer."""
     _step("4. An app searches, and records each answer with the claim that it rests on.")
     for question in _QUESTIONS:
         say(f"? {question}")
@@ -113,6 +121,7 @@ def _answer_questions(store: Store, wiki: str) -> None:
             store, operator(), wiki, AnswerInput(question=question, answer=hit.text, claims=[claim])
         )
         say(f"   recorded as {answer.id}\n")
+    return answer.id
 
 
 def _retract(store: Store, wiki: str) -> None:
@@ -130,3 +139,23 @@ def _audit(store: Store, wiki: str) -> None:
     say(f"    {statement}\n")
     result = audit.run_sql(store, operator(), statement)
     table(result.columns, result.rows, Format.TEXT)
+
+
+def _prove(store: Store, wiki: str, answer_id: str) -> None:
+    _step("7. An auditor gets that answer's receipt, and checks it with nothing but the store's public key.")
+    receipt = issuing.for_answer(store, operator(), wiki, answer_id)
+    key = VerifierKey.read(keys.get(store, operator()).key)
+    _check_receipt(receipt, key)
+    _step("8. Somebody changes the receipt, to say that the claim still holds.")
+    receipt["statuses"]["claims"][0]["status"] = "verified"
+    _check_receipt(receipt, key)
+
+
+def _check_receipt(receipt: receipts.Json, key: VerifierKey) -> None:
+    try:
+        checked = receipt_check.check(receipts.as_file(receipt).decode(), [key], {})
+    except InvalidInput as error:
+        say(f"The receipt does not check. {error}", "red")
+    else:
+        say("The receipt checks.", "green")
+        show_checked(checked)

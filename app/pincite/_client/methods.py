@@ -264,6 +264,21 @@ class Methods:
         return Call(lambda reply: reply.text, "GET", f"/answers/{segment(id)}", query=query)
 
     @method
+    def answer_receipt(self, id: str) -> Call[dict[str, Any]]:
+        """Get an answer's receipt, to save as JSON. `pincite verify-receipt` checks it."""
+        return Call(lambda reply: reply.json(), "GET", f"/answers/{segment(id)}/receipt")
+
+    @method
+    def page_receipt(self, slug: str, *, revision: int | None = None) -> Call[dict[str, Any]]:
+        """Get the receipt of a page's revision: by default its last."""
+        return Call(lambda reply: reply.json(), "GET", f"/receipts/{segment(slug)}", query={"revision": revision})
+
+    @method
+    def checkpoint(self) -> Call[str]:
+        """Get a signed checkpoint of all the wiki's history."""
+        return Call(lambda reply: reply.text, "GET", "/checkpoint")
+
+    @method
     def add_edge(
         self, subject: str, predicate: str, object: str, support: Support, *, dry_run: bool = False
     ) -> Call[replies.Edge]:

@@ -19,6 +19,7 @@ from pincite._rest import (
     merges,
     pages,
     problems,
+    receipts,
     retraction,
     reviews,
     search,
@@ -71,7 +72,7 @@ def create_app(store: Store) -> FastAPI:
     problems.install(app)
     app.add_exception_handler(Held, reviews.reply_held)
     subjects = wikis, search, sources, sync, pages, answers, ask, edges, retraction, reviews, claims, merges, tokens
-    for module in (*subjects, chunks, cite):
+    for module in (*subjects, chunks, cite, receipts):
         app.include_router(module.routes, responses=_ERRORS)
 
     def probe() -> Health:

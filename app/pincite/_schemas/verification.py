@@ -11,6 +11,18 @@ class Checked(BaseModel):
     revisions: int = 0
     claims: int = 0
     entries: int = 0
+    leaves: int = 0
+
+
+class Extension(BaseModel):
+    """How today's history extends a checkpoint."""
+
+    covered: int
+    """The records that the checkpoint covers."""
+    partly_erased: int
+    """Those of them of which a recorded erasure has destroyed a part."""
+    added: dict[str, int]
+    """The records since, by kind."""
 
 
 class Problem(BaseModel):
@@ -24,3 +36,5 @@ class Report(BaseModel):
     checked: Checked = Checked()
     problems: list[Problem] = []
     notices: list[str] = []
+    extends: Extension | None = None
+    """Set if a checkpoint was given, and there is no problem."""

@@ -1,7 +1,7 @@
 """The `PINCITE_*` variables."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import platformdirs
@@ -31,6 +31,9 @@ class Settings:
     ranks_answers: bool = False
     """Whether `ask` has models find the sentence that answers."""
     rate_limit: int = limits.REQUESTS_A_MINUTE
+    keys: Path | None = None
+    """The folder of signing keys, if it is not `keys` in the home."""
+    signing_key: str | None = field(default=None, repr=False)
 
     @classmethod
     def from_environment(cls) -> "Settings":
@@ -58,6 +61,7 @@ class Settings:
         ranker = (get("ANSWER_RANKER") or "default").lower()
         if ranker not in ("default", "none"):
             raise SetupError("PINCITE_ANSWER_RANKER must be default or none.")
+        keys = get("KEYS")
         return cls(
             home=Path(home).expanduser().resolve(),
             programs=Path(programs).expanduser().resolve(),
@@ -69,4 +73,6 @@ class Settings:
             judge=model("JUDGE", DEFAULT_JUDGE),
             ranks_answers=ranker == "default",
             rate_limit=int(rate_limit),
+            keys=Path(keys).expanduser().resolve() if keys else None,
+            signing_key=get("SIGNING_KEY"),
         )

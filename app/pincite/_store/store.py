@@ -48,6 +48,7 @@ class Store:
         """Each wiki's, as last seen."""
         self.leases: set[tuple[int, tuple[int, ...]]] = set()
         """The wiki and the entries of each batch that is being embedded."""
+        self.keys_folder, self.signing_key = settings.keys or settings.home / "keys", settings.signing_key
         self.base_url = settings.base_url or f"http://{DEFAULT_HOST}:{DEFAULT_PORT}"
 
     def sources_url(self, wiki: str) -> str:

@@ -20,6 +20,7 @@ from pincite._web import (
     editor,
     failures,
     forwarding,
+    receipts,
     reference,
     repins,
     retraction,
@@ -62,7 +63,7 @@ def takes(scope: Scope) -> bool:
 def create_app(store: Store, openapi: Callable[[], dict[str, Any]]) -> ASGIApp:
     queues = reviews, repins, claims
     writing = uploads, editor, cite
-    modules = sign_in, wikis, documents, sources, *writing, search, *queues, retraction, forwarding, reference
+    modules = sign_in, wikis, documents, sources, *writing, search, *queues, retraction, receipts, forwarding, reference
     static = Mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     pages = Starlette(
         routes=[*(route for module in modules for route in module.routes), static],

@@ -25,6 +25,7 @@ SCRIPTS = (
     "triggers",
     "spans",
     "search",
+    "log",
     "erasure",
     "answer_erasure",
     "audit",

@@ -1,14 +1,19 @@
-"""`pincite verify`: checks what is stored against its digests, and the search index against the rows."""
+"""`pincite verify`: checks what is stored against its digests and its log, and the search index against the rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from itertools import chain, islice
 
+from pincite._core.log.checkpoints import Checkpoint
+from pincite._core.log.notes import VerifierKey
+from pincite._core.model.errors import Conflict, WrongUsage
 from pincite._schemas.verification import Checked, Problem, Report
 from pincite._store import wikis
 from pincite._store.callers import Caller, operation
 from pincite._store.database.transactions import Transaction
-from pincite._store.reports.verification import history, keyword_index
+from pincite._store.log import keys
+from pincite._store.log.checkpoints import origin_of
+from pincite._store.reports.verification import history, keyword_index, log
 from pincite._store.reports.verification.damage import Damage
 from pincite._store.store import Store
 from pincite._store.wikis import Wiki
@@ -39,8 +44,15 @@ class _Orphan:
 
 
 @operation("admin")
-def verify(store: Store, caller: Caller, wiki: str | None = None) -> Report:
-    """Check one wiki or all. Each is read at one moment and in batches, and no writer is held up."""
+def verify(
+    store: Store, caller: Caller, wiki: str | None = None, note: str | None = None, trusted: Sequence[VerifierKey] = ()
+) -> Report:
+    """Check one wiki or all. Each is read at one moment and in batches, and no writer is held up.
+
+    `note` is a checkpoint that the wiki must extend. One of `trusted`, or else of the store's keys, must sign it.
+    """
+    if note is not None and wiki is None:
+        raise WrongUsage("A checkpoint is of one wiki. Name it.")
     report = Report()
     with store.database.read() as tx:
         names = tx.fetch_column(str, "verification.wikis") if wiki is None else [wikis.find(tx, wiki).name]
@@ -52,7 +64,11 @@ def verify(store: Store, caller: Caller, wiki: str | None = None) -> Report:
             if not tx.finds("wikis.find", name=name):
                 continue  # dropped meanwhile
             stored = wikis.find(tx, name)
-            found = list(islice(_all_damage(tx, stored, report.checked), MOST_PROBLEMS))
+            kept = None if note is None else _opened(tx, stored, note, trusted)
+            log_check = log.LogCheck(tx, stored, report.checked, kept)
+            found = list(islice(_all_damage(tx, stored, report.checked, log_check), MOST_PROBLEMS))
+        if kept and not (found or report.problems):
+            report.extends = log_check.extension
         if stored.last_outdated_entry:
             report.notices.append(
                 f"{name} waits to be indexed again after an upgrade. Its old keywords were not checked."
@@ -64,8 +80,19 @@ def verify(store: Store, caller: Caller, wiki: str | None = None) -> Report:
     return report
 
 
-def _all_damage(tx: Transaction, wiki: Wiki, checked: Checked) -> Iterator[Damage]:
+def _opened(tx: Transaction, wiki: Wiki, note: str, trusted: Sequence[VerifierKey]) -> Checkpoint:
+    known = keys.history(tx)
+    if not known:
+        raise Conflict("This store has no record of any key, so it is not the one that signed the checkpoint.")
+    kept = Checkpoint.open(note, trusted or [VerifierKey.read(each.key) for each in known])
+    if kept.origin != (origin := origin_of(wiki, known[0])):
+        raise Conflict(f"The checkpoint is of the log {kept.origin}, and this wiki's is {origin}.")
+    return kept
+
+
+def _all_damage(tx: Transaction, wiki: Wiki, checked: Checked, log_check: log.LogCheck) -> Iterator[Damage]:
     return chain(
+        log_check.damage(),
         history.versions(tx, wiki, checked),
         history.revisions(tx, wiki, checked),
         keyword_index.damage(tx, wiki, checked),
@@ -79,6 +106,7 @@ def _between_tables(tx: Transaction, wiki: Wiki) -> Iterator[Damage]:
     yield from tx.fetch_all(
         Damage, "verification.mismatches", wiki=wiki.id, dimensions=wiki.dimensions, limit=MOST_PROBLEMS
     )
+    yield from log.unlogged(tx, wiki, MOST_PROBLEMS)
     # A superuser can switch foreign keys off for a session.
     for key in keys:
         for orphan in tx.fetch_spliced(_Orphan, "verification.orphans", asdict(key), wiki=wiki.id, limit=MOST_PROBLEMS):

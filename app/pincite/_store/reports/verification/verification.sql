@@ -107,6 +107,24 @@ FROM sources s LEFT JOIN (
 ) r USING (source_id)
 WHERE s.wiki_id = %(wiki)s AND s.renamed_to IS DISTINCT FROM r.new_name
 UNION ALL
+SELECT item.kind || ' ' || item.name, 'Whether it is archived is not what its history says.'
+FROM (
+    SELECT 'source' AS kind, source_id::text AS name, archived_at FROM sources WHERE wiki_id = %(wiki)s
+    UNION ALL
+    SELECT kind, name, archived_at FROM documents WHERE wiki_id = %(wiki)s
+) item LEFT JOIN (
+    SELECT DISTINCT ON (1, 2) split_part(event, '-', 1) AS kind, subject COLLATE "C" AS name, split_part(event, '-', 2) AS last FROM changes
+    WHERE wiki_id = %(wiki)s AND event ~ '-(archived|restored)$' ORDER BY 1, 2, change_id DESC
+) changed USING (kind, name)
+WHERE (archived_at IS NOT NULL) <> (last IS NOT DISTINCT FROM 'archived')
+UNION ALL
+SELECT DISTINCT 'source ' || source_id || ', version ' || version, 'What it supersedes is not what it was stored with.'
+FROM (SELECT source_id, version, superseded::text FROM supersessions WHERE wiki_id = %(wiki)s) kept
+FULL JOIN (
+    SELECT source_id, version, unnest(supersedes) COLLATE "C" AS superseded FROM versions WHERE wiki_id = %(wiki)s
+) declared USING (source_id, version, superseded)
+WHERE kept.version IS NULL OR declared.version IS NULL
+UNION ALL
 SELECT d.kind || ' ' || d.name, 'Its revisions do not run from 1 to the current one.'
 FROM documents d LEFT JOIN revisions r USING (wiki_id, document_id) WHERE d.wiki_id = %(wiki)s
 GROUP BY d.kind, d.name, d.current_revision

@@ -1,0 +1,1 @@
+"""The formats that make history provable: Merkle trees, signed notes, checkpoints, leaves and receipts."""

@@ -1,0 +1,1 @@
+"""Each wiki's Merkle log, the key that signs it, and its checkpoints."""

@@ -1,0 +1,1 @@
+"""Receipts: one revision, with the proof that the log holds it."""
