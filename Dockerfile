@@ -4,9 +4,9 @@ COPY . .
 RUN python -m venv /opt/pincite && /opt/pincite/bin/pip install --no-cache-dir .
 
 FROM python:3.13-slim
-RUN useradd --uid 10001 --create-home pincite && install -d -o pincite -g pincite /home/pincite/.cache
+RUN useradd --uid 10001 --create-home pincite && install -d -o pincite -g pincite /home/pincite/.cache /home/pincite/keys
 COPY --from=build /opt/pincite /opt/pincite
-ENV PATH=/opt/pincite/bin:$PATH
+ENV PATH=/opt/pincite/bin:$PATH PINCITE_KEYS=/home/pincite/keys
 USER 10001
 WORKDIR /home/pincite
 EXPOSE 8000

@@ -52,6 +52,7 @@ services:
       PINCITE_EMBEDDER: ${PINCITE_EMBEDDER:-}
     volumes:
       - models:/home/pincite/.cache
+      - keys:/home/pincite/keys
     depends_on:
       migrate:
         condition: service_completed_successfully
@@ -59,3 +60,4 @@ services:
 volumes:
   postgres:
   models:
+  keys:

@@ -24,7 +24,8 @@ _STEPS = {
     "pycon": re.compile(r"(?m)^(?P<typed>>>> .*\n(?:\.\.\..*\n)*)(?P<shown>(?:(?!>>> ).*\n)*)"),
 }
 _ANSWER_ID = re.compile(r"\ba_[0-9a-f]{24}\b")
-_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)")
+_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)|\d{4}-\d\d-\d\d \d\d:\d\d:\d\d UTC")
+_KEY = re.compile(r"pincite/[0-9a-f]{16}\+[0-9a-f]{8}")
 # The last digits of an embedding depend on the processor.
 _SCORE = re.compile(r"(?<=score )\d+\.\d+")
 
@@ -34,8 +35,8 @@ def has_examples(page):
 
 
 def masked(page):
-    """Return the page without what differs between two runs: answers' ids, times and search scores."""
-    for name, pattern in (("ID", _ANSWER_ID), ("TIME", _TIME), ("SCORE", _SCORE)):
+    """Return the page without what differs between two runs: answers' ids, times, keys and search scores."""
+    for name, pattern in (("ID", _ANSWER_ID), ("TIME", _TIME), ("KEY", _KEY), ("SCORE", _SCORE)):
         page = pattern.sub(name, page)
     return page
 

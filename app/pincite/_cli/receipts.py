@@ -1,5 +1,6 @@
 """`pincite key`, `checkpoint`, `receipt` and `verify-receipt`."""
 
+import io
 import re
 import sys
 from pathlib import Path
@@ -55,10 +56,11 @@ def rotate() -> None:
         say(keys.rotate(store, operator()).key)
 
 
-def _print_bytes(data: bytes) -> None:
-    """Whatever the terminal's encoding, since a signature is over UTF-8."""
-    sys.stdout.flush()
-    sys.stdout.buffer.write(data)
+def _print_signed(text: str) -> None:
+    """Print in UTF-8 whatever the locale says, since that is what was signed."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    sys.stdout.write(text)
 
 
 def checkpoint(wiki: Wiki) -> None:
@@ -66,7 +68,7 @@ def checkpoint(wiki: Wiki) -> None:
     from pincite._store.log import checkpoints
 
     with open_store() as store:
-        _print_bytes(checkpoints.get(store, operator(), wiki).encode())
+        _print_signed(checkpoints.get(store, operator(), wiki))
 
 
 def receipt(
@@ -86,7 +88,7 @@ def receipt(
                 issued = issuing.for_page(store, operator(), wiki, name, revision)
             except NotFound as no_page:
                 raise NotFound(" ".join(dict.fromkeys(map(str, (no_answer, no_page))))) from None
-    _print_bytes(receipts.as_file(issued))
+    _print_signed(receipts.as_file(issued).decode())
 
 
 def _read_bytes(path: Path, most: int) -> bytes:

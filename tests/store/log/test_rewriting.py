@@ -39,7 +39,7 @@ def is_made_again(found):
 
 
 @pytest.mark.parametrize("change", CHANGES)
-def test_a_change_is_found_and_still_is_once_every_digest_is_made_anew(wiki, kept, change):
+def test_promise_7_a_change_is_found_and_still_is_once_every_digest_is_made_anew(wiki, kept, change):
     rewrite(wiki, *CHANGES[change])
     assert any("is not what the log holds" in problem for problem in problems(wiki))
     make_anew(wiki)

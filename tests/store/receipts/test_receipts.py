@@ -69,7 +69,7 @@ def test_it_has_the_claims_their_quotes_and_scores_and_nothing_of_other_records(
     assert not [word for word in ("u-41", "Not all", "withdrawn", "Mondays", "30 days", "new.md") if word in text]
 
 
-def test_nothing_in_it_can_change(wiki, receipt):
+def test_promise_7_nothing_in_it_can_change(wiki, receipt):
     key = key_of(wiki)
     assert receipt_check.check(json.dumps(receipt), [key], {}).proved
     changed = list(variants(receipt))
