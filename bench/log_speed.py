@@ -2,7 +2,7 @@
 
     python bench/log_speed.py BEIR_FOLDER
 
-Rounds with and without the log take turns on one server. Without it, its triggers are switched off, so nothing is queued
+Rounds with and without the log take turns on one server. Without it, its triggers are off, so nothing is queued
 or entered. A round ends only when a checkpoint covers all its writes, so entering them counts too.
 """
 
