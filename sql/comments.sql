@@ -44,7 +44,7 @@ BEGIN
             ('answers.metadata', 'What the app attached.'),
             ('answers.text', 'The answer as it was sent.'),
             ('archived_at', 'When the source was archived; null while it is live.'),
-            ('author', 'Who did it: token:ID, with the token''s name if it has one, cli:USER or sql:ROLE.'),
+            ('author', 'Who did it: token:ID, with the token''s name if it has one, person:ID with the person''s name, cli:USER or sql:ROLE.'),
             ('captured_at', 'When the source was captured, as ISO 8601 text.'),
             ('cause', 'changed, archived, contradicted (by a new sentence) or superseded.'),
             ('cited', 'Whether the answer cites this source.'),

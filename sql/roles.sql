@@ -80,6 +80,7 @@ BEGIN
     EXECUTE format('GRANT INSERT, UPDATE, DELETE ON companions, unpinnable_paths, embedding_queue, score_queue, addition_queue TO %I', app);
     EXECUTE format('GRANT INSERT, DELETE ON entries, segments, postings, fresh_entries, dead_entries, vectors TO %I', app);
     EXECUTE format('GRANT INSERT, DELETE ON sessions, sign_in_links TO %I', app);
+    EXECUTE format('GRANT INSERT (issuer, subject), UPDATE (authors) ON people TO %I', app);
     EXECUTE format('GRANT INSERT, UPDATE, DELETE ON sent_forms, seen_versions TO %I', app);
     EXECUTE format('GRANT UPDATE (embedding, stands_in) ON vectors TO %I', app);
     EXECUTE format('GRANT UPDATE (last_outdated_entry) ON wikis TO %I', app);

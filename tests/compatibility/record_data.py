@@ -92,7 +92,7 @@ def fill_0001(wiki, folder):
 
 
 def fill_0004(wiki, folder):
-    from pincite._store.access import sessions
+    from pincite._store.access import people, sessions
 
     wiki.source("secret.md", "This line was erased on demand.\n")
     wiki.page("erased", "This line was erased on demand. ^[secret.md:1]")
@@ -110,6 +110,8 @@ def fill_0004(wiki, folder):
     Wiki(wiki.client, wiki.store, "dropped").create().call("DELETE", "", 200, params={"confirm": "dropped"})
     sessions.accept(wiki.store, sessions.invite(wiki.store, Caller("recorder", "admin")))
     sessions.invite(wiki.store, Caller("recorder", "admin"))
+    with wiki.store.database.write("recorder") as tx:
+        people.record(tx, people.Person("1", "Recorder", []), "https://id.example")
 
 
 def record_release():

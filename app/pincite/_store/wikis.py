@@ -103,6 +103,6 @@ def list_wikis(store: Store, caller: Caller, cursor: str | None, limit: int) -> 
     """List the wikis that the caller reaches."""
     with store.database.read() as tx:
         found = tx.fetch_all(
-            replies.WikiSummary, "wikis.list", only=caller.wiki, after=replies.after(cursor), limit=limit + 1
+            replies.WikiSummary, "wikis.list", only=caller.reach("reader"), after=replies.after(cursor), limit=limit + 1
         )
     return replies.listing(found, limit, lambda wiki: wiki.name)

@@ -36,4 +36,4 @@ FROM wikis w, (
 WHERE wiki_id = %(wiki)s
 
 -- name: list
-SELECT * FROM wikis WHERE name > %(after)s AND name = coalesce(%(only)s, name) ORDER BY name LIMIT %(limit)s
+SELECT * FROM wikis WHERE name > %(after)s AND coalesce(name = ANY(%(only)s::text[]), true) ORDER BY name LIMIT %(limit)s

@@ -20,6 +20,7 @@ from pincite._web import (
     editor,
     failures,
     forwarding,
+    people,
     receipts,
     reference,
     repins,
@@ -28,12 +29,13 @@ from pincite._web import (
     search,
     sign_in,
     sources,
+    tokens,
     uploads,
     wikis,
 )
 from pincite._web.guard import COOKIE
 
-_OWN = ("", "w", "static", "sign-in", "sign-out", "docs")
+_OWN = ("", "w", "static", "sign-in", "sign-out", "tokens", "docs")
 _FOR_PROGRAMS = ("v1", "healthz", "readyz", "metrics", "openapi.json", "mcp")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -63,7 +65,8 @@ def takes(scope: Scope) -> bool:
 def create_app(store: Store, openapi: Callable[[], dict[str, Any]]) -> ASGIApp:
     queues = reviews, repins, claims
     writing = uploads, editor, cite
-    modules = sign_in, wikis, documents, sources, *writing, search, *queues, retraction, receipts, forwarding, reference
+    access = sign_in, people, tokens
+    modules = *access, wikis, documents, sources, *writing, search, *queues, retraction, receipts, forwarding, reference
     static = Mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     pages = Starlette(
         routes=[*(route for module in modules for route in module.routes), static],
@@ -71,6 +74,7 @@ def create_app(store: Store, openapi: Callable[[], dict[str, Any]]) -> ASGIApp:
     )
     pages.router.redirect_slashes = False
     pages.state.store, pages.state.openapi = store, openapi
+    pages.state.provider = people.provider_settings()
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
         async def with_headers(message: Message) -> None:

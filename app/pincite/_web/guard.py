@@ -25,6 +25,7 @@ from pincite._web.visit import Visit
 COOKIE = "pincite_session"
 WIKI = "/w/{wiki}"
 FORM_BYTES = limits.MIB // 4
+_Responder = Callable[[Visit], Awaitable[Response]]
 _Runner = Callable[[Visit, View], Awaitable[Response]]
 
 
@@ -47,18 +48,34 @@ class Routes(list[Route]):
         run = partial(_run_once, again=again) if acts and operation else _run
         return self._add("POST", path, operation, most_bytes, run)
 
+    def awaited(self, path: str) -> Callable[[_Responder], _Responder]:
+        """Add a page for anyone that waits on another server, and must hold none of the shared threads meanwhile."""
+
+        def add(view: _Responder) -> _Responder:
+            self.append(Route(path, _guarded(view, None, 0), methods=["GET"], name=view.__name__))
+            return view
+
+        return add
+
     def _add(
         self, method: str, path: str, operation: Operation | None, most_bytes: int, run: _Runner
     ) -> Callable[[View], View]:
         def add(view: View) -> View:
-            async def guarded(request: Request) -> Response:
-                visit = Visit(request, secret=request.cookies.get(COOKIE, ""))
-                return await _serve(visit, partial(run, visit, view), operation, most_bytes)
-
+            guarded = _guarded(lambda visit: run(visit, view), operation, most_bytes)
             self.append(Route(path, guarded, methods=[method], name=view.__name__))
             return view
 
         return add
+
+
+def _guarded(
+    respond: _Responder, operation: Operation | None, most_bytes: int
+) -> Callable[[Request], Awaitable[Response]]:
+    async def guarded(request: Request) -> Response:
+        visit = Visit(request, secret=request.cookies.get(COOKIE, ""))
+        return await _serve(visit, respond, operation, most_bytes)
+
+    return guarded
 
 
 async def _run(visit: Visit, view: View) -> Response:
@@ -71,16 +88,14 @@ async def _run_once(visit: Visit, view: View, again: View | None) -> Response:
     return await repeats.act_once(visit, view, again)
 
 
-async def _serve(
-    visit: Visit, respond: Callable[[], Awaitable[Response]], operation: Operation | None, most_bytes: int
-) -> Response:
+async def _serve(visit: Visit, respond: _Responder, operation: Operation | None, most_bytes: int) -> Response:
     request = visit.request
     try:
         await run_in_threadpool(_admit, visit, operation)
         if request.method == "POST":
             visit.form = await _read_form(request, most_bytes)
             _check_origin(visit)
-        return await respond()
+        return await respond(visit)
     except PinciteError as error:
         if isinstance(error, Unauthenticated) and request.method != "POST":
             target = quote(request.scope["path"]) + addresses.query_of(request.scope)
@@ -91,11 +106,12 @@ async def _serve(
 
 
 def _admit(visit: Visit, operation: Operation | None) -> None:
-    visit.signed_in = sessions.find(visit.store, visit.secret) if visit.secret else None
+    visit.signed_in = sessions.find(visit.store, visit.secret, visit.provider) if visit.secret else None
     if operation is None:
         return
     if wiki := visit.request.path_params.get("wiki"):
         visit.wiki = wikis.get(visit.store, visit.caller, wiki).name
+        visit.signed_in = visit.caller.within(wiki)
     # The operation checks this too, but by then the form would have been read.
     visit.caller.require(role_of(operation), wiki)
 

@@ -27,25 +27,28 @@ def link(store: Store, caller: Caller, wiki: str | None = None) -> str:
     return addresses.with_query(f"{store.base_url}/sign-in", code=code, next=wiki and addresses.address(wiki))
 
 
-def _with_cookie(visit: Visit, response: Response, secret: str) -> Response:
+def set_cookie(visit: Visit, response: Response, name: str, value: str, seconds: int, path: str = "/") -> None:
     secure = visit.request.scope["scheme"] == "https" or visit.store.base_url.startswith("https:")
-    # Under Strict, a citation's link from another site would arrive signed out.
-    lasts = int(sessions.LASTS.total_seconds())
-    response.set_cookie(COOKIE, secret, lasts, secure=secure, httponly=True, samesite="lax")
+    # Under Strict, a citation's link from another site, or the way back from the provider, would arrive without it.
+    response.set_cookie(name, value, seconds, path=path, secure=secure, httponly=True, samesite="lax")
+
+
+def _with_cookie(visit: Visit, response: Response, secret: str) -> Response:
+    set_cookie(visit, response, COOKIE, secret, int(sessions.LASTS.total_seconds()))
     return response
 
 
-def _enter(visit: Visit, secret: str, target: str) -> Response:
+def enter(visit: Visit, secret: str, target: str) -> Response:
     if visit.signed_in:
         sessions.end(visit.store, visit.secret)
     return _with_cookie(visit, RedirectResponse(addresses.local(target), 303), secret)
 
 
-def _form(visit: Visit, target: str, problem: str | None, status: int = 200) -> Response:
+def form(visit: Visit, target: str, problem: str | None, status: int = 200) -> Response:
     # Until a sign-in replaces it, the cookie stands for nobody, and only keys the form's CSRF token.
     fresh = not visit.secret
     visit.secret = visit.secret or secrets.token_urlsafe(32)
-    response = visit.show("sign_in", status, next=addresses.local(target), problem=problem)
+    response = visit.show("sign_in", status, status=status, next=addresses.local(target), problem=problem)
     return _with_cookie(visit, response, visit.secret) if fresh else response
 
 
@@ -54,12 +57,12 @@ def ask_for_token(visit: Visit) -> Response:
     asked = visit.query(SignIn)
     if asked.code is None:
         spent = "That link has been used, or has expired. Restart `pincite serve` for another, or use a token."
-        return _form(visit, asked.next, spent if asked.spent else None)
+        return form(visit, asked.next, spent if asked.spent else None)
     visit.request.scope["query_string"] = b""  # the server writes its access log from this
     if visit.request.method == "HEAD":
         return Response()
     try:
-        return _enter(visit, sessions.accept(visit.store, asked.code), asked.next)
+        return enter(visit, sessions.accept(visit.store, asked.code), asked.next)
     except Unauthenticated:
         again = addresses.with_query("/sign-in", spent=1, next=asked.next)
         return RedirectResponse(addresses.local(asked.next) if visit.signed_in else again, 303)
@@ -69,9 +72,9 @@ def ask_for_token(visit: Visit) -> Response:
 def sign_in(visit: Visit) -> Response:
     given = visit.posted(SignIn)
     try:
-        return _enter(visit, sessions.begin(visit.store, given.token.strip()), given.next)
+        return enter(visit, sessions.begin(visit.store, given.token.strip()), given.next)
     except Unauthenticated as error:
-        return _form(visit, given.next, str(error), 401)
+        return form(visit, given.next, str(error), 401)
 
 
 @routes.post("/sign-out", None, most_bytes=1024)

@@ -16,6 +16,8 @@ from pincite._core.model.fields import Input
 from pincite._core.model.names import nfc
 from pincite._schemas import replies
 from pincite._store import wiki_admin
+from pincite._store.access import tokens
+from pincite._store.access.provider_settings import ProviderSettings
 from pincite._store.ask import asking
 from pincite._store.callers import Caller, Operation, role_of
 from pincite._store.documents import answer_lists, pages, repins, reviews
@@ -40,6 +42,7 @@ _ACTIONS: dict[str, Operation] = {
     "repin": repins.repin,
     "retract": retractions.retract,
     "create wiki": wiki_admin.put,
+    "manage tokens": tokens.list_tokens,
 }
 Number = Annotated[int, Field(ge=1, lt=2**31)]
 _Model = TypeVar("_Model", bound=BaseModel)
@@ -60,6 +63,7 @@ class Browsing(Fields):
 class Visit:
     request: Request
     signed_in: Caller | None = None
+    """On a wiki's screens, with the role that they have in that wiki."""
     secret: str = ""
     """What the browser's cookie holds."""
     form: FormData = field(default_factory=FormData)
@@ -72,6 +76,11 @@ class Visit:
     def store(self) -> Store:
         store: Store = self.request.app.state.store
         return store
+
+    @property
+    def provider(self) -> ProviderSettings | None:
+        provider: ProviderSettings | None = self.request.app.state.provider
+        return provider
 
     @property
     def name(self) -> str:

@@ -28,9 +28,10 @@ class Auditing(Fields):
 
 
 def _listed(visit: Visit, problem: str | None = None, status: int = 200) -> Response:
-    if only := visit.caller.wiki:
-        return RedirectResponse(addresses.address(only), 303)
     listing = wikis.list_wikis(visit.store, visit.caller, visit.query(Browsing).cursor, PER_PAGE)
+    reach = visit.caller.reach("reader")
+    if reach and len(reach) == 1 and listing.items:
+        return RedirectResponse(addresses.address(reach[0]), 303)
     names = sorted(contracts.all_contracts(), key=lambda name: name != contracts.DEFAULT)
     return visit.show("wikis", status, listing=listing, contracts=names, problem=problem)
 

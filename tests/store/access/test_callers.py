@@ -23,7 +23,7 @@ OPERATIONS = {
     if inspect.isfunction(function) and function.__module__ == module.__name__ and "role" in vars(function)
 }
 # What a door calls before it knows who is asking, and the one count that /metrics shows to anyone.
-WITHOUT_A_CALLER = {"authenticate", "begin", "find", "end", "accept", "queue_size"}
+WITHOUT_A_CALLER = {"authenticate", "begin", "admit", "find", "end", "accept", "queue_size"}
 
 
 @pytest.mark.parametrize("name", OPERATIONS)

@@ -1,1 +1,1 @@
-"""Who may do what: tokens, browser sessions, and whose an answer is."""
+"""Who may do what: tokens, people, browser sessions, and whose an answer is."""

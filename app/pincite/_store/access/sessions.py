@@ -1,11 +1,12 @@
-"""Browsers that are signed in. Each stands for a token; only a hash of its secret is stored."""
+"""Browsers that are signed in. Each stands for a token or a person; only a hash of its secret is stored."""
 
 import hashlib
 import secrets
 from datetime import timedelta
 
 from pincite._core.model.errors import Unauthenticated
-from pincite._store.access import tokens
+from pincite._store.access import people, tokens
+from pincite._store.access.provider_settings import ProviderSettings
 from pincite._store.callers import Caller, operation
 from pincite._store.store import Store
 
@@ -28,10 +29,28 @@ def begin(store: Store, token: str) -> str:
     return secret
 
 
-def find(store: Store, secret: str) -> Caller | None:
+def admit(store: Store, person: people.Person, provider: ProviderSettings) -> str:
+    """Start a session for a person whom the provider has vouched for. Nothing is stored of one who has no access."""
+    people.require_access(person, provider)
+    secret = secrets.token_urlsafe(32)
+    with store.database.write(_AUTHOR) as tx:
+        person_id = people.record(tx, person, provider.issuer)
+        lasts = provider.session_lasts
+        tx.run("sessions.add_person", sha256=_hash(secret), person=person_id, groups=person.groups, lasts=lasts)
+        tx.run("sessions.sweep")
+    return secret
+
+
+def find(store: Store, secret: str, provider: ProviderSettings | None = None) -> Caller | None:
+    """Return whom a session stands for. A person's holds only while their provider is this server's."""
+    sha256 = _hash(secret)
     with store.database.read() as tx:
-        row = tx.fetch_first(tokens.TokenRow, "sessions.find", sha256=_hash(secret))
-    return None if row is None else row.as_caller()
+        if token := tx.fetch_first(tokens.TokenRow, "sessions.find", sha256=sha256):
+            return token.as_caller()
+        if provider is None:
+            return None
+        person = tx.fetch_first(people.PersonRow, "sessions.find_person", sha256=sha256, issuer=provider.issuer)
+    return None if person is None else person.as_caller(provider)
 
 
 def end(store: Store, secret: str) -> None:

@@ -15,6 +15,14 @@ JOIN tokens t USING (token_id)
 LEFT JOIN wikis w USING (wiki_id)
 WHERE s.sha256 = %(sha256)s AND least(s.expires_at, t.expires_at) > statement_timestamp() AND t.revoked_at IS NULL
 
+-- name: add_person
+INSERT INTO sessions (sha256, person_id, groups, expires_at)
+VALUES (%(sha256)s, %(person)s, %(groups)s::text[], statement_timestamp() + %(lasts)s)
+
+-- name: find_person
+SELECT p.authors, s.groups FROM sessions s JOIN people p USING (person_id)
+WHERE s.sha256 = %(sha256)s AND s.expires_at > statement_timestamp() AND p.issuer = %(issuer)s
+
 -- name: end
 WITH ended AS (DELETE FROM sessions WHERE sha256 = %(sha256)s RETURNING token_id)
 UPDATE tokens SET revoked_at = statement_timestamp()

@@ -54,7 +54,7 @@ def _end_of_new_token(tx: Transaction, asked: datetime | timedelta | None, maker
 
 def _authors_of(tx: Transaction, token_id: int, asker: Caller) -> list[str]:
     """Return the authors whose writes are a token's own, whether or not it is still live."""
-    row = tx.fetch_first(TokenRow, "tokens.by_id", token=token_id, only=asker.wiki)
+    row = tx.fetch_first(TokenRow, "tokens.by_id", token=token_id, only=asker.reach("admin"))
     if row is None:
         raise _missing(token_id)
     return row.as_caller().own_authors
@@ -63,8 +63,10 @@ def _authors_of(tx: Transaction, token_id: int, asker: Caller) -> list[str]:
 @operation("admin")
 def issue(store: Store, caller: Caller, given: TokenInput) -> NewToken:
     """Make a token. It reaches no further, and lasts no longer, than the caller's."""
-    if caller.wiki is not None and given.wiki is None:
-        raise Forbidden(f"This token is for the wiki {caller.wiki!r} alone. Name that as the new token's `wiki`.")
+    reach = caller.reach("admin")
+    if reach is not None and given.wiki is None:
+        wikis_named = ", ".join(map(repr, reach))
+        raise Forbidden(f"You are an admin of {wikis_named} alone. Name the new token's `wiki`.")
     caller.require("admin", given.wiki)
     secret = "pin_" + secrets.token_urlsafe(32)
     with store.database.write(caller.author) as tx:
@@ -90,9 +92,18 @@ def list_tokens(store: Store, caller: Caller, cursor: str | None, limit: int) ->
     """List the tokens within the caller's reach, oldest first."""
     with store.database.read() as tx:
         found = tx.fetch_all(
-            Token, "tokens.list", only=caller.wiki, after=replies.after_number(cursor), limit=limit + 1
+            Token, "tokens.list", only=caller.reach("admin"), after=replies.after_number(cursor), limit=limit + 1
         )
     return replies.listing(found, limit, lambda token: str(token.id))
+
+
+@operation("admin")
+def get(store: Store, caller: Caller, token_id: int) -> Token:
+    with store.database.read() as tx:
+        token = tx.fetch_first(Token, "tokens.get", token=token_id, only=caller.reach("admin"))
+    if token is None:
+        raise _missing(token_id)
+    return token
 
 
 @operation("admin")
@@ -101,7 +112,7 @@ def expire(store: Store, caller: Caller, token_id: int, when: datetime | timedel
     with store.database.write(caller.author) as tx:
         now = _now(tx)
         ends = max(now, when) if isinstance(when, datetime) else now + (when or timedelta())
-        token = tx.fetch_first(Token, "tokens.expire", token=token_id, only=caller.wiki, ends=ends)
+        token = tx.fetch_first(Token, "tokens.expire", token=token_id, only=caller.reach("admin"), ends=ends)
     if token is None:
         raise _missing(token_id)
     if now < ends and token.expires_at and token.expires_at < ends:
@@ -114,7 +125,7 @@ def expire(store: Store, caller: Caller, token_id: int, when: datetime | timedel
 @operation("admin")
 def revoke(store: Store, caller: Caller, token_id: int) -> None:
     with store.database.write(caller.author) as tx:
-        if not tx.finds("tokens.revoke", token=token_id, only=caller.wiki):
+        if not tx.finds("tokens.revoke", token=token_id, only=caller.reach("admin")):
             raise _missing(token_id)
 
 

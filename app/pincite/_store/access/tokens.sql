@@ -4,7 +4,7 @@ CASE WHEN t.revoked_at IS NOT NULL THEN 'revoked' WHEN t.expires_at <= statement
 t.created_at, t.expires_at, t.revoked_at, t.replaces
 
 -- name: in_scope
-(%(only)s::text IS NULL OR t.wiki_id = (SELECT wiki_id FROM wikis WHERE name = %(only)s::text))
+(%(only)s::text[] IS NULL OR t.wiki_id IN (SELECT wiki_id FROM wikis WHERE name = ANY(%(only)s::text[])))
 
 -- name: now
 SELECT statement_timestamp() AS now
@@ -24,6 +24,12 @@ WHERE t.sha256 = %(sha256)s AND t.revoked_at IS NULL AND coalesce(t.expires_at >
 SELECT t.token_id, t.role, t.name, t.expires_at, t.earlier_authors, w.name AS wiki
 FROM tokens t LEFT JOIN wikis w USING (wiki_id)
 WHERE t.token_id = %(token)s AND
+-- include: in_scope
+
+-- name: get
+SELECT
+-- include: described
+FROM tokens t WHERE t.token_id = %(token)s AND
 -- include: in_scope
 
 -- name: list

@@ -6,7 +6,7 @@ from typing import Any
 
 import psycopg
 
-from pincite._core.model.errors import Forbidden, InvalidInput, NotFound, WrongUsage
+from pincite._core.model.errors import InvalidInput, NotFound, WrongUsage
 from pincite._core.model.names import shorten
 from pincite._store import wikis
 from pincite._store.callers import Caller, operation
@@ -63,7 +63,7 @@ def _readable_rows(
     authors = caller.answer_authors
     shown = EVERYTHING if authors is None else FILTERS.get(name)
     if shown is None:
-        raise Forbidden(f"The audit {name} needs the role reviewer, and the token's role is {caller.role}.")
+        raise caller.lacks("reviewer", f"The audit {name}")
     audit = stock_audits()[name].replace("%", "%%")
     in_wiki = "true" if wiki is None else "wiki = %(wiki)s"
     query = f"SELECT {shown.columns} FROM ({audit}) audit WHERE {in_wiki} AND ({shown.rows})"
