@@ -27,6 +27,7 @@ BEGIN
     PERFORM destroy_salts(wiki, 'revisions', revision_key(id, 1), '{question,asker}') FROM unnest(erased) id;
     UPDATE revisions SET (question, metadata) = (NULL, NULL) WHERE wiki_id = wiki AND document_id = ANY (erased);
     UPDATE answers SET (user_id, conversation, external_id) = (NULL, NULL, NULL) WHERE wiki_id = wiki AND document_id = ANY (erased);
+    UPDATE handlings SET reason = '[erased]' WHERE wiki_id = wiki AND document_id = ANY (erased);
     -- The key's own digest stays, so that a retry cannot record the answer again.
     UPDATE idempotency_keys SET request = ''
     WHERE wiki_id = wiki AND answer IN (SELECT name COLLATE "default" FROM documents WHERE wiki_id = wiki AND document_id = ANY (erased));
@@ -124,6 +125,10 @@ BEGIN
     END IF;
     PERFORM set_config('pincite.destroying', 'on', true);
 
+    -- One note may be on several users' answers. The others keep it, unless it names this user.
+    UPDATE handlings SET reason = '[erased]' WHERE wiki_id = wiki AND asker IS NOT NULL AND reason IN (
+        SELECT reason FROM handlings WHERE wiki_id = wiki AND document_id = ANY (erased) AND reason ~* spellings(asker)
+    );
     RETURN NEXT erase_questions(wiki, erased, refused, scope, why, who);
     PERFORM destroy_salts(wiki, 'revisions', revision_key(id, 1), '{content,claims,pins,retrieved,notes}' || ARRAY(
         SELECT 'quotes ' || v.sha256 COLLATE "default" FROM citations c JOIN versions v USING (wiki_id, source_id, version)

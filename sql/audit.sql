@@ -65,8 +65,10 @@ JOIN wikis w USING (wiki_id);
 CREATE OR REPLACE VIEW audit.answers_citing_retracted AS
 SELECT DISTINCT ON (wiki, name, claim, source_name)
        wiki, name::text AS answer_id, question, claim_id, claim_text, source_name AS source_id, created_at AS answered_at,
-       retracted_at, retraction_reason AS reason, author, a.user_id, a.conversation, a.external_id
+       retracted_at, retraction_reason AS reason, author, a.user_id, a.conversation, a.external_id,
+       h.handled_by, h.handled_at, h.handled_note
 FROM retracted_citations c
+LEFT JOIN LATERAL (SELECT * FROM handled_answers h WHERE (h.wiki_id, h.document_id) = (c.wiki_id, c.document_id) LIMIT 1) h ON true
 LEFT JOIN LATERAL (
     SELECT user_id, conversation, external_id FROM answers a WHERE (a.wiki_id, a.document_id) = (c.wiki_id, c.document_id) LIMIT 1
 ) a ON true
@@ -94,7 +96,8 @@ CREATE OR REPLACE VIEW audit.stale_claims AS
 SELECT d.wiki, d.kind AS document_kind, d.name::text AS document_id, d.current_revision AS revision, c.claim_id, c.claim_text,
        c.source_name AS source_id, c.version AS source_version, c.start_line, c.end_line,
        coalesce(c.quote, c.memory ->> 'quote') AS quote, c.cause,
-       (SELECT question FROM revisions r WHERE (r.wiki_id, r.document_id, r.revision) = (d.wiki_id, d.document_id, d.current_revision))
+       (SELECT question FROM revisions r WHERE (r.wiki_id, r.document_id, r.revision) = (d.wiki_id, d.document_id, d.current_revision)),
+       h.handled_by, h.handled_at, h.handled_note
 FROM (
     SELECT w.name AS wiki, d.*, s.claims AS suspects FROM wikis w, LATERAL (
         SELECT document_id, revision, array_agg(DISTINCT claim) AS claims FROM suspect_citations(w.wiki_id)
@@ -104,7 +107,8 @@ FROM (
         WHERE (d.wiki_id, d.document_id) = (w.wiki_id, s.document_id) AND d.current_revision = s.revision AND d.archived_at IS NULL LIMIT 1
     ) d
     ORDER BY w.name, d.kind, d.name::text
-) d,
+) d
+LEFT JOIN LATERAL (SELECT * FROM handled_answers h WHERE (h.wiki_id, h.document_id) = (d.wiki_id, d.document_id) LIMIT 1) h ON true,
 LATERAL (
     SELECT c.*, cl.claim_id, cl.text AS claim_text FROM citation_status c
     LEFT JOIN claims cl USING (wiki_id, document_id, revision, claim)
@@ -178,9 +182,11 @@ WHERE r.old_name IS NOT NULL;
 CREATE OR REPLACE VIEW audit.answers AS
 SELECT r.wiki, r.name::text AS answer_id, r.question, r.body AS text, a.model, r.metadata, r.author, r.created_at AS answered_at,
        a.user_id, a.conversation, a.external_id, k.erased_at, k.expired_at,
-       a.shown IS TRUE AS shown, r.findings @> '[{"severity": "error"}]' AS would_refuse, a.cut_off IS TRUE AS cut_off
+       a.shown IS TRUE AS shown, r.findings @> '[{"severity": "error"}]' AS would_refuse, a.cut_off IS TRUE AS cut_off,
+       h.handled_by, h.handled_at, h.handled_note
 FROM revision_status r
 LEFT JOIN answers a USING (wiki_id, document_id)
+LEFT JOIN LATERAL (SELECT * FROM handled_answers h WHERE (h.wiki_id, h.document_id) = (r.wiki_id, r.document_id) LIMIT 1) h ON true
 LEFT JOIN LATERAL (SELECT * FROM askers k WHERE (k.wiki_id, k.document_id) = (r.wiki_id, r.document_id) LIMIT 1) k ON true
 WHERE r.kind = 'answer';
 
@@ -269,6 +275,10 @@ FROM (
     SELECT wiki_id, CASE scope WHEN 'expiry' THEN 'questions-expired' ELSE 'answers-erased' END, erasure_id::text COLLATE "C",
            jsonb_build_object('reason', reason), author, created_at
     FROM answer_erasures
+    UNION ALL
+    SELECT wiki_id, CASE WHEN handled THEN 'answer-handled' ELSE 'answer-reopened' END, d.name,
+           jsonb_build_object('note', reason), author, created_at
+    FROM handlings JOIN documents d USING (wiki_id, document_id)
     UNION ALL
     SELECT wiki_id, 'source-renamed', source_id, jsonb_build_object('old_name', old_name, 'new_name', new_name), author, created_at
     FROM renames WHERE old_name IS NOT NULL

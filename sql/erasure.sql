@@ -237,7 +237,7 @@ BEGIN
         WHERE (v.wiki_id, v.source_id) = (n.wiki_id, n.source_id) AND strpos(lower(concat(v.doi, v.url, v.metadata)), n.doi) > 0
     );
 
-    FOREACH name IN ARRAY ARRAY['retractions', 'reinstatements', 'notices', 'decisions', 'overrides', 'claim_decisions'] LOOP
+    FOREACH name IN ARRAY ARRAY['retractions', 'reinstatements', 'notices', 'decisions', 'overrides', 'claim_decisions', 'handlings'] LOOP
         EXECUTE format('UPDATE %I SET reason = ''[erased]'' WHERE wiki_id = $1 AND reason = ANY ($2)', name) USING wiki, quoting;
     END LOOP;
 

@@ -69,7 +69,7 @@ BEGIN
             ('retractions', '{retraction_id}'), ('retracted_bytes', '{sha256,retraction_id}'),
             ('retraction_dois', '{retraction_id,doi_sha256}'), ('reinstatements', '{retraction_id}'),
             ('notices', '{source_id,record_id,nature}'), ('erasures', '{retraction_id}'), ('answer_erasures', '{erasure_id}'),
-            ('erased_answers', '{document_id,whole}')
+            ('erased_answers', '{document_id,whole}'), ('handlings', '{handling_id}')
         ) listed (name, key)
     LOOP
         EXECUTE format($$

@@ -50,7 +50,7 @@ BEGIN
     -- These read no table, and whoever is let read an audit view runs them.
     GRANT EXECUTE ON FUNCTION happened_by, status_from, unverified_reason, is_about_meaning, wording, start_of TO PUBLIC;
     EXECUTE format('GRANT EXECUTE ON FUNCTION citations_of, decision_covers, replacements, outdated_by, contradicting_sentence,
-                    suspect_citations, claims_with_decisions TO %I, %I', app, auditor);
+                    suspect_citations, claims_with_decisions, setbacks_of TO %I, %I', app, auditor);
     EXECUTE format('GRANT EXECUTE ON FUNCTION source_called, name_of, names_of, old_names_of, renamed_under TO %I', app);
     EXECUTE format('GRANT EXECUTE ON FUNCTION erase_answers, expire_questions, due_to_expire, expiry_cutoff TO %I', app);
     EXECUTE format('GRANT EXECUTE ON FUNCTION id_of_document, bytes_of_document, source_of_document, originals_of, all_names_of,
@@ -65,7 +65,7 @@ BEGIN
         WHERE table_schema = 'pincite'
           AND table_name IN ('wikis', 'tokens', 'sources', 'versions', 'retractions', 'reinstatements', 'spans', 'anchors',
                              'documents', 'revisions', 'claims', 'citations', 'refusals', 'edges', 'answers', 'retrievals',
-                             'idempotency_keys', 'notices', 'verdicts', 'claim_scores', 'holds', 'decisions', 'overrides',
+                             'idempotency_keys', 'handlings', 'notices', 'verdicts', 'claim_scores', 'holds', 'decisions', 'overrides',
                              'repeats', 'late_scores', 'claim_decisions', 'contradictions', 'retraction_dois', 'renames',
                              'answer_chunks')
           AND column_name NOT IN ('created_at', 'began_at', 'current_version', 'current_revision', 'seal', 'erased_at', 'renamed_to')

@@ -21,7 +21,7 @@ BEGIN
         'versions', 'retractions', 'reinstatements', 'retracted_bytes', 'spans', 'anchors', 'revisions', 'claims',
         'citations', 'refusals', 'changes', 'supersessions', 'edges', 'answers', 'retrievals', 'idempotency_keys', 'notices',
         'verdicts', 'claim_scores', 'late_scores', 'holds', 'decisions', 'overrides', 'erasures', 'repeats', 'dropped_wikis',
-        'claim_decisions', 'lapsed_anchors', 'contradictions', 'retraction_dois', 'renames',
+        'claim_decisions', 'handlings', 'lapsed_anchors', 'contradictions', 'retraction_dois', 'renames',
         'answer_erasures', 'erased_answers', 'answer_chunks',
         'leaves', 'verifier_keys', 'logged_tables'
     ] LOOP

@@ -44,6 +44,7 @@ def fill(wiki):
     wiki.post(f"/claims/{first['claims'][0]['claim_id']}/dispute", {"reason": "Not all."}, (200, 201))
     wiki.post("/renames", {"moves": {"old.md": "older.md"}}, (200, 201))
     wiki.retract("policy.md")
+    wiki.post("/affected/handle", {"answers": [first["id"]], "note": "Told u-41."}, (200, 201))
     wiki.reinstate("policy.md")
     wiki.call("PUT", "", 200, json={"policy": {"hold": ["provenance-violating"]}})
     held = wiki.page("accepted", "Gift cards are final for 77 days. ^[policy.md:4]", 202)

@@ -142,4 +142,5 @@ def screens(wiki, answer):
         f"/review/{draft['id']}",
         *(f"/claims/{each['claim_id']}" for each in (cited[0], cited[-2])),
         "/audits/events",
+        "/affected",
     ]

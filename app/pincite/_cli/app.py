@@ -11,6 +11,7 @@ import typer
 
 from pincite import __version__
 from pincite._cli import (
+    affected,
     answers,
     ask,
     askers,
@@ -22,6 +23,7 @@ from pincite._cli import (
     judging,
     lint,
     merges,
+    packs,
     pages,
     receipts,
     repin,
@@ -71,6 +73,7 @@ _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
         askers.answers,
         retraction.retract,
         retraction.reinstate,
+        packs.report,
         reports.audit,
         reports.sql,
     ),
@@ -81,6 +84,7 @@ for panel, commands in _PANELS.items():
         app.command(command.__name__.rstrip("_").replace("_", "-"), rich_help_panel=panel)(command)
 app.add_typer(reviews.review, name="review", rich_help_panel="Write")
 app.add_typer(claims.claims, name="claims", rich_help_panel="Write")
+app.add_typer(affected.affected, name="affected", rich_help_panel="Search, retract and audit")
 app.add_typer(receipts.key, name="key", rich_help_panel="Prove")
 app.add_typer(tokens.token, name="token", rich_help_panel="Run")
 app.add_typer(database.db, name="db", rich_help_panel="Run")

@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Mapping, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, Literal
 
 from pincite._client.binding import listing, method
@@ -24,6 +24,7 @@ from pincite._client.shapes import (
 )
 from pincite._core.model.status import Status
 from pincite._schemas import replies
+from pincite._schemas.affected import AffectedAnswer, Marked, QueueState
 from pincite._schemas.askers import AnswerErasure, AnswerSummary, Order, RefusalSummary
 from pincite._schemas.chunks import CheckedChunk, CheckedChunks
 from pincite._schemas.cite import Cited
@@ -349,6 +350,28 @@ class Methods:
         """Lift a retraction, and list the pages, answers and edges that cite the source."""
         body = {"source": source, "reason": reason}
         return call(replies.Affected, "POST", "/reinstatements", query={"dry_run": dry_run}, json=body)
+
+    @listing
+    def list_affected(self, state: QueueState = "open", *, source: str | None = None) -> Listing[AffectedAnswer]:
+        """List the answers that cite something retracted or stale: those that wait, or those that are handled."""
+        return Listing(AffectedAnswer, "/affected", {"state": state, "source": source})
+
+    @method
+    def mark_handled(self, answers: Sequence[str], note: str, *, seen: Mapping[str, str] | None = None) -> Call[Marked]:
+        """Take affected answers out of the queue, all or none. `seen` has, by id, the `etag` that you read."""
+        body = {"answers": answers, "note": note, "seen": seen and dict(seen)}
+        return call(Marked, "POST", "/affected/handle", json=body)
+
+    @method
+    def reopen_answers(self, answers: Sequence[str], note: str) -> Call[Marked]:
+        """Put handled answers back in the queue."""
+        return call(Marked, "POST", "/affected/reopen", json={"answers": answers, "note": note})
+
+    @method
+    def report(self, source: str, *, since: date | str | None = None, until: date | str | None = None) -> Call[bytes]:
+        """Return an auditor's pack for a source, as a zip. A date as `until` includes that day."""
+        query = {"source": source, "since": since and str(since), "until": until and str(until)}
+        return Call(lambda reply: reply.content, "GET", "/report", query=query)
 
 
 def _decide(id: str, verb: str, reason: str, revision: int | None) -> Call[replies.ClaimInDocument]:

@@ -10,6 +10,7 @@ from pydantic.json_schema import models_json_schema
 from pincite import __version__
 from pincite._core.inputs.pages import PageInput
 from pincite._rest import (
+    affected,
     answers,
     ask,
     chunks,
@@ -17,6 +18,7 @@ from pincite._rest import (
     claims,
     edges,
     merges,
+    packs,
     pages,
     problems,
     receipts,
@@ -72,7 +74,7 @@ def create_app(store: Store) -> FastAPI:
     problems.install(app)
     app.add_exception_handler(Held, reviews.reply_held)
     subjects = wikis, search, sources, sync, pages, answers, ask, edges, retraction, reviews, claims, merges, tokens
-    for module in (*subjects, chunks, cite, receipts):
+    for module in (*subjects, chunks, cite, receipts, affected, packs):
         app.include_router(module.routes, responses=_ERRORS)
 
     def probe() -> Health:

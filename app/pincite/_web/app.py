@@ -14,12 +14,14 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pincite._store.store import Store
 from pincite._web import (
+    affected,
     cite,
     claims,
     documents,
     editor,
     failures,
     forwarding,
+    packs,
     people,
     receipts,
     reference,
@@ -63,10 +65,11 @@ def takes(scope: Scope) -> bool:
 
 
 def create_app(store: Store, openapi: Callable[[], dict[str, Any]]) -> ASGIApp:
-    queues = reviews, repins, claims
+    queues = reviews, repins, claims, affected
+    proofs = receipts, packs
     writing = uploads, editor, cite
     access = sign_in, people, tokens
-    modules = *access, wikis, documents, sources, *writing, search, *queues, retraction, receipts, forwarding, reference
+    modules = *access, wikis, documents, sources, *writing, search, *queues, retraction, *proofs, forwarding, reference
     static = Mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     pages = Starlette(
         routes=[*(route for module in modules for route in module.routes), static],

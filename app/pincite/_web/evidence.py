@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from pincite._core.model.names import shorten
-from pincite._core.model.text import Layout, Span, Text
+from pincite._core.model.text import Layout, Text
 from pincite._core.retraction.erasure import Erased
-from pincite._core.staleness.anchors import Cited
 from pincite._core.staleness.indexed_text import IndexedText
-from pincite._core.staleness.similar_lines import describe_context, most_similar_lines
+from pincite._core.staleness.similar_lines import then_and_now
 from pincite._schemas import replies
 from pincite._store.sources import sources
 from pincite._web import diffs, excerpts
@@ -68,21 +66,11 @@ def open_note(visit: Visit, note: Note) -> Opened:
     opened = Opened(note, source, excerpt)
     if cited.cause == "changed" and span and source.version != source.current_version:
         now = sources.get(visit.store, visit.caller, visit.wiki, source.id, source.current_version)
-        _compare(opened, _indexed(source), span, _indexed(now))
+        if texts := then_and_now(_indexed(source), span, _indexed(now), excerpts.FULL.characters):
+            opened.words = diffs.by_words(*texts)
     return opened
 
 
 def _indexed(source: replies.Source) -> IndexedText:
     layout = Layout(source.extractor, tuple(source.pages), headings=tuple(source.headings))
     return IndexedText(source.id, Text(source.text, layout), source.media_type)
-
-
-def _compare(opened: Opened, old: IndexedText, span: Span, new: IndexedText) -> None:
-    """Set beside a stale span what is most like it now, each after its context if that has changed."""
-    setting = old.settings.of(span)
-    if like := most_similar_lines(old, Cited(span, setting), new):
-        texts = [shorten(text, excerpts.FULL.characters) for text in (old.original[span], new.original[like])]
-        contexts = describe_context(old, span, setting), describe_context(new, like, new.settings.of(like))
-        if contexts[0] != contexts[1]:
-            texts = [f"{context}\n{text}" if context else text for context, text in zip(contexts, texts, strict=True)]
-        opened.words = diffs.by_words(*texts)

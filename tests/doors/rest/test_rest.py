@@ -28,7 +28,10 @@ def bearer(store, role, wiki=None):
 # The least role of each route, from the manual and not from the routes. Otherwise a GET needs a reader.
 LEAST = {
     "admin": ["PUT ", "DELETE ", "POST erasures"],
-    "reviewer": ["POST retractions", "POST reinstatements", "POST repins", "POST reviews", "POST claims"],
+    "reviewer": [
+        *("POST retractions", "POST reinstatements", "POST repins", "POST reviews", "POST claims"),
+        *("GET affected", "POST affected", "GET report"),
+    ],
     "editor": [
         *(
             "GET reviews",
@@ -220,8 +223,9 @@ def test_openapi_has_a_schema_for_each_reply_and_no_loose_end(client):
         assert method not in ("PUT", "POST") or path.endswith("/end") or operation["requestBody"]
         for status, reply in operation["responses"].items():
             if status != "204":
-                schema = next(iter(reply["content"].values()))["schema"]
-                assert all("$ref" in each for each in schema.get("anyOf", [schema]))
+                media_type, content = next(iter(reply["content"].items()))
+                schemas = content["schema"].get("anyOf", [content["schema"]])
+                assert "json" not in media_type or all("$ref" in each for each in schemas), path
 
 
 def test_the_openapi_examples_work(wiki, client):

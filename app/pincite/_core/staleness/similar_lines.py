@@ -4,6 +4,7 @@ from itertools import islice
 
 from rapidfuzz import fuzz, process
 
+from pincite._core.model.names import shorten
 from pincite._core.model.saved_context import Setting, plain
 from pincite._core.model.text import Span
 from pincite._core.staleness.anchors import Cited
@@ -41,6 +42,19 @@ def most_similar_lines(old: IndexedText, cited: Cited, new: IndexedText, old_is_
 
     best = max((window for window in sorted(windows) if sections.allow(*window)), key=fit, default=None)
     return new.original.lines(best[0] + 1, best[1]) if best and fit(best)[0] >= 50 else None
+
+
+def then_and_now(old: IndexedText, span: Span, new: IndexedText, longest: int) -> tuple[str, str] | None:
+    """Return a span's text and what is most like it now, each after its context if that has changed."""
+    setting = old.settings.of(span)
+    like = most_similar_lines(old, Cited(span, setting), new)
+    if like is None:
+        return None
+    texts = [shorten(text, longest) for text in (old.original[span], new.original[like])]
+    contexts = describe_context(old, span, setting), describe_context(new, like, new.settings.of(like))
+    if contexts[0] != contexts[1]:
+        texts = [f"{context}\n{text}" if context else text for context, text in zip(contexts, texts, strict=True)]
+    return texts[0], texts[1]
 
 
 class _Sections:

@@ -22,6 +22,7 @@ SCRIPTS = (
     "staleness",
     "status",
     "reports",
+    "handling",
     "triggers",
     "spans",
     "search",

@@ -39,7 +39,8 @@ class Record:
 class _Row:
     place: int
     columns: Json | None
-    after_source_erasure: bool
+    after_erasure: bool
+    """Of any kind, an expiry too."""
     after_answer_erasure: bool
 
 
@@ -116,7 +117,7 @@ def _plain(kind: str, key: Json, row: _Row) -> Record:
     record.written_at = row.columns.get("created_at")
     record.parts = {name: row.columns.pop(name) for name in f"{table.emptied} {table.moved}".split()}
     record.parts["row"] = row.columns
-    if row.after_source_erasure or row.after_answer_erasure:
+    if row.after_erasure:
         record.erased = {name for name in table.emptied.split() if record.parts[name] in (None, ERASED_QUOTE)}
     if row.after_answer_erasure and "reason" in record.erased:
         record.erased.update(table.moved.split())

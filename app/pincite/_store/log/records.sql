@@ -3,7 +3,7 @@
 
 -- name: rows
 SELECT k.place, to_jsonb(t) AS columns,
-       EXISTS (SELECT FROM erasures WHERE wiki_id = %(wiki)s) AS after_source_erasure,
+       EXISTS (SELECT FROM erasures WHERE wiki_id = %(wiki)s) OR EXISTS (SELECT FROM answer_erasures WHERE wiki_id = %(wiki)s) AS after_erasure,
        EXISTS (SELECT FROM answer_erasures WHERE wiki_id = %(wiki)s AND scope <> 'expiry') AS after_answer_erasure
 FROM jsonb_array_elements(%(keys)s::jsonb) WITH ORDINALITY k (key, place),
      jsonb_populate_record(NULL::{table}, k.key) wanted

@@ -54,4 +54,5 @@ TABLES = {
     "erasures": Table("source erasure", "retraction_id"),
     "answer_erasures": Table("answer erasure", "erasure_id", "scope refusals reason author created_at"),
     "erased_answers": Table("erased or expired answer", "document_id whole", "erasure_id"),
+    "handlings": Table("handling", "handling_id", "document_id handled setbacks author created_at", "reason"),
 }

@@ -19,6 +19,7 @@ SELECT DISTINCT reason FROM (
     UNION ALL SELECT wiki_id, reason FROM decisions
     UNION ALL SELECT wiki_id, reason FROM overrides
     UNION ALL SELECT wiki_id, reason FROM claim_decisions
+    UNION ALL SELECT wiki_id, reason FROM handlings
 ) given
 WHERE wiki_id = %(wiki)s AND reason IS NOT NULL
 

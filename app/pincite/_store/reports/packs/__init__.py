@@ -1,0 +1,1 @@
+"""An auditor's pack: all that is known of one source and of what rested on it, as files."""
