@@ -50,6 +50,11 @@ services:
       PGPASSWORD: ${PINCITE_APP_PASSWORD:?choose a password for the server's login}
       PINCITE_BASE_URL: ${PINCITE_BASE_URL:-http://127.0.0.1:${PINCITE_PORT:-8000}}
       PINCITE_EMBEDDER: ${PINCITE_EMBEDDER:-}
+      PINCITE_WEBHOOK_HOSTS: ${PINCITE_WEBHOOK_HOSTS:-}
+      PINCITE_OIDC_ISSUER: ${PINCITE_OIDC_ISSUER:-}
+      PINCITE_OIDC_CLIENT_ID: ${PINCITE_OIDC_CLIENT_ID:-}
+      PINCITE_OIDC_CLIENT_SECRET: ${PINCITE_OIDC_CLIENT_SECRET:-}
+      PINCITE_OIDC_ROLES: ${PINCITE_OIDC_ROLES:-}
     volumes:
       - models:/home/pincite/.cache
       - keys:/home/pincite/keys

@@ -88,5 +88,7 @@ BEGIN
     EXECUTE format('GRANT INSERT ON leaves, verifier_keys TO %I', app);
     EXECUTE format('GRANT DELETE ON log_queue TO %I', app);
     EXECUTE format('GRANT EXECUTE ON FUNCTION lock_log, lock_keys, leaves_of TO %I', app);
+    EXECUTE format('GRANT INSERT, UPDATE, DELETE ON webhooks, deliveries, delivery_attempts TO %I', app);
+    EXECUTE format('GRANT EXECUTE ON FUNCTION lock_feed, publish_events TO %I', app);
     EXECUTE format('GRANT USAGE ON SEQUENCE entries_entry_id_seq TO %I', app);
 END $$;

@@ -21,6 +21,7 @@ from pincite._store.settings import Settings
 from pincite._store.store import Store
 from tests.docs.transcripts import DEFAULT_ADDRESS, Reader, has_examples, masked, run_pincite
 from tests.support.paths import ROOT
+from tests.support.receivers import delivering
 
 DOCS = ROOT / "docs"
 TUTORIAL = DOCS / "tutorial.md"
@@ -57,7 +58,8 @@ def serving():
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:
-            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+            with delivering(store) if store.webhook_hosts else nullcontext():
+                yield f"http://127.0.0.1:{listener.getsockname()[1]}"
         finally:
             server.should_exit = True
             thread.join()
@@ -96,6 +98,8 @@ def test_a_page_shows_real_output(page, terminal, default_model, empty_database,
     shown_paths = {terminal: "/home/you/pincite"}
     if token_command := re.search(r"export TOKEN=\$\(pincite (token create .*)\)", text):
         monkeypatch.setenv("TOKEN", token_for(token_command[1]))
+    if hosts := re.search(r"export PINCITE_WEBHOOK_HOSTS=(\S+)", text):
+        monkeypatch.setenv("PINCITE_WEBHOOK_HOSTS", hosts[1])
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with serving() if DEFAULT_ADDRESS in text else nullcontext(DEFAULT_ADDRESS) as address:
         assert_current(page, Reader(address, shown_paths))

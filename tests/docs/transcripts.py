@@ -23,7 +23,7 @@ _STEPS = {
     "console": re.compile(r"(?m)^(?P<typed>\$ (?:.*\\\n)*.*\n)(?P<shown>(?:(?!\$ ).*\n)*)"),
     "pycon": re.compile(r"(?m)^(?P<typed>>>> .*\n(?:\.\.\..*\n)*)(?P<shown>(?:(?!>>> ).*\n)*)"),
 }
-_ANSWER_ID = re.compile(r"\ba_[0-9a-f]{24}\b")
+_ANSWER_ID = re.compile(r"\b(?:a_[0-9a-f]{24}|evt_[0-9a-f]{32})\b")
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)|\d{4}-\d\d-\d\d \d\d:\d\d:\d\d UTC")
 _KEY = re.compile(r"pincite/[0-9a-f]{16}\+[0-9a-f]{8}")
 # The last digits of an embedding depend on the processor.

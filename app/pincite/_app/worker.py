@@ -10,6 +10,7 @@ from pincite._core.model.errors import SetupError
 from pincite._store import background
 from pincite._store.database import revival
 from pincite._store.database.embedded import Embedded
+from pincite._store.events import deliveries
 from pincite._store.judging import score_queue
 from pincite._store.log import entering
 from pincite._store.retraction import expiry
@@ -25,7 +26,8 @@ _log = logging.getLogger(__name__)
 def running(store: Store, settings: Settings, with_upkeep: bool = True) -> Iterator[None]:
     """At the end, a batch has a moment to finish. One that does not is given back, for another worker to take."""
     stop = threading.Event()
-    jobs = [*upkeep.jobs(store), *score_queue.jobs(store), expiry.JOB, entering.JOB] if with_upkeep else []
+    upkeep_jobs = [*upkeep.jobs(store), *score_queue.jobs(store), expiry.JOB, entering.JOB, *deliveries.jobs(stop)]
+    jobs = upkeep_jobs if with_upkeep else []
     threads = [background.start(store, stop, job) for job in jobs]
     if not settings.database_url:
         threads.append(threading.Thread(target=revival.watch, args=(Embedded(settings), stop), daemon=True))

@@ -19,6 +19,7 @@ from pincite._cli import (
     claims,
     database,
     evaluation,
+    events,
     folders,
     judging,
     lint,
@@ -74,6 +75,7 @@ _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
         retraction.retract,
         retraction.reinstate,
         packs.report,
+        events.events,
         reports.audit,
         reports.sql,
     ),
@@ -87,6 +89,7 @@ app.add_typer(claims.claims, name="claims", rich_help_panel="Write")
 app.add_typer(affected.affected, name="affected", rich_help_panel="Search, retract and audit")
 app.add_typer(receipts.key, name="key", rich_help_panel="Prove")
 app.add_typer(tokens.token, name="token", rich_help_panel="Run")
+app.add_typer(events.webhook, name="webhook", rich_help_panel="Run")
 app.add_typer(database.db, name="db", rich_help_panel="Run")
 
 

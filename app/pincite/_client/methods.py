@@ -28,6 +28,7 @@ from pincite._schemas.affected import AffectedAnswer, Marked, QueueState
 from pincite._schemas.askers import AnswerErasure, AnswerSummary, Order, RefusalSummary
 from pincite._schemas.chunks import CheckedChunk, CheckedChunks
 from pincite._schemas.cite import Cited
+from pincite._schemas.events import AffectedDocument, Attempt, EventType, Feed, NewWebhook, Resent, Webhook
 from pincite._schemas.renames import Renamed
 from pincite._schemas.sources import Reread
 
@@ -372,6 +373,41 @@ class Methods:
         """Return an auditor's pack for a source, as a zip. A date as `until` includes that day."""
         query = {"source": source, "since": since and str(since), "until": until and str(until)}
         return Call(lambda reply: reply.content, "GET", "/report", query=query)
+
+    @method
+    def read_events(self, after: str | None = None, *, limit: int | None = None) -> Call[Feed]:
+        """Return the events that follow a cursor. Keep `next_cursor`, and pass it as `after` the next time."""
+        return call(Feed, "GET", "/events", query={"after": after, "limit": limit})
+
+    @listing
+    def list_affected_by(self, event: str) -> Listing[AffectedDocument]:
+        """List every page, edge and answer that an event affected, with whom each answer was for."""
+        return Listing(AffectedDocument, f"/events/{segment(event)}/affected")
+
+    @method
+    def add_webhook(self, url: str, events: Sequence[EventType] | None = None) -> Call[NewWebhook]:
+        """Subscribe a URL to these types of event, or to all. Its `secret` is not shown again."""
+        return call(NewWebhook, "POST", "/webhooks", json={"url": url, "events": events})
+
+    @listing
+    def list_webhooks(self) -> Listing[Webhook]:
+        """List the webhooks, without their secrets."""
+        return Listing(Webhook, "/webhooks")
+
+    @method
+    def remove_webhook(self, id: int) -> Call[None]:
+        """Destroy a webhook, with its attempts and what it has yet to be sent."""
+        return Call(lambda response: None, "DELETE", f"/webhooks/{id:d}")
+
+    @listing
+    def list_attempts(self, webhook: int) -> Listing[Attempt]:
+        """List a webhook's attempts, the latest first."""
+        return Listing(Attempt, f"/webhooks/{webhook:d}/attempts")
+
+    @method
+    def resend(self, webhook: int, event: str | None = None) -> Call[Resent]:
+        """Queue an event for a webhook again, or else all that its receiver has not accepted."""
+        return call(Resent, "POST", f"/webhooks/{webhook:d}/resend", json={"event": event}, repeatable=True)
 
 
 def _decide(id: str, verb: str, reason: str, revision: int | None) -> Call[replies.ClaimInDocument]:

@@ -1,14 +1,12 @@
 """When a request is sent again, and after how long."""
 
-import time
-from email.utils import mktime_tz, parsedate_tz
-
 import httpx2
 from tenacity import RetryCallState
 
 from pincite._client.endpoint import Endpoint
 from pincite._client.errors import Unreachable
 from pincite._client.responses import was_turned_away
+from pincite._core.model.retry_after import seconds_to_wait
 
 _NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout)
 _TEMPORARY_STATUSES = (429, 502, 503, 504)
@@ -48,7 +46,7 @@ class Retries:
     def _after_reply(self, response: httpx2.Response, elapsed: float) -> bool:
         if response.status_code not in _TEMPORARY_STATUSES:
             return False
-        asked, timeout = _retry_after(response), self._endpoint.timeout
+        asked, timeout = seconds_to_wait(response.headers.get("Retry-After", "")), self._endpoint.timeout
         if asked is not None:
             self._wait = max(asked, _FIRST_WAIT)
             if timeout is not None and elapsed + self._wait > timeout:
@@ -62,15 +60,3 @@ class Retries:
         self._failures += 1
         self._arrived |= arrived
         return self._failures <= self._endpoint.retries and (self._repeatable or not self._arrived)
-
-
-def _retry_after(response: httpx2.Response) -> float | None:
-    """Return the seconds that `Retry-After` asks for. A proxy may give a date."""
-    value = response.headers.get("Retry-After", "")
-    if value.isdecimal():
-        return float(value)
-    try:
-        date = parsedate_tz(value)
-        return date and mktime_tz(date) - time.time()
-    except (ValueError, OverflowError):
-        return None

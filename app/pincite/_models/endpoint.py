@@ -3,12 +3,12 @@
 import json
 import time
 from dataclasses import dataclass, field
-from email.utils import mktime_tz, parsedate_tz
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from pincite._core.model import limits
+from pincite._core.model.retry_after import seconds_to_wait
 
 if TYPE_CHECKING:
     import httpx2
@@ -98,7 +98,7 @@ class Endpoint:
             return body
         failure = EndpointFailed(f"{self._name} answered {response.status_code}", response.status_code, body)
         if failure.is_temporary:
-            pause = min(_seconds_until(response.headers.get("retry-after", "")), limits.MODEL_PAUSE_SECONDS)
+            pause = min(seconds_to_wait(response.headers.get("retry-after", "")) or 0, limits.MODEL_PAUSE_SECONDS)
             self._paused_until = max(self._paused_until, time.monotonic() + pause)
             self._paused_by = response.status_code
         raise failure
@@ -135,13 +135,3 @@ class Endpoint:
             ) from None
         except OSError:
             raise ModelFailed("the certificates that SSL_CERT_FILE names cannot be read") from None
-
-
-def _seconds_until(retry_after: str) -> float:
-    """Read a `Retry-After`, which is a number of seconds or a date. Anything else asks for no wait."""
-    try:
-        if date := parsedate_tz(retry_after):
-            return max(0, mktime_tz(date) - time.time())
-        return max(0, float(retry_after))
-    except (ValueError, OverflowError):
-        return 0

@@ -17,6 +17,7 @@ from pincite._rest import (
     cite,
     claims,
     edges,
+    events,
     merges,
     packs,
     pages,
@@ -74,7 +75,7 @@ def create_app(store: Store) -> FastAPI:
     problems.install(app)
     app.add_exception_handler(Held, reviews.reply_held)
     subjects = wikis, search, sources, sync, pages, answers, ask, edges, retraction, reviews, claims, merges, tokens
-    for module in (*subjects, chunks, cite, receipts, affected, packs):
+    for module in (*subjects, chunks, cite, receipts, affected, packs, events):
         app.include_router(module.routes, responses=_ERRORS)
 
     def probe() -> Health:

@@ -1,6 +1,6 @@
 """Routes for the store's key, checkpoints and receipts."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import Query, Response
 from fastapi.responses import PlainTextResponse
@@ -8,7 +8,7 @@ from fastapi.responses import PlainTextResponse
 from pincite._core.log import receipts
 from pincite._core.model.fields import Input
 from pincite._rest.guard import WIKI, Number, TheCaller, TheStore, needs, router
-from pincite._schemas.log import Keys
+from pincite._schemas.log import Keys, Receipt
 from pincite._store.log import checkpoints, keys
 from pincite._store.receipts import issuing
 
@@ -31,13 +31,13 @@ def get_checkpoint(wiki: str, store: TheStore, caller: TheCaller) -> str:
     return checkpoints.get(store, caller, wiki)
 
 
-@routes.get(WIKI + "/answers/{id}/receipt", openapi_extra=needs(issuing.for_answer), response_model=dict[str, Any])
+@routes.get(WIKI + "/answers/{id}/receipt", openapi_extra=needs(issuing.for_answer), response_model=Receipt)
 def get_answer_receipt(wiki: str, id: str, store: TheStore, caller: TheCaller) -> Response:
     """The answer with its quotes and today's statuses, and signed proof that the log holds it."""
     return Response(receipts.as_file(issuing.for_answer(store, caller, wiki, id)), media_type="application/json")
 
 
-@routes.get(WIKI + "/receipts/{slug:path}", openapi_extra=needs(issuing.for_page), response_model=dict[str, Any])
+@routes.get(WIKI + "/receipts/{slug:path}", openapi_extra=needs(issuing.for_page), response_model=Receipt)
 def get_page_receipt(
     wiki: str, slug: str, query: Annotated[OfRevision, Query()], store: TheStore, caller: TheCaller
 ) -> Response:

@@ -1,6 +1,7 @@
 """The `PINCITE_*` variables."""
 
 import os
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -34,6 +35,7 @@ class Settings:
     keys: Path | None = None
     """The folder of signing keys, if it is not `keys` in the home."""
     signing_key: str | None = field(default=None, repr=False)
+    webhook_hosts: tuple[str, ...] = ()
 
     @classmethod
     def from_environment(cls) -> "Settings":
@@ -75,4 +77,12 @@ class Settings:
             rate_limit=int(rate_limit),
             keys=Path(keys).expanduser().resolve() if keys else None,
             signing_key=get("SIGNING_KEY"),
+            webhook_hosts=_webhook_hosts(get("WEBHOOK_HOSTS") or ""),
         )
+
+
+def _webhook_hosts(listed: str) -> tuple[str, ...]:
+    hosts = tuple(host.strip() for host in listed.split(",") if host.strip())
+    if not all(re.fullmatch(r"[\w.:\[\]-]+", host) for host in hosts):
+        raise SetupError("PINCITE_WEBHOOK_HOSTS must be hosts, separated by commas, with no scheme, path or wildcard.")
+    return hosts

@@ -43,6 +43,7 @@ class Store:
         self.llm = Chat(settings.llm) if settings.llm else None
         self.judge = judge.load(settings.judge) if settings.judge else None
         self.answer_ranker = AnswerRanker() if settings.ranks_answers else None
+        self.webhook_hosts = settings.webhook_hosts
         self.recent_scores = RecentScores()
         self.contracts: dict[str, Contract] = {}
         """Each wiki's, as last seen."""

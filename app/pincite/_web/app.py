@@ -33,6 +33,7 @@ from pincite._web import (
     sources,
     tokens,
     uploads,
+    webhooks,
     wikis,
 )
 from pincite._web.guard import COOKIE
@@ -72,7 +73,7 @@ def create_app(store: Store, openapi: Callable[[], dict[str, Any]]) -> ASGIApp:
     modules = *access, wikis, documents, sources, *writing, search, *queues, retraction, *proofs, forwarding, reference
     static = Mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     pages = Starlette(
-        routes=[*(route for module in modules for route in module.routes), static],
+        routes=[*(route for module in (*modules, webhooks) for route in module.routes), static],
         exception_handlers={HTTPException: failures.page, Exception: failures.page},
     )
     pages.router.redirect_slashes = False

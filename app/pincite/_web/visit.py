@@ -21,6 +21,7 @@ from pincite._store.access.provider_settings import ProviderSettings
 from pincite._store.ask import asking
 from pincite._store.callers import Caller, Operation, role_of
 from pincite._store.documents import answer_lists, pages, repins, reviews
+from pincite._store.events import webhooks
 from pincite._store.judging import decisions
 from pincite._store.retraction import retractions
 from pincite._store.sources import uploads
@@ -43,6 +44,7 @@ _ACTIONS: dict[str, Operation] = {
     "retract": retractions.retract,
     "create wiki": wiki_admin.put,
     "manage tokens": tokens.list_tokens,
+    "manage webhooks": webhooks.add,
 }
 Number = Annotated[int, Field(ge=1, lt=2**31)]
 _Model = TypeVar("_Model", bound=BaseModel)

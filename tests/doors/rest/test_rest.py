@@ -27,7 +27,7 @@ def bearer(store, role, wiki=None):
 
 # The least role of each route, from the manual and not from the routes. Otherwise a GET needs a reader.
 LEAST = {
-    "admin": ["PUT ", "DELETE ", "POST erasures"],
+    "admin": ["PUT ", "DELETE ", "POST erasures", "GET webhooks", "POST webhooks", "DELETE webhooks"],
     "reviewer": [
         *("POST retractions", "POST reinstatements", "POST repins", "POST reviews", "POST claims"),
         *("GET affected", "POST affected", "GET report"),
@@ -46,7 +46,7 @@ LEAST = {
         ),
         *("PUT pages", "PUT sources", "DELETE pages", "DELETE sources", "DELETE edges"),
     ],
-    "app": ["GET answers", "GET refusals", "POST answers", "POST ask", "POST chunks"],
+    "app": ["GET answers", "GET refusals", "GET events", "POST answers", "POST ask", "POST chunks"],
     "reader": ["POST search", "POST cite"],
 }
 ROLES = ["reader", "app", "editor", "reviewer", "admin"]

@@ -84,7 +84,7 @@ def waits(monkeypatch):
     """The seconds of each wait, on a clock that only waiting moves."""
     waited = []
     clock = SimpleNamespace(sleep=waited.append, monotonic=lambda: sum(waited), time=lambda: NOW + sum(waited))
-    for module in (endpoint.__name__, "tenacity", "tenacity.nap"):
+    for module in (endpoint.__name__, "pincite._core.model.retry_after", "tenacity", "tenacity.nap"):
         monkeypatch.setattr(f"{module}.time", clock)
     return waited
 

@@ -29,6 +29,7 @@ SCRIPTS = (
     "log",
     "erasure",
     "answer_erasure",
+    "events",
     "audit",
     "comments",
     "roles",

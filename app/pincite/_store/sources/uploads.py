@@ -200,7 +200,9 @@ def _locked(
                 or dois.retracted(tx, wiki.id, given)
             ):
                 tx.run("sources.add", wiki=wiki.id, ids=ids)
-                tx.run("sources.lock", wiki=wiki.id, ids=ids)
+                # An answer that is citing a source as it is superseded must land first, to be in the event.
+                superseded = [old for upload in addressed.uploads for old in upload.details.supersedes]
+                tx.run("sources.lock", wiki=wiki.id, ids=ids + superseded)
                 yield tx, wiki, addressed
                 return
 
