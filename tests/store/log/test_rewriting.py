@@ -140,6 +140,7 @@ def test_every_table_of_history_is_logged_or_known_not_to_be(wiki):
     in_a_revision = {"spans", "claims", "citations", "claim_scores", "edges", "answers", "retrievals", "answer_chunks"}
     worked_out = {"anchors", "lapsed_anchors", "supersessions", "verdicts", "repeats", "idempotency_keys"}
     others = {"refusals", "dropped_wikis", "wikis", "sources", "documents", "leaves", "verifier_keys", "logged_tables"}
+    others.add("events")
     with wiki.sql() as (connection, _):
         query = "SELECT tgrelid::regclass::text FROM pg_trigger WHERE tgname = %s"
         guarded, queued = (
