@@ -210,7 +210,10 @@ BEGIN
             WITH RECURSIVE newer (id) AS (
                 SELECT NEW.source_id::text COLLATE "C"
                 UNION
-                SELECT n.source_id::text FROM newer JOIN supersessions n ON (n.wiki_id, n.superseded) = (NEW.wiki_id, newer.id)
+                -- OFFSET 0 keeps it a look-up by key. As a join, it may be planned to read all the wiki's supersessions.
+                SELECT n.source_id::text FROM newer, LATERAL (
+                    SELECT * FROM supersessions n WHERE (n.wiki_id, n.superseded) = (NEW.wiki_id, newer.id) OFFSET 0
+                ) n
                 WHERE n.version = (SELECT max(version) FROM versions v WHERE (v.wiki_id, v.source_id) = (n.wiki_id, n.source_id))
             )
             SELECT FROM newer WHERE id = ANY (NEW.supersedes)

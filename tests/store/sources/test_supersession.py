@@ -90,3 +90,19 @@ def test_a_folder_agrees_and_a_confirmation_travels(wiki, claim_id, cli, make_wi
     copy = make_wiki()
     cli("import", tmp_path, "--wiki", copy.name)
     assert (copy.statuses("p"), copy.statuses("q")) == (["verified"], ["stale", "verified"])
+
+
+def test_an_upload_does_not_read_the_other_supersessions(wiki):
+    others = [{"id": f"n{n}.md", "text": f"Text {n}.", "supersedes": [f"o{n}.md"]} for n in range(200)]
+    wiki.post("/sources", {"sources": others}, (200, 201))
+    columns = "wiki_id, source_id, bytes, git_blob_ids, text, media_type, supersedes, author"
+    read = "SELECT pg_stat_get_xact_tuples_returned('supersessions_pkey'::regclass)"
+    with wiki.sql(as_owner=True) as (connection, wiki_id):
+        connection.execute("SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off")
+        connection.execute(
+            f"INSERT INTO versions (version, {columns}) "
+            f"SELECT 2, {columns} FROM versions WHERE (wiki_id, source_id) = (%s, 'n1.md')",
+            [wiki_id],
+        )
+        assert connection.execute(read).fetchone()[0] < 20
+        connection.rollback()
