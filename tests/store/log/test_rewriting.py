@@ -106,10 +106,14 @@ def test_a_destroyed_salt_is_no_excuse_without_an_erasure(wiki, kept):
     ("statement", "message"),
     [
         ("UPDATE documents SET archived_at = now() WHERE {own} AND kind = 'edge'", "Whether it is archived"),
+        ("UPDATE documents SET archived_at = '2020-01-01' WHERE {own} AND archived_at IS NOT NULL", "since when"),
+        ("UPDATE versions SET erased_at = '2020-01-01' WHERE {own} AND erased_at IS NOT NULL", "at the time"),
+        ("UPDATE wikis SET policy = '{{}}' WHERE {own}", "last recorded change"),
         ("DELETE FROM supersessions WHERE {own}", "What it supersedes"),
     ],
 )
 def test_what_is_worked_out_from_history_must_agree_with_it(wiki, kept, statement, message):
+    wiki.post("/erasures", {"source": "secret.md", "reason": "A demand."}, (200, 201))
     rewrite(wiki, statement)
     assert any(message in problem for problem in problems(wiki, kept))
 

@@ -132,6 +132,8 @@ def test_the_store_and_a_folder_know_the_same_copies(wiki):
 
 AS_RELEASED = """
 INSERT INTO wikis (name, contract, policy) VALUES ('old', 'source-files', '{}');
+INSERT INTO changes (wiki_id, event, subject, detail, author)
+SELECT 1, 'wiki-created', name, to_jsonb(w), 'me' FROM wikis w;
 INSERT INTO sources (wiki_id, source_id, current_version) SELECT 1, id, 1 FROM given;
 INSERT INTO versions (wiki_id, source_id, version, bytes, sha256, git_blob_ids, text, media_type, doi, author, seal)
 SELECT 1, id, 1, bytes, encode(sha256(bytes), 'hex'), '{x}', text, 'text/plain', doi, 'me', ''

@@ -107,16 +107,28 @@ FROM sources s LEFT JOIN (
 ) r USING (source_id)
 WHERE s.wiki_id = %(wiki)s AND s.renamed_to IS DISTINCT FROM r.new_name
 UNION ALL
-SELECT item.kind || ' ' || item.name, 'Whether it is archived is not what its history says.'
+SELECT item.kind || ' ' || item.name, 'Whether it is archived, or since when, is not what its history says.'
 FROM (
     SELECT 'source' AS kind, source_id::text AS name, archived_at FROM sources WHERE wiki_id = %(wiki)s
     UNION ALL
     SELECT kind, name, archived_at FROM documents WHERE wiki_id = %(wiki)s
 ) item LEFT JOIN (
-    SELECT DISTINCT ON (1, 2) split_part(event, '-', 1) AS kind, subject COLLATE "C" AS name, split_part(event, '-', 2) AS last FROM changes
-    WHERE wiki_id = %(wiki)s AND event ~ '-(archived|restored)$' ORDER BY 1, 2, change_id DESC
+    SELECT DISTINCT ON (1, 2) split_part(event, '-', 1) AS kind, subject COLLATE "C" AS name,
+           CASE WHEN event ~ '-archived$' THEN created_at END AS since
+    FROM changes WHERE wiki_id = %(wiki)s AND event ~ '-(archived|restored)$' ORDER BY 1, 2, change_id DESC
 ) changed USING (kind, name)
-WHERE (archived_at IS NOT NULL) <> (last IS NOT DISTINCT FROM 'archived')
+WHERE archived_at IS DISTINCT FROM since
+UNION ALL
+SELECT 'settings', 'They are not those of their last recorded change.' FROM wikis
+WHERE wiki_id = %(wiki)s AND jsonb_build_array(contract, reason, policy, language) IS DISTINCT FROM (
+    SELECT jsonb_build_array(detail -> 'contract', detail -> 'reason', detail -> 'policy', detail -> 'language') FROM changes
+    WHERE wiki_id = %(wiki)s AND event IN ('wiki-created', 'wiki-changed') ORDER BY change_id DESC LIMIT 1
+)
+UNION ALL
+SELECT 'source ' || source_id || ', version ' || version, 'No erasure is recorded at the time that it gives.' FROM versions
+WHERE wiki_id = %(wiki)s AND erased_at IS NOT NULL AND erased_at NOT IN (
+    SELECT created_at FROM erasures JOIN retractions USING (wiki_id, retraction_id) WHERE wiki_id = %(wiki)s
+)
 UNION ALL
 SELECT DISTINCT 'source ' || source_id || ', version ' || version, 'What it supersedes is not what it was stored with.'
 FROM (SELECT source_id, version, superseded::text FROM supersessions WHERE wiki_id = %(wiki)s) kept
