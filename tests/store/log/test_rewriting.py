@@ -102,6 +102,16 @@ def test_a_destroyed_salt_is_no_excuse_without_an_erasure(wiki, kept):
     assert any("in: question." in problem for problem in problems(wiki, kept))
 
 
+def test_nor_is_an_erasure_of_a_kind_that_could_not_have_done_it(wiki, kept):
+    wiki.post("/erasures", {"user": "u-41", "reason": "A demand."}, (200, 201))
+    rewrite(
+        wiki,
+        "UPDATE retractions SET reason = '[erased]' WHERE {own}",
+        "UPDATE leaves SET salts = salts - 'reason' WHERE {own} AND kind = 'retractions'",
+    )
+    assert any("in: reason." in problem for problem in problems(wiki, kept))
+
+
 @pytest.mark.parametrize(
     ("statement", "message"),
     [

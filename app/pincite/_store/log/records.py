@@ -39,9 +39,8 @@ class Record:
 class _Row:
     place: int
     columns: Json | None
-    after_erasure: bool
-    """Of any kind, an expiry too."""
-    after_answer_erasure: bool
+    erasures: list[str]
+    """The kinds that the wiki has recorded: `source`, `answer` and `expiry`."""
 
 
 @dataclass(slots=True)
@@ -111,15 +110,15 @@ def _fetch(tx: Transaction, wiki: int, kind: str, keys: list[Json]) -> dict[int,
 def _plain(kind: str, key: Json, row: _Row) -> Record:
     table, record = TABLES[kind], Record(describe(kind, key))
     if row.columns is None:
-        if table.is_deleted_by_erasure and row.after_answer_erasure:
+        if table.is_deleted_by_erasure and "answer" in row.erasures:
             record.erased.add("row")
         return record
     record.written_at = row.columns.get("created_at")
     record.parts = {name: row.columns.pop(name) for name in f"{table.emptied} {table.moved}".split()}
     record.parts["row"] = row.columns
-    if row.after_erasure:
+    if any(erasure in row.erasures for erasure in table.emptied_by.split()):
         record.erased = {name for name in table.emptied.split() if record.parts[name] in (None, ERASED_QUOTE)}
-    if row.after_answer_erasure and "reason" in record.erased:
+    if "answer" in row.erasures and "reason" in record.erased:
         record.erased.update(table.moved.split())
     return record
 

@@ -3,8 +3,11 @@
 
 -- name: rows
 SELECT k.place, to_jsonb(t) AS columns,
-       EXISTS (SELECT FROM erasures WHERE wiki_id = %(wiki)s) OR EXISTS (SELECT FROM answer_erasures WHERE wiki_id = %(wiki)s) AS after_erasure,
-       EXISTS (SELECT FROM answer_erasures WHERE wiki_id = %(wiki)s AND scope <> 'expiry') AS after_answer_erasure
+       ARRAY(
+           (SELECT 'source' FROM erasures WHERE wiki_id = %(wiki)s LIMIT 1)
+           UNION ALL (SELECT 'answer' FROM answer_erasures WHERE wiki_id = %(wiki)s AND scope <> 'expiry' LIMIT 1)
+           UNION ALL (SELECT 'expiry' FROM answer_erasures WHERE wiki_id = %(wiki)s AND scope = 'expiry' LIMIT 1)
+       ) AS erasures
 FROM jsonb_array_elements(%(keys)s::jsonb) WITH ORDINALITY k (key, place),
      jsonb_populate_record(NULL::{table}, k.key) wanted
 LEFT JOIN LATERAL (SELECT {columns} FROM {table} WHERE wiki_id = %(wiki)s AND ({key}) = ({wanted}) LIMIT 1) t ON true

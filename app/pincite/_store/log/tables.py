@@ -14,6 +14,8 @@ class Table:
     """The other columns that no erasure changes. With the key, they are the part `row`."""
     emptied: str = ""
     """The columns that an erasure can empty. Each is a part."""
+    emptied_by: str = "source"
+    """The kinds of erasure that can."""
     moved: str = ""
     """The columns that an answer's erasure can give other values. Each is a part."""
     is_deleted_by_erasure: bool = False
@@ -42,6 +44,7 @@ TABLES = {
         "decision_id",
         "outcome superseded author created_at",
         "reason",
+        emptied_by="source answer",
         moved="document_id revision claim text",
     ),
     "retractions": Table(
@@ -54,5 +57,7 @@ TABLES = {
     "erasures": Table("source erasure", "retraction_id"),
     "answer_erasures": Table("answer erasure", "erasure_id", "scope refusals reason author created_at"),
     "erased_answers": Table("erased or expired answer", "document_id whole", "erasure_id"),
-    "handlings": Table("handling", "handling_id", "document_id handled setbacks author created_at", "reason"),
+    "handlings": Table(
+        "handling", "handling_id", "document_id handled setbacks author created_at", "reason", "source answer expiry"
+    ),
 }
