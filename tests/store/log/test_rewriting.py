@@ -128,6 +128,14 @@ def test_what_is_worked_out_from_history_must_agree_with_it(wiki, kept, statemen
     assert any(message in problem for problem in problems(wiki, kept))
 
 
+@pytest.mark.parametrize(
+    "change", ["leaves SET salts = 'null'", "leaves SET key = '[1]'", "retractions SET created_at = 'infinity'"]
+)
+def test_a_value_that_cannot_be_read_is_a_problem_and_no_crash(wiki, kept, change):
+    rewrite(wiki, f"UPDATE {change} WHERE {{own}}")
+    assert "It cannot be read" in problems(wiki, kept)[-1]
+
+
 def test_no_receipt_is_signed_for_what_was_altered(wiki, kept):
     rewrite(wiki, "UPDATE claim_scores SET score = 1 WHERE {own}")
     assert "nothing was signed" in wiki.get("/receipts/p", 409)["detail"]

@@ -4,6 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from itertools import chain, islice
 
+from psycopg import DataError
+from sqlalchemy.exc import DBAPIError
+
 from pincite._core.log.checkpoints import Checkpoint
 from pincite._core.log.notes import VerifierKey
 from pincite._core.model.errors import Conflict, WrongUsage
@@ -66,7 +69,7 @@ def verify(
             stored = wikis.find(tx, name)
             kept = None if note is None else _opened(tx, stored, note, trusted)
             log_check = log.LogCheck(tx, stored, report.checked, kept)
-            found = list(islice(_all_damage(tx, stored, report.checked, log_check), MOST_PROBLEMS))
+            found = list(islice(_until_unreadable(_all_damage(tx, stored, report.checked, log_check)), MOST_PROBLEMS))
         if kept and not (found or report.problems):
             report.extends = log_check.extension
         if stored.last_outdated_entry:
@@ -88,6 +91,17 @@ def _opened(tx: Transaction, wiki: Wiki, note: str, trusted: Sequence[VerifierKe
     if kept.origin != (origin := origin_of(wiki, known[0])):
         raise Conflict(f"The checkpoint is of the log {kept.origin}, and this wiki's is {origin}.")
     return kept
+
+
+def _until_unreadable(damage: Iterator[Damage]) -> Iterator[Damage]:
+    """A value that pincite never writes can make any check fail. What was found before it is still reported."""
+    try:
+        yield from damage
+    except (DBAPIError, LookupError, TypeError, ValueError) as error:
+        cause = error.orig if isinstance(error, DBAPIError) else error
+        if isinstance(error, DBAPIError) and not isinstance(cause, DataError):
+            raise
+        yield Damage("a stored value", f"It cannot be read, so the check stopped there: {cause!r:.200}")
 
 
 def _all_damage(tx: Transaction, wiki: Wiki, checked: Checked, log_check: log.LogCheck) -> Iterator[Damage]:
