@@ -48,6 +48,8 @@ def test_a_sources_erasure_takes_its_quotes_and_leaves_the_rest_provable(wiki):
     kept, erased = (claim["citations"][0] for claim in after["record"]["claims"])
     assert kept["quote"] == "Gift cards are final." and "quote" not in erased
     assert after["erased"] == [f"quotes {erased['sha256']}"] and after["proof"]["leaf"] == before["proof"]["leaf"]
+    not_proved = receipt_check.check(receipts.as_file(after).decode(), [key_of(wiki)], {}).not_proved
+    assert [sentence.split()[1] for sentence in not_proved if "Give its file" in sentence] == ["policy.md"]
     assert {part for _, part in salted - salted_parts(wiki)} == {"content", "notes", *after["erased"]}
 
 

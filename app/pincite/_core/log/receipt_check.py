@@ -137,7 +137,7 @@ def _described(receipt: Json, leaf: Leaf, checkpoint: Checkpoint, key: VerifierK
 def _check_files(receipt: Json, files: Mapping[str, bytes], checked: Checked) -> None:
     citations = list(receipts.citations_in(receipt["record"]))
     encodings = {source["sha256"]: source["encoding"] for source in receipt["statuses"]["sources"]}
-    unchecked = {citation["sha256"]: citation for citation in citations}
+    unchecked = {citation["sha256"]: citation for citation in citations if citation.get("quote") is not None}
     for name, data in files.items():
         digest = hashlib.sha256(data).hexdigest()
         citing = [citation for citation in citations if citation["sha256"] == digest]
