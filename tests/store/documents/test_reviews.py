@@ -59,7 +59,7 @@ def test_a_held_draft_is_no_page_and_the_live_one_is_served(holding):
     assert wiki.page("p", MISSING, 202, dry_run=True)["id"] is None
     held = wiki.page("p", MISSING, 202)
     assert wiki.page("p", MISSING, 202)["id"] == held["id"]
-    assert wiki.row_counts() == before | {"holds": 1, "events": 1}
+    assert wiki.row_counts() == before | {"holds": 1, "events": 1, "log_queue": before["log_queue"] + 1}
     assert (wiki.get("/pages/p")["markdown"], wiki.search("postage")) == (GOOD, [])
 
     assert rules_of(approve(wiki, held, 422)["findings"]) == ["source-missing"]
