@@ -102,16 +102,38 @@ def test_a_destroyed_salt_is_no_excuse_without_an_erasure(wiki, kept):
     assert any("in: question." in problem for problem in problems(wiki, kept))
 
 
+def test_nor_is_an_erasure_of_a_kind_that_could_not_have_done_it(wiki, kept):
+    wiki.post("/erasures", {"user": "u-41", "reason": "A demand."}, (200, 201))
+    rewrite(
+        wiki,
+        "UPDATE retractions SET reason = '[erased]' WHERE {own}",
+        "UPDATE leaves SET salts = salts - 'reason' WHERE {own} AND kind = 'retractions'",
+    )
+    assert any("in: reason." in problem for problem in problems(wiki, kept))
+
+
 @pytest.mark.parametrize(
     ("statement", "message"),
     [
         ("UPDATE documents SET archived_at = now() WHERE {own} AND kind = 'edge'", "Whether it is archived"),
+        ("UPDATE documents SET archived_at = '2020-01-01' WHERE {own} AND archived_at IS NOT NULL", "since when"),
+        ("UPDATE versions SET erased_at = '2020-01-01' WHERE {own} AND erased_at IS NOT NULL", "at the time"),
+        ("UPDATE wikis SET policy = '{{}}' WHERE {own}", "last recorded change"),
         ("DELETE FROM supersessions WHERE {own}", "What it supersedes"),
     ],
 )
 def test_what_is_worked_out_from_history_must_agree_with_it(wiki, kept, statement, message):
+    wiki.post("/erasures", {"source": "secret.md", "reason": "A demand."}, (200, 201))
     rewrite(wiki, statement)
     assert any(message in problem for problem in problems(wiki, kept))
+
+
+@pytest.mark.parametrize(
+    "change", ["leaves SET salts = 'null'", "leaves SET key = '[1]'", "retractions SET created_at = 'infinity'"]
+)
+def test_a_value_that_cannot_be_read_is_a_problem_and_no_crash(wiki, kept, change):
+    rewrite(wiki, f"UPDATE {change} WHERE {{own}}")
+    assert "It cannot be read" in problems(wiki, kept)[-1]
 
 
 def test_no_receipt_is_signed_for_what_was_altered(wiki, kept):
