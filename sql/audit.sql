@@ -258,7 +258,7 @@ FROM (
            jsonb_build_object('version', version, 'sha256', sha256, 'reissue', reissue), author, created_at
     FROM versions JOIN sources USING (wiki_id, source_id) WHERE excerpt_of IS NULL
     UNION ALL
-    SELECT wiki_id, kind || '-written', name, jsonb_build_object('revision', revision), author, created_at
+    SELECT wiki_id, kind || '-written', name, jsonb_strip_nulls(jsonb_build_object('revision', revision, 'model', model)), author, created_at
     FROM revision_status
     UNION ALL
     SELECT wiki_id, kind || '-refused', name COLLATE "C", '{}', author, created_at FROM refusals

@@ -277,6 +277,7 @@ BEGIN
         = (SELECT bytes, json_claims, findings, locked FROM cleared_hold(h, sources, spared_rules))
     WHERE wiki_id = wiki AND h <> cleared_hold(h, sources, spared_rules);
 
+    PERFORM erase_compiled(wiki, ids);
     -- A verdict's digest does not say whose text it judged.
     DELETE FROM verdicts
     WHERE wiki_id = wiki AND created_at >= (SELECT min(created_at) FROM versions WHERE wiki_id = wiki AND sha256 = ANY (digests));

@@ -51,7 +51,7 @@ $$);
 CREATE OR REPLACE VIEW revision_status AS
 SELECT r.wiki_id, r.document_id, r.revision, r.body, r.title, r.question, r.metadata, r.findings, r.author, r.began_at,
        r.created_at, w.name AS wiki, d.kind, d.name, d.archived_at,
-       r.revision = d.current_revision AND d.archived_at IS NULL AS is_current
+       r.revision = d.current_revision AND d.archived_at IS NULL AS is_current, r.model
 FROM revisions r
 JOIN documents d USING (wiki_id, document_id)
 JOIN wikis w USING (wiki_id);

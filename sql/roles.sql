@@ -90,5 +90,7 @@ BEGIN
     EXECUTE format('GRANT EXECUTE ON FUNCTION lock_log, lock_keys, leaves_of TO %I', app);
     EXECUTE format('GRANT INSERT, UPDATE, DELETE ON webhooks, deliveries, delivery_attempts TO %I', app);
     EXECUTE format('GRANT EXECUTE ON FUNCTION lock_feed, publish_events TO %I', app);
+    EXECUTE format('GRANT INSERT, UPDATE, DELETE ON compile_runs, compile_replies, compile_readings, compile_concepts, compile_pages TO %I', app);
+    EXECUTE format('GRANT EXECUTE ON FUNCTION lock_runs TO %I', app);
     EXECUTE format('GRANT USAGE ON SEQUENCE entries_entry_id_seq TO %I', app);
 END $$;

@@ -31,6 +31,7 @@ from tests.support.endpoints import Endpoint, _no_backoff  # noqa: F401
 from tests.support.judges import _agreeable_judge, _judge_endpoint, _real_judge  # noqa: F401
 from tests.support.ocr import _ocr_models  # noqa: F401
 from tests.support.wikis import Ran, Wiki
+from tests.support.writers import _writer  # noqa: F401
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=300, database=None)
 hypothesis_settings.load_profile("seeded")

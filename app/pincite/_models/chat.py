@@ -15,6 +15,7 @@ __all__ = [
     "Message",
     "ModelFailed",
     "ModelSettings",
+    "Patience",
     "ReplyCutOff",
     "ReplyEmpty",
     "ReplyFiltered",
@@ -62,27 +63,49 @@ class ReplyEmpty(UnusableReply):
     pass
 
 
+@dataclass(frozen=True)
+class Patience:
+    reply_seconds: float = limits.MODEL_SECONDS
+    retry_seconds: float = limits.MODEL_RETRY_SECONDS
+    waits: int = limits.MODEL_ATTEMPTS
+    """See `Endpoint.post`."""
+
+
 class Chat:
     """Safe to share between threads."""
 
-    def __init__(self, settings: ModelSettings) -> None:
-        self.name, self._settings = settings.model, settings
+    def __init__(self, settings: ModelSettings, patience: Patience | None = None) -> None:
+        self.name, self.settings, self._patience = settings.model, settings, patience or Patience()
+        self._takes_schemas = True
 
     @cached_property
     def _endpoint(self) -> Endpoint:
-        return Endpoint(self._settings, "/chat/completions", limits.MODEL_SECONDS, limits.MODEL_REPLY_BYTES)
+        return Endpoint(self.settings, "/chat/completions", self._patience.reply_seconds, limits.MODEL_REPLY_BYTES)
 
-    def complete(self, messages: Sequence[Message]) -> Completion:
-        """Return the model's whole reply, or raise `ModelFailed`."""
-        reply = self._post({"model": self.name, "messages": list(messages), "temperature": 0})
+    def complete(self, messages: Sequence[Message], schema: dict[str, Any] | None = None) -> Completion:
+        """Return the model's whole reply, or raise `ModelFailed`. An endpoint that can is held to the JSON schema."""
+        request = {"model": self.name, "messages": list(messages), "temperature": 0}
+        reply = self._post_with_schema(request, schema) if schema and self._takes_schemas else self._post(request)
         try:
             return self._read(reply["choices"][0], _usage(reply))
         except (LookupError, TypeError, AttributeError):
             raise ModelFailed(f"the endpoint of {self.name} did not send a chat completion") from None
 
+    def _post_with_schema(self, request: dict[str, Any], schema: dict[str, Any]) -> Any:
+        """Endpoints that take no schema each say so in other words. So any refusal is tried again without it."""
+        form = {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}
+        try:
+            return self._post(request | {"response_format": form})
+        except EndpointFailed as error:
+            if error.status not in (400, 422):
+                raise
+        reply = self._post(request)
+        self._takes_schemas = False
+        return reply
+
     def _post(self, request: dict[str, Any]) -> Any:
         try:
-            return self._endpoint.post(request)
+            return self._endpoint.post(request, self._patience.retry_seconds, self._patience.waits)
         except EndpointFailed as error:
             if error.objects_to("content_filter"):  # as Azure refuses a prompt
                 raise ReplyFiltered(f"the request to {self.name} was stopped by a content filter") from None

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import httpx2
     import tenacity
 
-_BACKOFF_SECONDS = 0.25
+_BACKOFF_SECONDS, _MOST_BACKOFF_SECONDS = 0.25, 30
 
 
 @dataclass(frozen=True)
@@ -57,19 +57,31 @@ class Endpoint:
                 f"the key for {settings.model} holds a line end or another character that a header cannot"
             )
 
-    def post(self, request: dict[str, Any], patience: float = limits.MODEL_RETRY_SECONDS) -> Any:
-        """Return the JSON of the reply. After a temporary failure, try again if that can start within `patience`."""
+    def post(
+        self, request: dict[str, Any], patience: float = limits.MODEL_RETRY_SECONDS, waits: int = limits.MODEL_ATTEMPTS
+    ) -> Any:
+        """Return the JSON of the reply. After a temporary failure, try again if that can start within `patience`.
+
+        `waits` is the most tries while the endpoint only asks for fewer requests.
+        """
         import tenacity
 
-        backoff = tenacity.wait_exponential_jitter(_BACKOFF_SECONDS, jitter=_BACKOFF_SECONDS)
+        backoff = tenacity.wait_exponential_jitter(_BACKOFF_SECONDS, _MOST_BACKOFF_SECONDS, jitter=_BACKOFF_SECONDS)
 
         def wait(state: "tenacity.RetryCallState") -> float:
             return self._pause_left() + backoff(state)
 
+        def stop(state: "tenacity.RetryCallState") -> bool:
+            error = state.outcome and state.outcome.exception()
+            is_throttled = self._pause_left() or (isinstance(error, EndpointFailed) and error.status == 429)
+            if state.attempt_number >= (waits if is_throttled else limits.MODEL_ATTEMPTS):
+                return True
+            return tenacity.stop_before_delay(patience)(state)
+
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception(lambda error: isinstance(error, EndpointFailed) and error.is_temporary),
             wait=wait,
-            stop=tenacity.stop_after_attempt(limits.MODEL_ATTEMPTS) | tenacity.stop_before_delay(patience),
+            stop=stop,
             reraise=True,
         )
         body = retrying(self._post_once, request)

@@ -150,6 +150,7 @@ class Page(Document):
     revision: int
     title: str | None
     markdown: str
+    model: str | None = Field(default=None, description="The language model with which `compile` wrote this revision.")
     pins: list[Citation] = Field(description="What the frontmatter names, and markers that cover no claim.")
 
 
@@ -243,6 +244,7 @@ class ReviewSummary(BaseModel):
     base_revision: int = Field(description="The page's last revision when the draft was held. 0 for a new page.")
     outdated: bool = Field(description="The page has been edited or archived since, so the draft cannot be approved.")
     author: str
+    model: str | None = Field(default=None, description="The language model with which `compile` wrote it.")
     created_at: datetime
     reason: str | None
     revision: int | None = Field(description="The revision that approval made.")
@@ -269,6 +271,7 @@ class DocumentSummary(BaseModel):
 class PageSummary(DocumentSummary):
     slug: str
     title: str | None
+    model: str | None = Field(default=None, description="The language model with which `compile` wrote this revision.")
 
 
 class StoredSource(BaseModel):

@@ -31,13 +31,13 @@ class Candidate:
 
 
 def candidates_in(passage: Passage, language: str) -> list[Candidate]:
-    version, found = passage.version, []
-    for span in _spans(passage):
-        own = frozenset(terms(text_of(version, span), language))
-        if own:
-            setting = terms(setting_of(version, span), language)
-            found.append(Candidate(replace(passage, span=span), own, own.union(setting)))
-    return found
+    found = (as_candidate(replace(passage, span=span), language) for span in _spans(passage))
+    return [candidate for candidate in found if candidate.own_terms]
+
+
+def as_candidate(passage: Passage, language: str) -> Candidate:
+    own = frozenset(terms(text_of(passage.version, passage.span), language))
+    return Candidate(passage, own, own.union(terms(setting_of(passage.version, passage.span), language)))
 
 
 def _spans(passage: Passage) -> Iterator[Span]:

@@ -57,14 +57,17 @@ class Search:
                 return _joined(chosen)
         return []
 
-    def contradiction(self, support: Sequence[Passage]) -> Asking[list[Passage]]:
-        """Find whether the likeliest candidate that is not cited rules the claim out."""
+    def contradiction(self, support: Sequence[Passage], is_supported: bool = False) -> Asking[list[Passage]]:
+        """Find whether the likeliest candidate that is not cited rules the claim out.
+
+        `is_supported` says that the claim has support outside the pool.
+        """
         rivals = (each for each in self._ranked if not any(_overlap(each.passage, cited) for cited in support))
         rival = next((each for each in rivals if not self._is_copy(each)), None)
         if rival is None or self._share([rival]) < _HALF or not self.policy.is_on(claim_unsupported.RULE.name):
             return []
         # Against a claim that has support, only a sentence with much the same words is worth the risk of a false alarm.
-        if support and not self._has_much_the_same_words(rival):
+        if (support or is_supported) and not self._has_much_the_same_words(rival):
             return []
         passage = rival.passage
         for suspicion in suspicions(statement_of(self.claim), passage.version, passage.span, [passage.span]):

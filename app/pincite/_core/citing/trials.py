@@ -6,12 +6,14 @@ from typing import TypeVar
 
 from pincite._core import contracts
 from pincite._core.citing.passages import Passage, marker_of
+from pincite._core.contracts import Contract
 from pincite._core.judging.pairs import needing_a_score, pairs
 from pincite._core.model.draft import Claim, Draft
 from pincite._core.model.evidence import Earlier, Version
-from pincite._core.model.findings import has_errors
+from pincite._core.model.findings import Finding, has_errors
 from pincite._core.model.judging import Pair
 from pincite._core.model.policy import Policy
+from pincite._core.model.verdict import Verdict
 from pincite._core.rules.check import check
 
 _Result = TypeVar("_Result")
@@ -40,15 +42,31 @@ def run_together(works: Sequence[Asking[_Result]], score: Score) -> list[_Result
 
 def pair_to_judge(claim: Claim, cited: Sequence[Passage], policy: Policy, question: str | None) -> Pair | None:
     """Return what the gate would ask the judge of a claim that cites these, or None if a rule would fault it."""
+    draft, evidence, verdict = _tried(claim, cited, policy, question)
+    if has_errors(verdict.findings):
+        return None
+    return pairs(draft, verdict, evidence, only=needing_a_score(verdict)).get(0)
+
+
+def findings_on(claim: Claim, cited: Sequence[Passage], policy: Policy) -> list[Finding]:
+    """Return what the rules find in a page's claim that cites these."""
+    return _tried(claim, cited, policy, None)[2].findings
+
+
+def _tried(
+    claim: Claim, cited: Sequence[Passage], policy: Policy, question: str | None
+) -> tuple[Draft, "_Versions", Verdict]:
     markers = [marker_of(passage) for passage in cited]
     tried = replace(claim, markers=markers, declared_unverified=False, introduces=())
     draft = Draft("answer" if question else "page", None, claim.text, claims=[tried], question=question)
     evidence = _Versions({passage.version.source: passage.version for passage in cited})
     # A contract asks only for pins, which are no part of a claim.
-    verdict = check(draft, evidence, contracts.contract_named(contracts.DEFAULT), policy)
-    if has_errors(verdict.findings):
-        return None
-    return pairs(draft, verdict, evidence, only=needing_a_score(verdict)).get(0)
+    return draft, evidence, check(draft, evidence, contracts.contract_named(contracts.DEFAULT), policy)
+
+
+def findings_on_page(page: Draft, version: Version, contract: Contract, policy: Policy) -> list[Finding]:
+    """Return what the rules find in a page that rests on one version alone."""
+    return check(page, _Versions({version.source: version}), contract, policy).findings
 
 
 class _Versions:

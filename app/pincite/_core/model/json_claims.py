@@ -152,7 +152,11 @@ def markdown_view(draft: Draft, verdict: Verdict) -> str:
 
 
 def _paragraph(text: str, refs: Sequence[str]) -> str:
-    """Return the text on one line, escaped so that it adds no marker, with the refs as its markers."""
-    escaped = _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+    """Return the text on one line, with the refs as its markers."""
     markers = "".join(f"^[{ref}]" for ref in refs)
-    return f"{escaped} {markers}" if markers else escaped
+    return f"{escaped(text)} {markers}" if markers else escaped(text)
+
+
+def escaped(text: str) -> str:
+    """Return text as one line of Markdown that holds no marker, link, code or HTML."""
+    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))

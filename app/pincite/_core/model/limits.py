@@ -81,3 +81,9 @@ WEBHOOK_LOGGED_ATTEMPTS = 10_000
 
 CLAIMS_JUDGED_AT_ONCE = 200
 """A write or an import with more that are new lands at once, and they are scored from the queue."""
+
+COMPILE_CALLS = 32
+COMPILE_REPLY_SECONDS = 600
+COMPILE_RETRY_SECONDS = 3_600
+COMPILE_WAITS = 12
+COMPILE_RUNS_KEPT = 50

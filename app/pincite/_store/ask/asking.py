@@ -13,8 +13,7 @@ from pincite._models.chat import Chat, ModelFailed
 from pincite._schemas import replies
 from pincite._schemas.ask import AskInput
 from pincite._schemas.search import SearchInput
-from pincite._store.ask import quoting
-from pincite._store.ask.drafting import Drafter
+from pincite._store.ask import drafting, quoting
 from pincite._store.callers import Caller, operation
 from pincite._store.documents import answers
 from pincite._store.gate import refusals
@@ -82,13 +81,14 @@ class _Asking:
         return self._record(self._drafted(chat, given), chat.name)
 
     def _drafted(self, chat: Chat, evidence: Sequence[replies.Hit]) -> list[AnswerClaim]:
-        drafter, claims = Drafter(chat, self._question, evidence), list[AnswerClaim]()
+        drafter, claims = drafting.drafter(chat, self._question, evidence), list[AnswerClaim]()
         try:
             for is_repair in (False, True):
                 draft = drafter.repair(self._dropped) if is_repair else drafter.draft()
                 if draft:
                     self._dropped += draft[1]
-                    fresh = {claim.text: claim for claim in draft[0] if all(claim.text != c.text for c in claims)}
+                    drafted = drafting.as_claims(draft[0], evidence)
+                    fresh = {claim.text: claim for claim in drafted if all(claim.text != c.text for c in claims)}
                     claims += self._passing(list(fresh.values()), chat.name)
                     if not self._dropped:
                         break

@@ -1,26 +1,21 @@
 """The rules and the judge, run as the gate runs them but with no lock, and with nothing written."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pincite._core.judging.pairs import needing_a_score, pairs
 from pincite._core.model.draft import Draft, Marker
 from pincite._core.model.findings import Finding
-from pincite._core.model.judging import JUDGE_OFF, UNJUDGED, Failure, Pair
+from pincite._core.model.judging import JUDGE_OFF, UNJUDGED
 from pincite._core.model.status import ClaimStatus
 from pincite._core.model.verdict import Citation, claim_statuses
 from pincite._core.rules.check import apply_scores, check
-from pincite._models import reranker
-from pincite._models.answer_ranker import NoRanker
+from pincite._store.cite.scorer import Scorer
 from pincite._store.database.transactions import Transaction, as_json
 from pincite._store.gate.unlocked_evidence import UnlockedEvidence
-from pincite._store.judging import score_cache
 from pincite._store.status.citations import span_columns
 from pincite._store.store import Store
 from pincite._store.wikis import Wiki
-
-_NO_JUDGE = Failure("PINCITE_JUDGE is none here")
 
 
 @dataclass(frozen=True)
@@ -34,45 +29,10 @@ class Assessed:
     """By the number that a citation has for its own."""
 
 
-class Reader:
-    """It ends its transaction before a model runs. A further statement begins another."""
-
+class Reader(Scorer):
     def __init__(self, store: Store, tx: Transaction, wiki: Wiki, evidence: UnlockedEvidence) -> None:
-        self._store, self._tx, self.wiki, self.evidence = store, tx, wiki, evidence
-        self._scores: dict[str, int] = {}
-        self._failures: dict[str, Failure] = {}
-        self._down: Failure | None = None
-        self._no_reranker: NoRanker | None = None
-
-    def rerank(self, claim: str, texts: Sequence[str]) -> list[float] | None:
-        self._tx.close()
-        if self._store.answer_ranker and self.wiki.language == "english" and not self._no_reranker:
-            try:
-                return reranker.relevance(claim, texts)
-            except NoRanker as why:
-                self._no_reranker = why
-        return None
-
-    def score(self, wanted: list[Pair]) -> dict[str, int]:
-        """Return the scores so far by digest, with these. The gate of this process will not have them read again."""
-        new = [pair for pair in wanted if pair.digest not in self._scores and pair.digest not in self._failures]
-        judge, recent = self._store.judge, self._store.recent_scores
-        if not new:
-            return self._scores
-        if judge is None or self._down:
-            self._failures |= {pair.digest: self._down or _NO_JUDGE for pair in new}
-            return self._scores
-        known = recent.known(self.wiki.id, judge.identity, new)
-        known |= score_cache.known(self._tx, self.wiki.id, judge, new)
-        self._tx.close()
-        scored = judge.score_new(new, known, keep=self._scores.update)
-        recent.add(self.wiki.id, judge.identity, scored.scores)
-        self._scores |= scored.scores
-        self._failures |= scored.failures
-        # Each round would wait for it to fail again.
-        if not scored.new:
-            self._down = next((failure for failure in scored.failures.values() if not failure.lasting), None)
-        return self._scores
+        super().__init__(store, tx, wiki)
+        self.evidence = evidence
 
     def assess(self, draft: Draft) -> Assessed:
         wiki, evidence = self.wiki, self.evidence
@@ -84,7 +44,7 @@ class Reader:
             known = self.score(list(asked.values()))
             scores = {claim: known[pair.digest] for claim, pair in asked.items() if pair.digest in known}
             for claim in needed.keys() - scores.keys():
-                verdict.reasons[claim] = self._failures[asked[claim].digest].reason if claim in asked else UNJUDGED
+                verdict.reasons[claim] = self.failures[asked[claim].digest].reason if claim in asked else UNJUDGED
             apply_scores(draft, verdict, evidence, wiki.contract, wiki.policy, scores)
         errors = [finding for finding in verdict.findings if finding.severity == "error"]
         for error in errors:
@@ -103,7 +63,7 @@ class Reader:
         notices = [
             f"The judge did not read every sentence, because {cause}. Such a sentence is unverified, and has a "
             "citation only where a source has nearly all its words."
-            for cause in dict.fromkeys(failure.cause for failure in self._failures.values())
+            for cause in dict.fromkeys(failure.cause for failure in self.failures.values())
         ]
         if self._no_reranker:
             notices.append(f"Sentences were ranked only by their words, because {self._no_reranker}.")

@@ -27,6 +27,7 @@ SCRIPTS = (
     "spans",
     "search",
     "log",
+    "compile",
     "erasure",
     "answer_erasure",
     "events",

@@ -28,6 +28,7 @@ class _EntryRow(replies.DocumentSummary):
 
 class _RevisionRow(replies.DocumentSummary):
     title: str | None
+    model: str | None
 
 
 @dataclass

@@ -51,7 +51,7 @@ SELECT name, link_keys FROM linked WHERE wiki_id = %(wiki)s AND archived_at IS N
 SELECT current_revision, archived_at FROM documents WHERE (name, kind, wiki_id) = (%(name)s, %(kind)s, %(wiki)s) AND kind <> 'answer'
 
 -- name: revisions
-SELECT r.revision, r.title, r.author, r.created_at
+SELECT r.revision, r.title, r.author, r.model, r.created_at
 FROM documents d, LATERAL (
     SELECT * FROM revisions r
     WHERE (r.wiki_id, r.document_id) = (d.wiki_id, d.document_id) AND r.revision < %(before)s::bigint

@@ -1,5 +1,5 @@
 -- name: list
-SELECT name AS slug, title, revision, author, created_at
+SELECT name AS slug, title, revision, author, model, created_at
 FROM revision_status
 WHERE wiki_id = %(wiki)s AND kind = %(kind)s AND is_current AND name > %(after)s::text
 ORDER BY name

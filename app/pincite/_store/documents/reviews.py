@@ -19,6 +19,7 @@ from pincite._store.gate import holds
 from pincite._store.gate.preconditions import PageMoved, Unmoved
 from pincite._store.gate.request import (
     Approving,
+    Compiling,
     FromFolder,
     Write,
 )
@@ -119,6 +120,7 @@ def _request_for(tx: Transaction, wiki: Wiki, held: holds.HeldDraft, number: int
         request,
         preconditions=[Unmoved(held.current_revision, held.base_was_live)],
         seen=seen,
+        compiling=Compiling(held.model) if held.is_compiled else None,
         folder=FromFolder(held.path, held.locked or (), standing) if held.path else None,
         approving=Approving(number, acceptance, held.base_revision, held.base_markdown),
     )

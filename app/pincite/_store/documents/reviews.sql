@@ -21,14 +21,16 @@ ON CONFLICT DO NOTHING
 
 -- name: add
 INSERT INTO holds (
-    wiki_id, slug, bytes, structured, base_revision, base_was_live, modes, why, findings, path, locked, json_claims, seen, author
+    wiki_id, slug, bytes, structured, base_revision, base_was_live, modes, why, findings, path, locked, json_claims, seen, author,
+    is_compiled, model
 )
 VALUES (%(wiki)s, %(slug)s, %(bytes)s, %(structured)s, %(revision)s, %(live)s, %(modes)s::text[], %(why)s::text[],
-        %(findings)s::jsonb, %(path)s, %(locked)s::jsonb, %(json_claims)s::jsonb, %(seen)s::jsonb, %(author)s)
+        %(findings)s::jsonb, %(path)s, %(locked)s::jsonb, %(json_claims)s::jsonb, %(seen)s::jsonb, %(author)s,
+        %(is_compiled)s, %(model)s)
 RETURNING hold_id
 
 -- name: summary
-h.hold_id AS id, h.slug, h.modes, h.why, h.base_revision, h.author, h.created_at, coalesce(x.outcome, 'held') AS state,
+h.hold_id AS id, h.slug, h.modes, h.why, h.base_revision, h.author, h.model, h.created_at, coalesce(x.outcome, 'held') AS state,
 x.reason, x.revision, x.author AS decided_by, x.created_at AS decided_at,
 x.outcome IS NULL AND (h.base_was_live <> (d.document_id IS NOT NULL AND d.archived_at IS NULL) OR (
     SELECT true FROM revisions r
@@ -40,7 +42,7 @@ LEFT JOIN LATERAL (SELECT * FROM decisions x WHERE (x.wiki_id, x.hold_id) = (h.w
 LEFT JOIN LATERAL (SELECT * FROM documents d WHERE (d.name, d.kind, d.wiki_id) = (h.slug, 'page', h.wiki_id) LIMIT 1) d ON true
 
 -- name: find
-SELECT h.bytes, h.structured, h.findings, h.path, h.locked, h.json_claims, h.base_was_live, h.seen,
+SELECT h.bytes, h.structured, h.findings, h.path, h.locked, h.json_claims, h.base_was_live, h.seen, h.is_compiled,
 coalesce(d.current_revision, 0) AS current_revision, (
     SELECT body FROM revisions r WHERE (r.wiki_id, r.document_id, r.revision) = (d.wiki_id, d.document_id, h.base_revision)
 ) AS base_markdown,

@@ -146,6 +146,9 @@ def _bindings_to_carry(wiki: Wiki, request: Write, evidence: StoredEvidence) -> 
     if request.folder:
         lock = Lock(retractions=list(request.folder.retractions), pages={request.name: list(request.folder.bound)})
         return Recall(lock, ContextSaver(wiki.contract, wiki.policy)).earlier(request.name, evidence)
+    if request.compiling:
+        # It has read each source of the page anew, so the pins are of those versions.
+        return [earlier for earlier in evidence.earlier() if earlier.claim is not None]
     return evidence.earlier()
 
 

@@ -21,9 +21,10 @@ LEFT JOIN revisions r ON (r.wiki_id, r.document_id, r.revision) = (d.wiki_id, d.
 WHERE (d.wiki_id, d.kind, d.name) = (%(wiki)s, %(kind)s, %(name)s)
 
 -- name: add_revision
-INSERT INTO revisions (wiki_id, document_id, revision, body, title, question, metadata, findings, author, only_moves_markers, is_repin)
+INSERT INTO revisions (wiki_id, document_id, revision, body, title, question, metadata, findings, author, only_moves_markers, is_repin,
+                       is_compiled, model)
 VALUES (%(wiki)s, %(document)s, %(revision)s, %(body)s, %(title)s, %(question)s, %(metadata)s::jsonb,
-        %(findings)s::jsonb, %(author)s, %(only_moves_markers)s, %(is_repin)s)
+        %(findings)s::jsonb, %(author)s, %(only_moves_markers)s, %(is_repin)s, %(is_compiled)s, %(model)s)
 
 -- name: add_claims
 INSERT INTO claims (

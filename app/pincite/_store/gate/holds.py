@@ -8,7 +8,6 @@ from pincite._core.model.errors import Conflict, NotFound
 from pincite._core.model.evidence import Evidence
 from pincite._core.model.findings import Finding, has_errors
 from pincite._core.model.json_claims import JsonClaim, json_claims_of
-from pincite._core.model.policy import HoldMode
 from pincite._core.rules.holding import held_for
 from pincite._core.staleness.lock import Bound
 from pincite._folder import files
@@ -26,7 +25,7 @@ from pincite._store.wikis import Wiki
 class MustHold(Exception):
     """Ends the gate's transaction, so that nothing of a held draft is left in it."""
 
-    why: dict[HoldMode, str]
+    why: dict[str, str]
     findings: list[Finding]
     page: Document
     seen: dict[str, int]
@@ -38,6 +37,7 @@ class HeldDraft(replies.ReviewSummary):
     findings: list[Finding]
     base_markdown: str | None
     base_was_live: bool
+    is_compiled: bool
     current_revision: int
     """The page's, now."""
     seen: dict[str, int] | None
@@ -56,7 +56,7 @@ class HeldDraft(replies.ReviewSummary):
         return replies.Review(**dict(self), text=self.bytes.decode(errors="replace"))
 
 
-def reasons_to_hold(wiki: Wiki, request: Write, checked: Checked) -> dict[HoldMode, str]:
+def reasons_to_hold(wiki: Wiki, request: Write, checked: Checked) -> dict[str, str]:
     """Return each mode that holds the draft, and why. Empty if it is not held."""
     from_reviewer = request.approving or request.repinning
     has_news = checked.is_edit or has_errors(checked.verdict.findings)
@@ -65,7 +65,11 @@ def reasons_to_hold(wiki: Wiki, request: Write, checked: Checked) -> dict[HoldMo
     released = request.folder and request.folder.reviews and request.folder.reviews.released
     if released and not has_errors(checked.verdict.findings):
         return {}
-    return held_for(request.draft, checked.verdict.findings, {*wiki.policy.hold, *request.hold})
+    modes = held_for(request.draft, checked.verdict.findings, {*wiki.policy.hold, *request.hold})
+    why = {str(mode): reason for mode, reason in modes.items()}
+    if request.compiling and request.compiling.is_over_edits:
+        why["edited"] = "`compile` would change a page that somebody has edited."
+    return why
 
 
 def versions_seen(request: Write, checked: Checked, evidence: Evidence) -> dict[str, int]:
@@ -96,6 +100,8 @@ def add(store: Store, caller: Caller, request: Write, hold: MustHold, dry_run: b
         "why": list(hold.why.values()),
         "findings": as_json(hold.findings),
         "author": caller.author,
+        "is_compiled": bool(request.compiling),
+        "model": request.compiling and request.compiling.model,
     }
     with store.database.write(caller.author, keep=not dry_run) as tx:
         tx.run("reviews.lock_queue", wiki=page.wiki_id)

@@ -62,6 +62,8 @@ def add(tx: Transaction, wiki: Wiki, request: Write, document: Document, checked
         author=tx.author,
         only_moves_markers=bool(request.repinning and request.repinning.only_moves_markers),
         is_repin=bool(request.repinning),
+        is_compiled=bool(request.compiling),
+        model=request.compiling and request.compiling.model,
     )
     tx.run("gate.add_claims", **key, rows=as_json(_claim_rows(draft, checked)))
     _add_citations(tx, key, checked)

@@ -82,6 +82,16 @@ class Approving:
 
 
 @dataclass(frozen=True)
+class Compiling:
+    """A page that `compile` has written."""
+
+    model: str | None
+    """None if no model drafted any of what is new in it."""
+    is_over_edits: bool = False
+    """Somebody else has written or edited the page, so the change is held for review."""
+
+
+@dataclass(frozen=True)
 class Retry:
     """An idempotency key, which is its writer's own, and the request that it came with. Both are digests."""
 
@@ -148,6 +158,7 @@ class Write:
     folder: FromFolder | None = None
     repinning: Repinning | None = None
     approving: Approving | None = None
+    compiling: Compiling | None = None
     answer: AnswerDetails | None = None
     edge: EdgeParts | None = None
     placed: Placed | None = None

@@ -41,13 +41,13 @@ SELECT k.place,
        ) AS about,
        r.question,
        json_build_object(
-           'title', r.title, 'text', r.body, 'model', a.model, 'would_refuse', r.findings @> '[{"severity": "error"}]'
+           'title', r.title, 'text', r.body, 'model', coalesce(a.model, r.model), 'would_refuse', r.findings @> '[{"severity": "error"}]'
        ) AS content,
        coalesce(claimed.shown, '[]') AS claims,
        coalesce(cited.shown, '[]') AS citations,
        json_build_array(r.metadata::text, a.user_id, a.conversation, a.external_id) AS asker,
        json_build_array(
-           r.only_moves_markers, r.is_repin, a.numbered, a.marks::text, claimed.lasting, cited.lasting,
+           r.only_moves_markers, r.is_repin, r.is_compiled, a.numbered, a.marks::text, claimed.lasting, cited.lasting,
            (SELECT ARRAY[subject, predicate, object] FROM edges e WHERE (e.wiki_id, e.document_id) = (r.wiki_id, r.document_id))
        )::text AS lasting,
        json_build_array(chunks.sent, (

@@ -36,7 +36,7 @@ TABLES = {
         "source_id version span_start span_end whole to_version text sentence_start sentence_end judge created_at",
         is_deleted_by_erasure=True,
     ),
-    "holds": Table("held draft", "hold_id", "slug base_revision modes author created_at"),
+    "holds": Table("held draft", "hold_id", "slug base_revision modes author model created_at"),
     "decisions": Table("review", "hold_id", "outcome revision author created_at", "reason"),
     "overrides": Table("override", "document_id claim_id rule", "author created_at", "reason"),
     "claim_decisions": Table(

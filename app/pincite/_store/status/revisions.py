@@ -34,6 +34,7 @@ class RevisionRow(BaseModel):
     author: str
     created_at: datetime
     archived_at: datetime | None
+    model: str | None
 
 
 class _StoredMark(BaseModel):
@@ -125,6 +126,7 @@ class Revision:
             revision=row.revision,
             title=row.title,
             markdown=row.body,
+            model=row.model,
             pins=self.pins,
         )
 

@@ -1,0 +1,113 @@
+"""Turns a model's words into a sentence of a page, with the narrowest citations that the rules and the judge accept."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from pincite._core import contracts
+from pincite._core.citing.candidates import Candidate, Pool
+from pincite._core.citing.narrowing import Rerank, Search
+from pincite._core.citing.passages import Passage
+from pincite._core.citing.prose import as_page
+from pincite._core.citing.trials import Asking, findings_on, pair_to_judge
+from pincite._core.inputs.answer_sentences import asserts_something
+from pincite._core.language.pronouns import refers_back
+from pincite._core.language.sentences import split_sentences
+from pincite._core.markdown.markers import read_marker
+from pincite._core.model.draft import Claim
+from pincite._core.model.findings import Finding
+from pincite._core.model.json_claims import escaped
+from pincite._core.model.judging import SUPPORTED
+from pincite._core.model.policy import Policy
+from pincite._core.model.refs import format_lines
+from pincite._core.rules.meaning import claim_unsupported
+
+UNREAD = "unjudged"
+_OWN_CITATION = re.compile(r"\^\[|\[\^|\[\[|\]\(|doc://|<[a-z!/]", re.IGNORECASE)
+_SIMPLE_NAME = re.compile(r"[\w./-]+(?: [\w./-]+)*")
+_UNSUPPORTED = "No sentence of the evidence that it names says this. Say only what one does, and give its number."
+
+
+@dataclass(frozen=True)
+class Cited:
+    """A sentence that may land."""
+
+    markdown: str
+    """Without markers."""
+    claim: Claim
+    support: list[Passage]
+    section: str = ""
+
+    @property
+    def sources(self) -> set[str]:
+        return {passage.version.source for passage in self.support}
+
+    def line(self, earlier_markers: Collection[str]) -> str:
+        return f"{self.markdown} {markers_for(self.support, earlier_markers)}"
+
+
+def markers_for(support: Sequence[Passage], earlier: Collection[str]) -> str:
+    """Return plain markers. A marker that a page had before keeps its old binding, so such a one names its version."""
+    written = []
+    for passage in support:
+        locator = replace(passage.locator, version=None)
+        content = locator.ref
+        if locator.lines and _SIMPLE_NAME.fullmatch(locator.source):
+            short = f"{locator.source}:{format_lines(*locator.lines)}"
+            if read_marker(short, locator.source.__eq__) == [locator]:
+                content = short
+        written.append(f"^[{passage.locator.ref if locator.ref in earlier else content}]")
+    return "".join(written)
+
+
+def each_sentence(text: str) -> Iterator[str]:
+    """A marker covers every sentence before it, so each is cited on its own."""
+    for start, end in split_sentences(text):
+        sentence = text[start:end]
+        yield f"{sentence}." if sentence[-1].isalnum() and sentence[-1].isascii() else sentence
+
+
+def _fault(rule: str, message: str) -> list[Finding]:
+    return [Finding(rule, "error", message)]
+
+
+class Checker:
+    """Its methods yield each pair that they need the judge to read: see `run_together`."""
+
+    def __init__(self, policy: Policy, language: str, rerank: Rerank) -> None:
+        # The model has named its evidence. So even where the judge is off, that is narrowed as if the judge agreed.
+        severity = {rule: level for rule, level in policy.severity.items() if rule != claim_unsupported.RULE.name}
+        self._policy = policy.model_copy(update={"severity": severity})
+        self._language, self._rerank = language, rerank
+
+    def search(self, claim: Claim, candidates: Sequence[Candidate] | Pool) -> Search:
+        pool = candidates if isinstance(candidates, Pool) else Pool(candidates)
+        return Search(claim, pool, self._policy, self._language, self._rerank)
+
+    def new_sentence(self, text: str, evidence: Sequence[Candidate], section: str) -> Asking[Cited | list[Finding]]:
+        """Return the sentence with its citations, or else what is wrong with it."""
+        if _OWN_CITATION.search(text):
+            return _fault("citation-malformed", "It has a marker, link or tag. Write words alone.")
+        if refers_back(text):
+            return _fault("claim-unsupported", "It opens with a pronoun, and so cannot stand alone. Name its subject.")
+        claims = as_page(f"{escaped(text)} ^[source.md]\n", contracts.contract_named(contracts.DEFAULT)).claims
+        if len(claims) != 1 or text.endswith(":") or not asserts_something(text):
+            return _fault("claim-unsupported", "It is not one sentence that states something.")
+        support = yield from self.support(claims[0], Pool(evidence))
+        if isinstance(support, Finding):
+            # The rules can say more exactly what is wrong, such as which figure.
+            faults = findings_on(claims[0], [candidate.passage for candidate in evidence], self._policy)
+            return [Finding(fault.rule, "error", fault.message) for fault in faults] or [support]
+        return Cited(escaped(text), claims[0], support, section)
+
+    def support(self, claim: Claim, pool: Pool) -> Asking[list[Passage] | Finding]:
+        """Return what the claim can cite with no finding at all, since nobody has read a model's draft."""
+        support = yield from self.search(claim, pool).support()
+        pair = pair_to_judge(claim, support, self._policy, None) if support else None
+        if pair is None:
+            return Finding("claim-unsupported", "error", _UNSUPPORTED)
+        if warnings := findings_on(claim, support, self._policy):
+            return Finding(warnings[0].rule, "error", warnings[0].message)
+        if (yield pair) != SUPPORTED:
+            return Finding(UNREAD, "error", "The judge cannot read it.")
+        return support
