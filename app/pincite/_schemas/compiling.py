@@ -40,7 +40,7 @@ class Compiled(BaseModel):
     landed: list[str] = []
     held: list[str] = []
     refused: list[str] = []
-    unchanged: list[str] = []
+    unchanged: list[str] = Field(default=[], description="Their text is. Their pins may have been renewed.")
     archived: list[str] = Field(default=[], description="Nothing that they rested on is left.")
     dropped: list[DroppedClaim] = Field(default=[], description="What the model drafted and the gate would not take.")
     failed: list[Failure] = Field(default=[], description="The sources that could not be compiled.")

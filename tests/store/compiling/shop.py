@@ -45,4 +45,5 @@ def quotes(wiki, slug):
 
 def assert_export_lints_clean(wiki, cli, folder):
     assert cli("export", wiki.name, folder).status == 0
-    assert cli("lint", folder, as_json=True).json["findings"] == []
+    findings = cli("lint", folder, as_json=True).json["findings"]
+    assert findings == [], findings

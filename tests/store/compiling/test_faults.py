@@ -28,7 +28,7 @@ BAD_REPLIES = {
 
 @pytest.mark.parametrize("task", ["read", "write"])
 @pytest.mark.parametrize("fault", BAD_REPLIES)
-def test_a_bad_reply_fails_its_source_by_name_and_the_rest_go_on(wiki, writer, no_backoff, cli, task, fault):
+def test_a_bad_reply_fails_its_source_by_name_and_the_rest_go_on(wiki, writer, cli, task, fault):
     writer.fault = lambda call: BAD_REPLIES[fault] if call.task == task and "Gift cards" in call.text else None
     ran = cli("compile", stock(wiki).name, as_json=True)
     [failure] = ran.json["failed"]

@@ -23,13 +23,13 @@ contradictedBy: []
 
 # Refunds
 
-Gift cards cannot be returned. ^[doc://faq.md#char=12,42]
+Gift cards cannot be returned. ^[doc://faq.md?v=1#char=12,42]
 
 ## Details
 
-Sale items are exchanged for store credit. ^[doc://faq.md#char=43,85]
-Customers may return unused goods within 30 days of delivery. ^[policy.md:3]
-Refunds go to the original means of payment. ^[policy.md:4]
+Sale items are exchanged for store credit. ^[doc://faq.md?v=1#char=43,85]
+Customers may return unused goods within 30 days of delivery. ^[doc://policy.md?v=1#L3]
+Refunds go to the original means of payment. ^[doc://policy.md?v=1#L4]
 
 ## Related
 

@@ -40,7 +40,7 @@ def test_only_the_claim_on_a_changed_sentence_is_written_again(shop, writer, cli
     before = cited_lines(shop, "refunds"), cited_lines(shop, "shipping")
     shop.source("policy.md", POLICY.replace("30 days", "60 days"))
     report = compiled(shop)
-    assert (report.added, report.removed) == (1, 1)
+    assert (report.added, report.removed, report.landed) == (1, 1, ["refunds"])
     [evidence] = [call.given["evidence"] for call in writer.calls if call.task == "write"]
     assert [item["text"] for item in evidence] == [RETURNS.replace("30", "60")] and writer.tasks() == ["read", "write"]
     after = cited_lines(shop, "refunds")
@@ -101,7 +101,7 @@ def test_a_claim_that_another_source_bears_out_keeps_its_words(shop, writer):
     writer.tasks()
     shop.retract("policy.md")
     compiled(shop)
-    assert f"{RETURNS} ^[terms.md:3]" in cited_lines(shop, "refunds") and writer.calls == []
+    assert f"{RETURNS} ^[doc://terms.md?v=1#L3]" in cited_lines(shop, "refunds") and writer.calls == []
 
 
 def test_where_any_change_makes_a_citation_stale_unchanged_claims_are_cited_again(make_wiki, writer):

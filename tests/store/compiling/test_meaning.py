@@ -5,8 +5,12 @@ import pytest
 from pincite._core.markdown.provenance import read_provenance
 from tests.store.compiling.shop import POLICY, assert_export_lints_clean, compiled, markdown, quotes, stock
 
-pytestmark = pytest.mark.usefixtures("real_judge")
 RETURNS = "Customers may return unused goods within 30 days of delivery."
+
+
+@pytest.fixture(autouse=True)
+def _judged(store, real_judge, monkeypatch):
+    monkeypatch.setattr(store, "judge", real_judge)
 
 
 def writes(writer, first, mended=()):
@@ -28,7 +32,7 @@ def test_what_fails_gets_one_try_and_is_then_dropped(wiki, writer):
         "Every refund comes with a free bottle of champagne.": ([1, 2], None),
         "Refunds go to the original means of payment.": ([1], None),
         "Sale items are exchanged for store credit.": ([7], "source-missing"),
-        "Sale items get store credit. ^[policy.md:3]": ([1], "citation-malformed"),
+        "Sale items ^[policy.md:3] get store credit.": ([1], "citation-malformed"),
         "They cannot be returned.": ([1], "claim-unsupported"),
     }
     first = [("Unused goods can be sent back within 30 days.", [2]), *((text, own[0]) for text, own in bad.items())]
@@ -39,7 +43,7 @@ def test_what_fails_gets_one_try_and_is_then_dropped(wiki, writer):
         "Refunds go to the original means of payment.": ["Refunds go to the original means of payment."],
     }
     [mend] = [call for call in writer.calls if call.task == "mend"]
-    assert "has no 90" in mend.messages[-1]["content"]
+    assert "figure-unsupported" in mend.messages[-1]["content"]
     rules = {each.text: each.findings[0].rule for each in report.dropped}
     del bad["Refunds go to the original means of payment."]
     assert rules.keys() == bad.keys() and all(rule in (None, rules[text]) for text, (_, rule) in bad.items())
@@ -89,7 +93,9 @@ def test_where_sources_disagree_both_are_given_until_one_goes(wiki, writer, cli,
     writer.fault = leave_out
     compiled(wiki)
     page = markdown(wiki, "refunds")
-    assert f"## Where sources disagree\n\n{RETURNS} ^[policy.md:3]\n{rival} ^[terms.md:3]\n" in page
+    assert (
+        f"## Where sources disagree\n\n{RETURNS} ^[doc://policy.md?v=1#L3]\n{rival} ^[doc://terms.md?v=1#L3]\n" in page
+    )
     assert [slug for slug, _ in read_provenance(page).contradicted_by] == ["policy.md", "terms.md"]
     assert len(quotes(wiki, "refunds")) == 4 and "contradictedBy: []" in markdown(wiki, "shipping")
     assert_export_lints_clean(wiki, cli, tmp_path)
@@ -100,7 +106,7 @@ def test_where_sources_disagree_both_are_given_until_one_goes(wiki, writer, cli,
     wiki.retract("terms.md")
     compiled(wiki)
     page = markdown(wiki, "refunds")
-    assert "disagree" not in page and f"{RETURNS} ^[policy.md:3]" in page
+    assert "disagree" not in page and f"{RETURNS} ^[doc://policy.md?v=1#L3]" in page
 
 
 def test_a_source_that_the_judge_cannot_read_fails_and_is_not_paid_for_twice(wiki, writer):

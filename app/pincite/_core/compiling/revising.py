@@ -1,7 +1,7 @@
 """A page while it is being compiled: the sentences that stay, those that go, and those that are new."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from pincite._core.citing.marking import has_own_marker
@@ -53,8 +53,6 @@ def places_of(support: Sequence[Passage]) -> list[Place]:
 @dataclass
 class Revising:
     page: Draft
-    earlier_markers: Collection[str]
-    """See `markers_for`."""
     lines: list[Line] = field(default_factory=list)
     removed: list[Claim] = field(default_factory=list)
     _pairs: list[tuple[Line, Line]] = field(default_factory=list)
@@ -82,14 +80,14 @@ class Revising:
 
     def cite_again(self, claim: Claim, support: Sequence[Passage]) -> None:
         """Keep a claim's words, with other citations."""
-        written = layout.with_markers(self._written(claim), markers_for(support, self.earlier_markers))
+        written = layout.with_markers(self._written(claim), markers_for(support))
         self._add(Line(claim, places_of(support), written, claim.span, can_move=not claim.lead_in))
 
     def add(self, cited: Cited) -> Line | None:
         """Add a new sentence, unless the page has one with the same words."""
         if tuple(words(cited.claim.text)) in self._wordings:
             return None
-        line = Line(cited.claim, places_of(cited.support), cited.line(self.earlier_markers), section=cited.section)
+        line = Line(cited.claim, places_of(cited.support), cited.written, section=cited.section)
         self._add(line)
         return line
 

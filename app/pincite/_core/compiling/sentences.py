@@ -1,8 +1,8 @@
 """Turns a model's words into a sentence of a page, with the narrowest citations that the rules and the judge accept."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from pincite._core import contracts
 from pincite._core.citing.candidates import Candidate, Pool
@@ -13,18 +13,15 @@ from pincite._core.citing.trials import Asking, findings_on, pair_to_judge
 from pincite._core.inputs.answer_sentences import asserts_something
 from pincite._core.language.pronouns import refers_back
 from pincite._core.language.sentences import split_sentences
-from pincite._core.markdown.markers import read_marker
 from pincite._core.model.draft import Claim
 from pincite._core.model.findings import Finding
 from pincite._core.model.json_claims import escaped
 from pincite._core.model.judging import SUPPORTED
 from pincite._core.model.policy import Policy
-from pincite._core.model.refs import format_lines
 from pincite._core.rules.meaning import claim_unsupported
 
 UNREAD = "unjudged"
 _OWN_CITATION = re.compile(r"\^\[|\[\^|\[\[|\]\(|doc://|<[a-z!/]", re.IGNORECASE)
-_SIMPLE_NAME = re.compile(r"[\w./-]+(?: [\w./-]+)*")
 _UNSUPPORTED = "No sentence of the evidence that it names says this. Say only what one does, and give its number."
 
 
@@ -42,22 +39,14 @@ class Cited:
     def sources(self) -> set[str]:
         return {passage.version.source for passage in self.support}
 
-    def line(self, earlier_markers: Collection[str]) -> str:
-        return f"{self.markdown} {markers_for(self.support, earlier_markers)}"
+    @property
+    def written(self) -> str:
+        return f"{self.markdown} {markers_for(self.support)}"
 
 
-def markers_for(support: Sequence[Passage], earlier: Collection[str]) -> str:
-    """Return plain markers. A marker that a page had before keeps its old binding, so such a one names its version."""
-    written = []
-    for passage in support:
-        locator = replace(passage.locator, version=None)
-        content = locator.ref
-        if locator.lines and _SIMPLE_NAME.fullmatch(locator.source):
-            short = f"{locator.source}:{format_lines(*locator.lines)}"
-            if read_marker(short, locator.source.__eq__) == [locator]:
-                content = short
-        written.append(f"^[{passage.locator.ref if locator.ref in earlier else content}]")
-    return "".join(written)
+def markers_for(support: Sequence[Passage]) -> str:
+    """Each names its version, so that it stays right, byte for byte, when its text moves in a later one."""
+    return "".join(f"^[{passage.locator.ref}]" for passage in support)
 
 
 def each_sentence(text: str) -> Iterator[str]:

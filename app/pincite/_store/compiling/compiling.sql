@@ -84,12 +84,6 @@ ON CONFLICT DO NOTHING
 SELECT true FROM holds h JOIN decisions d USING (wiki_id, hold_id)
 WHERE (h.slug, h.wiki_id, h.base_revision, h.bytes) = (%(slug)s, %(wiki)s, %(base)s, convert_to(%(markdown)s, 'UTF8')) AND d.outcome = 'rejected'
 
--- name: earlier_markers
--- The refs that a page's citations of older versions would have now.
-SELECT DISTINCT s.source_name AS source, substring(split_part(c.locator, ' ', 1) FROM '#.*') AS fragment
-FROM citations c, LATERAL (SELECT * FROM sources s WHERE (s.wiki_id, s.source_id) = (c.wiki_id, c.source_id) LIMIT 1) s
-WHERE (c.wiki_id, c.document_id, c.revision) = (%(wiki)s, %(document)s, %(revision)s) AND c.version <> s.current_version
-
 -- name: linking_to_archived
 SELECT d.name FROM documents d
 WHERE (d.wiki_id, d.kind) = (%(wiki)s, 'page') AND d.archived_at IS NULL AND d.links_to && ARRAY(

@@ -93,7 +93,7 @@ class Landing:
 
     def _markdown(self, written: Written, cited: Sequence[Source]) -> str:
         work, revising, stored = written.work, written.revising, written.stored
-        if stored and not (revising.has_changes or work.setbacks):
+        if stored and not self._is_worth_sending(written, stored):
             return stored.markdown
         laid, rivals, contributions = revising.laid_out(), revising.rivals(), {}
         for source in cited:
@@ -109,6 +109,13 @@ class Landing:
             raise InvalidInput("Its sentences cannot be changed without changing what others cite. Mend it by hand.")
         return with_line_ends_of(revising.page.body, laid.markdown())
 
+    def _is_worth_sending(self, written: Written, stored: replies.Page) -> bool:
+        """A pin goes stale on any change of its source. To renew one is worth a revision, but not a reviewer's time."""
+        if written.revising.has_changes or any(pin.status == "retracted" for pin in stored.pins):
+            return True
+        would_be_held = written.is_edited or held_for(written.revising.page, [], self._run.wiki.policy.hold)
+        return bool(written.work.setbacks) and not would_be_held
+
     def _outdated_pins(self, written: Written, stored: replies.Page) -> set[str]:
         """Return the names, as the page has them, of the sources whose pins no longer hold."""
         broken = {pin.source_id for pin in stored.pins if pin.status in ("stale", "retracted")}
@@ -118,8 +125,8 @@ class Landing:
 
     def _land(self, written: Written, change: Change, landing_too: set[str]) -> None:
         run, work, state = self._run, written.work, written.work.state
-        if written.stored and change.markdown == written.stored.markdown and not work.setbacks:
-            settle(run, work, written.given)
+        if written.stored and not self._is_worth_sending(written, written.stored):
+            settle(run, work, written.given, work.setbacks)
             self._report.unchanged.append(work.slug)
             return
         # If the process is killed, or a reviewer decides, the next run finds out by this what became of the draft.

@@ -64,7 +64,8 @@ def send(run: Running, change: Change, landing_too: set[str]) -> Outcome:
     if not saved.changed:
         report.unchanged.append(change.slug)
         return "unchanged"
-    report.landed.append(change.slug)
+    has_same_text = change.document is not None and change.document.is_live and change.document.body == change.markdown
+    (report.unchanged if has_same_text else report.landed).append(change.slug)
     return "landed"
 
 

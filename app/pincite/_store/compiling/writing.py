@@ -17,7 +17,6 @@ from pincite._core.language.terms import terms, words
 from pincite._core.model.draft import Claim
 from pincite._core.model.findings import Finding
 from pincite._core.model.judging import SUPPORTED, Pair
-from pincite._core.model.refs import Locator
 from pincite._models.chat import ModelFailed
 from pincite._schemas import replies
 from pincite._store.cite.scorer import Scorer
@@ -32,12 +31,6 @@ from pincite._store.gate.documents import Document
 from pincite._store.status import revisions
 
 _SENTENCES_SHOWN = 20
-
-
-@dataclass
-class _Marker:
-    source: str
-    fragment: str | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,14 +74,11 @@ def write(run: Running, calls: Calls, work: Work, sources: Mapping[str, Source])
 
 
 def _as_it_stands(run: Running, tx: Transaction, work: Work) -> Written:
-    document, stored, markers = documents.find(tx, run.wiki.id, "page", work.slug), None, []
-    if document and document.current_revision:
-        markers = tx.fetch_all(_Marker, "compiling.earlier_markers", **document.key())
+    document, stored = documents.find(tx, run.wiki.id, "page", work.slug), None
     if document and document.is_live:
         stored = revisions.read(tx, run.store, run.wiki, "page", work.slug).as_page()
     page = as_page(stored.markdown if stored else f"# {work.title}\n", run.wiki.contract)
-    earlier = {Locator(marker.source).ref + (marker.fragment or "") for marker in markers}
-    return Written(work, document, stored, Revising(page, earlier), work.wanted)
+    return Written(work, document, stored, Revising(page), work.wanted)
 
 
 class _Writer:
@@ -137,7 +127,7 @@ class _Writer:
         broken: list[tuple[Claim, replies.Claim]] = []
         for claim in self._page.page.claims:
             known = by_span.get(claim.span or (0, 0))
-            if known and self._is_broken(known):
+            if known and known.status in ("stale", "retracted"):
                 broken.append((claim, known))
             else:
                 self._page.keep(claim, list(_places(known)) if known else [])
@@ -157,12 +147,6 @@ class _Writer:
                     quotes.setdefault(citation.source_id, []).append(" ".join(words(citation.quote)))
         self._page.carry_disagreements()
         return quotes
-
-    def _is_broken(self, claim: replies.Claim) -> bool:
-        contract = self._run.wiki.contract
-        # A new digest or query in a pin would bind its old markers afresh, to whatever stands at those lines now.
-        has_new_pin = (contract.pins_bytes or contract.pins_queries) and any(each.current for each in claim.citations)
-        return claim.status in ("stale", "retracted") or has_new_pin
 
     def _is_fresh(self, sentence: _Sentence, quotes: Mapping[str, list[str]]) -> bool:
         """Return whether no claim cites it, and it is new or was cited by a claim that is gone."""
