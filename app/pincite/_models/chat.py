@@ -97,7 +97,7 @@ class Chat:
         try:
             return self._post(request | {"response_format": form})
         except EndpointFailed as error:
-            if error.status not in (400, 422):
+            if error.status not in (400, 422, 500, 501):
                 raise
         reply = self._post(request)
         self._takes_schemas = False

@@ -47,6 +47,7 @@ class Compiled(BaseModel):
     findings: list[Finding] = Field(default=[], description="Why the refused pages were refused.")
     added: int = Field(default=0, description="Sentences that are new, in the pages that landed or are held.")
     removed: int = Field(default=0, description="Sentences that are gone from those, and from the archived pages.")
+    uncited: int = Field(default=0, description="Sentences of sources that were offered for a page, and are not cited.")
     tokens: int = Field(default=0, description="Those spent, or for a dry run an estimate.")
     stopped: str | None = Field(default=None, description="Why it ended early. The next run goes on from there.")
     plan: Plan | None = Field(default=None, description="For a dry run.")

@@ -162,3 +162,9 @@ def test_with_the_judge_off_the_rules_still_apply(make_wiki, writer):
     report = compiled(wiki)
     assert list(quotes(wiki, "refunds")) == claims[:1] and [each.text for each in report.dropped] == claims[1:]
     assert "only the rules" in report.notices[0]
+
+
+def test_names_that_are_far_apart_are_not_joined_whatever_the_model_says(wiki, writer, model):
+    stock(wiki).source("b.md", "# Money back\n\nCash is paid back in the shop.\n\n# Privacy\n\nWe keep no cookies.\n")
+    writer.synonyms = [{"Money back", "Refunds", "Privacy"}]
+    assert compiled(wiki).landed == ["index", "privacy", "refunds", "shipping"]

@@ -30,22 +30,30 @@ def test_what_fails_gets_one_try_and_is_then_dropped(wiki, writer):
         "Customers may return unused goods within 90 days of delivery.": ([2], "figure-unsupported"),
         "Gift cards can be returned.": ([1], "claim-unsupported"),
         "Every refund comes with a free bottle of champagne.": ([1, 2], None),
-        "Refunds go to the original means of payment.": ([1], None),
+        "Refunds are paid to the original means of payment.": ([1], None),
         "Sale items are exchanged for store credit.": ([7], "source-missing"),
         "Sale items ^[policy.md:3] get store credit.": ([1], "citation-malformed"),
+        "Refunds.": ([2], None),
         "They cannot be returned.": ([1], "claim-unsupported"),
     }
     first = [("Unused goods can be sent back within 30 days.", [2]), *((text, own[0]) for text, own in bad.items())]
-    writes(writer, first, [("Refunds go to the original means of payment.", [2]), ("Gift cards can be returned.", [1])])
+    first.append(("Gift cards cannot be returned.", [2]))
+    writes(
+        writer,
+        first,
+        [("Refunds are paid to the original means of payment.", [2]), ("Gift cards can be returned.", [1])],
+    )
     report = compiled(stock(wiki))
     assert quotes(wiki, "refunds") == {
         "Unused goods can be sent back within 30 days.": [RETURNS],
-        "Refunds go to the original means of payment.": ["Refunds go to the original means of payment."],
+        "Gift cards cannot be returned.": ["Gift cards cannot be returned."],
+        "Refunds are paid to the original means of payment.": ["Refunds go to the original means of payment."],
     }
+    assert report.uncited == 1
     [mend] = [call for call in writer.calls if call.task == "mend"]
     assert "figure-unsupported" in mend.messages[-1]["content"]
     rules = {each.text: each.findings[0].rule for each in report.dropped}
-    del bad["Refunds go to the original means of payment."]
+    del bad["Refunds are paid to the original means of payment."]
     assert rules.keys() == bad.keys() and all(rule in (None, rules[text]) for text, (_, rule) in bad.items())
 
 

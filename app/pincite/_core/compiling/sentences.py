@@ -11,8 +11,10 @@ from pincite._core.citing.passages import Passage
 from pincite._core.citing.prose import as_page
 from pincite._core.citing.trials import Asking, findings_on, pair_to_judge
 from pincite._core.inputs.answer_sentences import asserts_something
+from pincite._core.judging.cited_text import setting_of
 from pincite._core.language.pronouns import refers_back
 from pincite._core.language.sentences import split_sentences
+from pincite._core.language.terms import terms
 from pincite._core.model.draft import Claim
 from pincite._core.model.findings import Finding
 from pincite._core.model.json_claims import escaped
@@ -87,7 +89,13 @@ class Checker:
             # The rules can say more exactly what is wrong, such as which figure.
             faults = findings_on(claims[0], [candidate.passage for candidate in evidence], self._policy)
             return [Finding(fault.rule, "error", fault.message) for fault in faults] or [support]
+        if not self._says_more_than_headings(claims[0], support):
+            return _fault("claim-unsupported", "It only repeats a title or a heading.")
         return Cited(escaped(text), claims[0], support, section)
+
+    def _says_more_than_headings(self, claim: Claim, support: Sequence[Passage]) -> bool:
+        headings = " ".join(setting_of(passage.version, passage.span) for passage in support)
+        return not set(terms(claim.text, self._language)) <= set(terms(headings, self._language))
 
     def support(self, claim: Claim, pool: Pool) -> Asking[list[Passage] | Finding]:
         """Return what the claim can cite with no finding at all, since nobody has read a model's draft."""

@@ -6,13 +6,14 @@ from pincite._core.inputs.answer_sentences import asserts_something
 from pincite._core.inputs.answers import AnswerClaim
 from pincite._core.inputs.claims import AnswerSupport
 from pincite._models.chat import Chat
-from pincite._models.drafting import CLAIM_RULES, Drafted, Drafter, Task
+from pincite._models.drafting import CLAIM_RULES, Drafted, Drafter, Task, schema_of_claims
 from pincite._schemas import replies
 
+_CLAIMS_ASKED_FOR = 8
 _TASK = Task(
     f"Answer the question from the numbered evidence alone, in a few claims. {CLAIM_RULES} "
     "If it does not answer the question, give no claims.",
-    form='{"claims": [{"text": "One sentence.", "evidence": [1]}]}',
+    form='{"claims": [{"text": string, "evidence": [number]}]}',
     most_claims=20,
 )
 
@@ -25,7 +26,10 @@ def drafter(chat: Chat, question: str, hits: Sequence[replies.Hit]) -> Drafter:
         if hit.kind == "passage":
             about["context"] = hit.context
         evidence.append(about | {"text": hit.text})
-    return Drafter(lambda messages: chat.complete(messages).text, _TASK, evidence, {"question": question}, names)
+    schema = schema_of_claims(len(hits), _CLAIMS_ASKED_FOR)
+    return Drafter(
+        lambda messages: chat.complete(messages, schema).text, _TASK, evidence, {"question": question}, names
+    )
 
 
 def as_claims(drafted: Sequence[Drafted], hits: Sequence[replies.Hit]) -> list[AnswerClaim]:

@@ -35,6 +35,10 @@ def compile_all(run: Running, chat: Chat) -> None:
     write = partial(writing.write, run, calls, sources={source.id: source for source in sources})
     drafts = list(run.at_once("Writing pages", write, _needing_work(run, works, sources)))
     landing.Landing(run, sources).land_all(sorted(drafts, key=lambda written: written.work.slug), works)
+    if report.uncited:
+        report.notices.append(
+            f"Sentences that the model was offered for a page, and no claim cites: {report.uncited:,}."
+        )
     indexing.remove_dead_links(run)
     indexing.update_index(run)
     for slugs in (report.landed, report.held, report.refused):

@@ -8,22 +8,21 @@ from pincite._core.citing.passages import Passage
 from pincite._core.citing.trials import Score, run_together
 from pincite._core.compiling import layout, readings, sentences
 from pincite._core.compiling.sentences import UNREAD, Checker, Cited
+from pincite._core.language.terms import words
 from pincite._models.chat import Message, ModelFailed
-from pincite._models.drafting import CLAIM_RULES, Draft, Drafter, Task
-from pincite._models.json_replies import schema_of_list, schema_of_numbers
+from pincite._models.drafting import CLAIM_RULES, Draft, Drafter, Task, schema_of_claims
 from pincite._schemas import replies
 from pincite._store.compiling.calls import Calls
 
 PART_BYTES = 4_000
 _LEAST_SENTENCE_BYTES = 100  # so that a part of short rows does not call for too long a reply
-_MOST_NUMBERS = 4
 TASK = Task(
     "Write for the wiki page that is named in `page`, from the numbered evidence alone. Give a claim for each fact in "
     f"the evidence that belongs on that page, and that is not in `already_written`. {CLAIM_RULES} Name the subject in "
     "each claim, and use no pronoun for it. Where sources disagree, give each one's version as a claim of its own. "
     "Give each claim a `section`: a heading of a few words, which is one of `sections` if one fits. One or two claims "
     "that say what the page is about have the section Summary.",
-    form='{"claims": [{"text": "One sentence.", "evidence": [1], "section": "Summary"}]}',
+    form='{"claims": [{"text": string, "evidence": [number], "section": string}]}',
     most_claims=200,
 )
 
@@ -56,9 +55,7 @@ class PartDrafter:
     def draft(self, part: Sequence[Run], request: dict[str, object]) -> Outcome:
         """Raises `ModelFailed` if nothing can be made of the model's reply."""
         evidence = [readings.as_evidence(passage_of(run)) for run in part]
-        numbers = schema_of_numbers(len(part), 1, min(len(part), _MOST_NUMBERS))
-        fields = {"text": {"type": "string"}, "evidence": numbers, "section": {"type": "string"}}
-        schema = schema_of_list("claims", fields, min(2 * sum(map(len, part)), TASK.most_claims))
+        schema = schema_of_claims(len(part), min(2 * sum(map(len, part)), TASK.most_claims), section={"type": "string"})
 
         def complete(messages: Sequence[Message]) -> str:
             subject = f"page {self._slug}"
@@ -86,13 +83,17 @@ class PartDrafter:
 
     def _checked(self, draft: Draft, part: Sequence[Run]) -> Outcome:
         texts, works = [], []
+        by_words = {tuple(words(candidate.passage.text)): candidate for run in part[::-1] for candidate in run}
         for drafted in draft[0]:
             evidence = [candidate for position in drafted.evidence for candidate in part[position]]
             shown = " ".join(str(readings.as_evidence(passage_of(part[position]))) for position in drafted.evidence)
             section = layout.section_name(drafted.section, shown)
             for text in sentences.each_sentence(drafted.text):
                 texts.append(text)
-                works.append(self._checker.new_sentence(text, evidence, section))
+                # A sentence that is copied word for word needs no right number.
+                is_named = any(words(candidate.passage.text) == words(text) for candidate in evidence)
+                copied = None if is_named else by_words.get(tuple(words(text)))
+                works.append(self._checker.new_sentence(text, [copied] if copied else evidence, section))
         outcome = Outcome(dropped=list(draft[1]))
         for text, result in zip(texts, run_together(works, self._score), strict=True):
             if isinstance(result, Cited):

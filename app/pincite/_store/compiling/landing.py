@@ -45,6 +45,7 @@ class Landing:
         changes = []
         for written in drafts:
             slug = written.work.slug
+            self._report.uncited += written.uncited
             self._report.dropped += [DroppedClaim(page=slug, **dict(each)) for each in written.dropped]
             self._report.failed += [Failure(source=name, reason=why) for name, why in written.failures.items()]
             if not (written.revising.lines or written.is_edited):

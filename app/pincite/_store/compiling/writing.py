@@ -56,6 +56,8 @@ class Written:
     failures: dict[str, str] = field(default_factory=dict)
     """Why each source failed, by name."""
     model: str | None = None
+    uncited: int = 0
+    """How many of the sentences that the model was offered no claim cites."""
 
     @property
     def is_edited(self) -> bool:
@@ -106,6 +108,7 @@ class _Writer:
             self._draft(part)
         if self._run.wiki.has_judge:
             self._find_disagreements(fresh)
+        self._written.uncited = sum(not any(self._page.citing(each.candidate.passage)) for each in fresh)
         landing = {line.claim.text for line in self._page.lines}
         self._written.dropped = list({d.text: d for d in self._written.dropped if d.text not in landing}.values())
 
