@@ -2,7 +2,7 @@
 
 import sys
 from functools import partial
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,6 +12,9 @@ from pincite._cli.output import Format, FormatOption, count, emit, say, table
 from pincite._core.model.fields import validated
 from pincite._core.model.findings import Refused
 from pincite._core.model.text import LINE_END
+
+if TYPE_CHECKING:
+    from pincite._schemas.replies import ReviewSummary
 
 review = typer.Typer(help="Approve or reject the drafts that a policy has held.", no_args_is_help=True)
 Id = Annotated[int, typer.Argument(metavar="ID", min=1, max=2**63 - 1, help="As `pincite review list` shows it.")]
@@ -32,11 +35,13 @@ def list_held(
     if format is Format.JSON:
         emit(found)
     else:
-        rows = [
-            (held.id, held.slug, "outdated" if held.outdated else held.state, held.reason or " ".join(held.why))
-            for held in found
-        ]
+        rows = [(held.id, held.slug, "outdated" if held.outdated else held.state, _why(held)) for held in found]
         table(("id", "slug", "state", "why"), rows, format)
+
+
+def _why(held: "ReviewSummary") -> str:
+    why = held.reason or " ".join(held.why)
+    return f"{why} (compiled with {held.model})" if held.model else why
 
 
 @review.command()
@@ -57,7 +62,8 @@ def show(
     if format is Format.JSON:
         emit(held)
         return
-    say(f"Draft {held.id} of {held.slug}, by {held.author}: {held.state}. {' '.join(held.why)}\n", bold=True)
+    writer = f"{held.author} with the model {held.model}" if held.model else held.author
+    say(f"Draft {held.id} of {held.slug}, by {writer}: {held.state}. {' '.join(held.why)}\n", bold=True)
     say("".join(f"{at:>4}  {line}\n" for at, line in enumerate(LINE_END.split(held.text.rstrip()), 1)))
     show_findings(held.findings, {}, every=True)
     if held.reason:

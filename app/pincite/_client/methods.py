@@ -28,6 +28,7 @@ from pincite._schemas.affected import AffectedAnswer, Marked, QueueState
 from pincite._schemas.askers import AnswerErasure, AnswerSummary, Order, RefusalSummary
 from pincite._schemas.chunks import CheckedChunk, CheckedChunks
 from pincite._schemas.cite import Cited
+from pincite._schemas.compiling import Compiled, Run, RunSummary
 from pincite._schemas.events import AffectedDocument, Attempt, EventType, Feed, NewWebhook, Resent, Webhook
 from pincite._schemas.renames import Renamed
 from pincite._schemas.sources import Reread
@@ -133,6 +134,31 @@ class Methods:
     def list_pages(self) -> Listing[replies.PageSummary]:
         """List the live pages."""
         return Listing(replies.PageSummary, "/pages")
+
+    @method
+    def plan_compile(self, *, again: bool = False) -> Call[Compiled]:
+        """Say what a run of `compile` would do, and estimate its tokens. No model is called."""
+        return call(Compiled, "POST", "/compile", query={"dry_run": True}, json={"again": again}, repeatable=True)
+
+    @method
+    def start_compile(self, *, budget: int | None = None, calls: int | None = None, again: bool = False) -> Call[Run]:
+        """Queue a run, in which the server's model writes pages from the sources. `budget` is in tokens."""
+        return call(Run, "POST", "/compile", json={"budget": budget, "calls": calls, "again": again})
+
+    @method
+    def read_run(self, id: int) -> Call[Run]:
+        """Return how far a run of `compile` has got, and once it has ended its `report`."""
+        return call(Run, "GET", f"/compile/{id:d}")
+
+    @listing
+    def list_runs(self) -> Listing[RunSummary]:
+        """List the latest runs of `compile`, newest first."""
+        return Listing(RunSummary, "/compile")
+
+    @method
+    def stop_run(self, id: int) -> Call[Run]:
+        """Have a run make no more calls. The pages that it has finished still land."""
+        return call(Run, "POST", f"/compile/{id:d}/stop", repeatable=True)
 
     @method
     def search(

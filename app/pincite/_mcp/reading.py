@@ -142,6 +142,8 @@ def read_page(store: Store, caller: Caller, given: ReadingPage) -> Result:
     page = pages.get(store, caller, given.wiki, given.slug, given.revision)
     now = browsing.head(store, caller, given.wiki, "page", page.slug)
     head = f"{page.slug}, revision {page.revision} ({page.status})."
+    if page.model:
+        head += f" It was compiled with the model {page.model}."
     if now and now.archived_at:
         page.notices.append("The page is archived. Writing it with no `revision` brings it back.")
     elif now and now.current_revision != page.revision:

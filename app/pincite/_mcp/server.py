@@ -21,14 +21,14 @@ from pincite._core.model import limits
 from pincite._core.model.errors import Forbidden
 from pincite._core.model.names import shorten
 from pincite._core.model.urls import url_id
-from pincite._mcp import cite, reading, wording, writing
+from pincite._mcp import cite, compiling, reading, wording, writing
 from pincite._mcp.agent import Agent
 from pincite._store import wikis
 from pincite._store.access import tokens
 from pincite._store.callers import Caller
 from pincite._store.store import Store
 
-_TOOLS = {tool.run.__name__: tool for tool in (*reading.TOOLS, *cite.TOOLS, *writing.TOOLS)}
+_TOOLS = {tool.run.__name__: tool for tool in (*reading.TOOLS, *cite.TOOLS, *writing.TOOLS, *compiling.TOOLS)}
 _INSTRUCTIONS = (
     "pincite keeps pages and answers in which every claim cites a span of a source, and refuses what it cannot trace. "
     "Find evidence with search and read_source, then cite the lines that you read. A refusal says what to mend."

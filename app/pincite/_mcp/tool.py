@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 from mcp import types
 from pydantic import BaseModel, Field
 
-from pincite._core.model.errors import PinciteError, SetupError
+from pincite._core.model.errors import Conflict, PinciteError, SetupError
 from pincite._core.model.fields import Input, validated
 from pincite._core.model.findings import Refused
 from pincite._mcp import wording
@@ -74,6 +74,8 @@ class Tool(Generic[Arguments]):
             return self.run(store, caller, validated(self.arguments, given, "The call"))
         except Refused as refusal:
             return refused(refusal)
+        except Conflict as error:  # also one that is a fault of set-up, such as a missing model
+            return _failure(str(error))
         except SetupError as error:
             _log.error("%s", error)  # it may name the database's host and user
             return _failure("The database is not available. Try again; the server's log has the cause.")

@@ -30,7 +30,7 @@ def findings(found: Iterable[Finding]) -> str:
     lines = []
     for finding in found:
         place = [f"line {finding.line}, column {finding.column}"] if finding.line else []
-        place += [f"claim {finding.claim}: {_quoted(finding.claim_text or '')}"] if finding.claim is not None else []
+        place += [f"claim {finding.claim}: {quoted(finding.claim_text or '')}"] if finding.claim is not None else []
         lines += [
             f"{finding.severity} {finding.rule}" + f" at {', '.join(place)}" * bool(place),
             f"  {finding.message}",
@@ -40,7 +40,7 @@ def findings(found: Iterable[Finding]) -> str:
     return "\n".join(lines)
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     """On one line, so that a source's text cannot pass for a part of the reply."""
     return json.dumps(text, ensure_ascii=False)
 
@@ -61,7 +61,7 @@ def claims(listed: Sequence[replies.Claim]) -> str:
     lines = []
     for claim in listed:
         status = claim.status + f": {claim.reason}" * bool(claim.reason)
-        lines.append(f"- {claim.claim_id} [{status}] {_quoted(claim.text)}")
+        lines.append(f"- {claim.claim_id} [{status}] {quoted(claim.text)}")
         lines += [f"  cites {citation(cited)}" for cited in claim.citations]
         lines += _remark(claim, "  ")
     return "\n".join(lines)
@@ -71,14 +71,14 @@ def hits(results: replies.Results, first_rank: int = 1) -> str:
     lines = [_CLOSE if results.sufficient else "The evidence is not enough to answer this."]
     for rank, hit in enumerate(results.hits, first_rank):
         origin = f"claim {hit.claim_id} of the page {hit.page}" if hit.page else "passage"
-        lines.append(f"{rank}. [{hit.status}] {origin}: {_quoted(hit.text)}")
+        lines.append(f"{rank}. [{hit.status}] {origin}: {quoted(hit.text)}")
         if hit.context:
-            lines.append(f"   context: {_quoted(hit.context)}")
+            lines.append(f"   context: {quoted(hit.context)}")
         lines += [f"   cite as {citation(cited)}" for cited in hit.citations]
         if hit.metadata:
             lines.append(f"   metadata: {json.dumps(hit.metadata, ensure_ascii=False)}")
         if hit.also_in:
-            lines.append(f"   also in: {', '.join(map(_quoted, hit.also_in))}")
+            lines.append(f"   also in: {', '.join(map(quoted, hit.also_in))}")
         lines += _remark(hit, "   ")
     return "\n".join(lines)
 

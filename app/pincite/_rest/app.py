@@ -16,6 +16,7 @@ from pincite._rest import (
     chunks,
     cite,
     claims,
+    compiling,
     edges,
     events,
     merges,
@@ -75,7 +76,7 @@ def create_app(store: Store) -> FastAPI:
     problems.install(app)
     app.add_exception_handler(Held, reviews.reply_held)
     subjects = wikis, search, sources, sync, pages, answers, ask, edges, retraction, reviews, claims, merges, tokens
-    for module in (*subjects, chunks, cite, receipts, affected, packs, events):
+    for module in (*subjects, chunks, cite, receipts, affected, packs, events, compiling):
         app.include_router(module.routes, responses=_ERRORS)
 
     def probe() -> Health:

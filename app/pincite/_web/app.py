@@ -17,6 +17,7 @@ from pincite._web import (
     affected,
     cite,
     claims,
+    compiling,
     documents,
     editor,
     failures,
@@ -68,7 +69,7 @@ def takes(scope: Scope) -> bool:
 def create_app(store: Store, openapi: Callable[[], dict[str, Any]]) -> ASGIApp:
     queues = reviews, repins, claims, affected
     proofs = receipts, packs
-    writing = uploads, editor, cite
+    writing = uploads, editor, cite, compiling
     access = sign_in, people, tokens
     modules = *access, wikis, documents, sources, *writing, search, *queues, retraction, *proofs, forwarding, reference
     static = Mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))

@@ -8,6 +8,7 @@ from typing import Any
 from markupsafe import Markup
 from starlette.responses import Response
 
+from pincite._core.markdown.provenance import LOW, read_provenance
 from pincite._core.model.errors import InvalidInput, NotFound
 from pincite._core.model.fields import Moment
 from pincite._core.model.names import slugify
@@ -111,6 +112,19 @@ def _prose(
     return {"prose": prose.html(title, visit.name), "unplaced": sorted(prose.unplaced), "footnotes": placed.footnotes}
 
 
+def _declared(visit: Visit, page: replies.Page) -> dict[str, Any]:
+    """What the frontmatter says against the page. A `slug` of `contradictedBy` names a source that it cites, or a page."""
+    said = read_provenance(page.markdown)
+    pages_named = browsing.linked(visit.store, visit.caller, visit.wiki, [name for name, _ in said.contradicted_by])
+    targets = {name: visit.to("pages", slug) for name, slug in pages_named.items()}
+    cited = {each.source_id: each for claim in page.claims for each in claim.citations if each.span}
+    targets |= {name: visit.to("sources", each.renamed_to or name) for name, each in cited.items()}
+    return {
+        "contradictions": [(name, targets.get(name), reason) for name, reason in said.contradicted_by],
+        "has_low_confidence": said.confidence is not None and said.confidence < LOW,
+    }
+
+
 @routes.get(WIKI + "/pages/{name:path}", browsing.head)
 def show_page(visit: Visit) -> Response:
     store, wiki, asked = visit.store, visit.wiki, visit.query(Reading)
@@ -124,7 +138,7 @@ def show_page(visit: Visit) -> Response:
         return visit.show("citation", **beside)
     prose = _prose(visit, page.markdown, page.claims, beside, page.title, None)
     backlinks = browsing.backlinks(store, visit.caller, wiki, page.slug, None, _BACKLINKS_SHOWN)
-    return visit.show("page", document=page, head=head, backlinks=backlinks, **beside, **prose)
+    return visit.show("page", document=page, head=head, backlinks=backlinks, **beside, **prose, **_declared(visit, page))
 
 
 @routes.get(WIKI + "/answers/{name}", answers.get_to_show)

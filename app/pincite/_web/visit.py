@@ -20,6 +20,7 @@ from pincite._store.access import tokens
 from pincite._store.access.provider_settings import ProviderSettings
 from pincite._store.ask import asking
 from pincite._store.callers import Caller, Operation, role_of
+from pincite._store.compiling import runs
 from pincite._store.documents import answer_lists, pages, repins, reviews
 from pincite._store.events import webhooks
 from pincite._store.judging import decisions
@@ -37,6 +38,7 @@ _ACTIONS: dict[str, Operation] = {
     "ask": asking.ask,
     "edit": pages.put,
     "upload": uploads.put_file,
+    "compile": runs.start,
     "see held": reviews.list_held,
     "review": reviews.approve,
     "decide": decisions.decide,

@@ -21,6 +21,7 @@ from tests.support.wikis import POLICY, rules_of, write_folder
 
 PAGE = "Refunds take 30 days. ^[policy.md:3]\n"
 READ_ONLY = {"list_wikis", "search", "read_source", "read_page", "check_page", "audit", "cite"}
+DESTRUCTIVE = {"add_source", "write_page", "start_compile"}
 
 
 class Agent:
@@ -64,8 +65,8 @@ def agent(request, wiki, store, over_http):
 def test_an_agent_reads_mends_writes_answers_and_audits(agent, wiki):
     tools = {tool.name: tool for tool in agent.portal.call(agent.client.list_tools).tools}
     assert {name for name, tool in tools.items() if tool.annotations.read_only_hint} == READ_ONLY
-    assert tools.keys() - READ_ONLY == {"ask", "add_source", "write_page", "record_answer"}
-    assert {name for name, tool in tools.items() if tool.annotations.destructive_hint} == {"add_source", "write_page"}
+    assert tools.keys() - READ_ONLY == {"ask", "record_answer", "follow_compile", *DESTRUCTIVE}
+    assert {name for name, tool in tools.items() if tool.annotations.destructive_hint} == DESTRUCTIVE
     assert f"In {wiki.name}, under source-files" in tools["write_page"].description
     listed = agent.portal.call(agent.client.call_tool, "list_wikis", {}).structured_content
     assert [item["name"] for item in listed["items"]] == [wiki.name]

@@ -43,6 +43,8 @@ LEAST = {
             "PUT folders",
             "POST edges",
             "POST merges",
+            "GET compile",
+            "POST compile",
         ),
         *("PUT pages", "PUT sources", "DELETE pages", "DELETE sources", "DELETE edges"),
     ],
@@ -68,7 +70,8 @@ def walk_routes(client, store, wiki, other):
         for (role, scope), headers in callers.items():
             allowed = ROLES.index(role) >= ROLES.index(needed) and (scope != "other" or "{wiki}" not in path)
             status = client.request(method, url, headers=headers).status_code
-            assert status in ((200, 404, 422) if allowed else (403,)), (method, path, role, scope)
+            let_in = (404, 409) if route == "POST compile" else (200, 404, 422)  # there is no model
+            assert status in (let_in if allowed else (403,)), (method, path, role, scope)
 
 
 def test_every_route_against_every_role_and_scope(wiki, make_wiki, client, store):

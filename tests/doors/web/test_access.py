@@ -25,6 +25,8 @@ FORMS = {
     "/save": ("put", "/pages/{slug}"),
     "/upload": ("put", "/sources/{id}"),
     "/ask": ("post", "/ask"),
+    "/compile": ("post", "/compile"),
+    "/stop/1": ("post", "/compile/{id}/stop"),
     "/approve/1": ("post", "/reviews/{id}/approve"),
     "/reject/1": ("post", "/reviews/{id}/reject"),
     "/claims/x": ("post", "/claims/{id}/confirm"),
