@@ -132,8 +132,22 @@ def test_an_editor_starts_a_run_and_reads_all_of_its_report(wiki, writer, monkey
     [following] = first.xpath("//a[@rel='next']/@href")
     screens = first, editor.get(path + following)
     assert [text for screen in screens for text in texts(screen, "//p[@class='sentence']")] == INVENTED
-    wiki.post("/erasures", {"source": "faq.md", "reason": "It is private."}, 200)
+    wiki.post("/erasures", {"source": "faq.md", "reason": "It is private."})
     assert "report was destroyed" in editor.get(path).text_content()
+
+
+def test_a_refused_page_is_shown_with_why(wiki, writer):
+    def somebody_writes_first(call):
+        if call.given.get("page") == "Shipping":
+            wiki.page("shipping", "Orders over $50 ship free. ^[policy.md:9]")
+
+    writer.fault = somebody_writes_first
+    [finding] = compiled(stock(wiki)).findings
+    screen = Visitor(wiki, "editor").get(f"/compile/{wiki.get('/compile')['items'][0]['id']}")
+    assert texts(screen, "//*[@id='refused']//li/*") == [
+        "shipping",
+        f"{finding.rule} {finding.message.replace('`', '')}",
+    ]
 
 
 def test_history_and_a_held_draft_name_the_model(wiki, writer, cli):

@@ -10,6 +10,7 @@ from pincite._client.errors import ApiError, Held, NotFound, Outdated, Refused
 from pincite._core.model.fields import describe
 from pincite._core.model.findings import Finding
 from pincite._core.model.names import shorten
+from pincite._schemas.compiling import Run
 from pincite._schemas.replies import Review
 
 _Reply = TypeVar("_Reply", bound=BaseModel)
@@ -26,7 +27,7 @@ class _Problem(BaseModel):
 
 
 def read(reply: type[_Reply], response: httpx2.Response) -> _Reply:
-    if response.status_code == 202:
+    if response.status_code == 202 and reply is not Run:
         raise Held(_parse(Review, response))
     return _parse(reply, response)
 

@@ -104,7 +104,9 @@ def _totals(report: Compiled) -> str:
 
 
 def _named(lists: dict[str, list[str]]) -> str:
-    lines = [f"{label.capitalize()}: {', '.join(map(wording.quoted, names))}" for label, names in lists.items() if names]
+    lines = [
+        f"{label.capitalize()}: {', '.join(map(wording.quoted, names))}" for label, names in lists.items() if names
+    ]
     return "\n".join(lines)
 
 

@@ -9,7 +9,7 @@ from pincite._core.model import limits
 from pincite._core.model.errors import Conflict, InvalidInput
 from pincite._schemas.compiling import Compiled, CompileInput, Run, RunSummary
 from pincite._store.compiling import runs
-from pincite._store.documents import reviews
+from pincite._store.documents import browsing, reviews
 from pincite._web import failures
 from pincite._web.guard import WIKI, Routes
 from pincite._web.visit import PER_PAGE, Fields, Number, Visit
@@ -104,8 +104,10 @@ def _wait_of(queued: Run, latest: list[RunSummary]) -> tuple[RunSummary | None, 
 
 def _links(visit: Visit, report: Compiled) -> dict[str, str]:
     """Return where each slug leads: to its draft while that is held. A page that was never written has no link."""
-    links = {slug: visit.to("pages", slug) for slug in (*report.landed, *report.held, *report.archived, *report.unchanged)}
     held = set(report.held)
+    found = browsing.linked(visit.store, visit.caller, visit.wiki, [*held, *report.refused])
+    written = *report.landed, *report.archived, *report.unchanged, *found.values()
+    links = {slug: visit.to("pages", slug) for slug in written}
     if held:
         drafts = reviews.list_held(visit.store, visit.caller, visit.wiki, None, limits.LIST_ITEMS).items
         links |= {draft.slug: visit.to("review", draft.id) for draft in drafts if draft.slug in held}

@@ -113,7 +113,7 @@ def _prose(
 
 
 def _declared(visit: Visit, page: replies.Page) -> dict[str, Any]:
-    """What the frontmatter says against the page. A `slug` of `contradictedBy` names a source that it cites, or a page."""
+    """Return what the frontmatter says against the page. `contradictedBy` names sources that it cites, or pages."""
     said = read_provenance(page.markdown)
     pages_named = browsing.linked(visit.store, visit.caller, visit.wiki, [name for name, _ in said.contradicted_by])
     targets = {name: visit.to("pages", slug) for name, slug in pages_named.items()}
@@ -138,7 +138,9 @@ def show_page(visit: Visit) -> Response:
         return visit.show("citation", **beside)
     prose = _prose(visit, page.markdown, page.claims, beside, page.title, None)
     backlinks = browsing.backlinks(store, visit.caller, wiki, page.slug, None, _BACKLINKS_SHOWN)
-    return visit.show("page", document=page, head=head, backlinks=backlinks, **beside, **prose, **_declared(visit, page))
+    return visit.show(
+        "page", document=page, head=head, backlinks=backlinks, **beside, **prose, **_declared(visit, page)
+    )
 
 
 @routes.get(WIKI + "/answers/{name}", answers.get_to_show)

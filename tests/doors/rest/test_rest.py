@@ -223,7 +223,7 @@ def test_openapi_has_a_schema_for_each_reply_and_no_loose_end(client):
     )
     for method, path, operation in operations(client):
         assert operation["description"]
-        assert method not in ("PUT", "POST") or path.endswith("/end") or operation["requestBody"]
+        assert method not in ("PUT", "POST") or path.endswith(("/end", "/stop")) or operation["requestBody"]
         for status, reply in operation["responses"].items():
             if status != "204":
                 media_type, content = next(iter(reply["content"].items()))
