@@ -27,8 +27,7 @@ INVENTED = [f"Refunds cost {n} <b>euros</b>." for n in range(700, 760)]
 
 def work(wiki):
     """Do as a worker does."""
-    [job] = runs.jobs(wiki.store)
-    assert job.step(wiki.store, wiki.name)
+    assert runs.run_next(wiki.store, wiki.name)
 
 
 def invents(writer):

@@ -63,7 +63,7 @@ def demo_and_serve(
 
 @app.command(rich_help_panel="Run")
 def worker(log_format: _Logs = LogFormat.AUTO) -> None:
-    """Make vectors, score claims and tidy the keyword index, for servers with --no-worker. Any number may run."""
+    """Do the background jobs of servers with --no-worker, such as vectors, scores and webhooks. Any number may run."""
     from pincite._app import worker
     from pincite._store.store import Store
 
@@ -127,7 +127,7 @@ def mcp(
     settings = Settings.from_environment()
     with Store(settings) as store:
         caller = Caller(f"mcp:{user_name()}", role, wiki and wikis.get(store, operator(), wiki).name)
-        with worker.running(store, settings):
+        with worker.running(store, settings, agent=caller):
             serve_stdio(store, caller)
 
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 from pincite._core.model.errors import SetupError
 from pincite._store import background
+from pincite._store.callers import Caller
 from pincite._store.compiling import runs
 from pincite._store.database import revival
 from pincite._store.database.embedded import Embedded
@@ -23,16 +24,16 @@ _FINISH_SECONDS = 3
 _log = logging.getLogger(__name__)
 
 
-def _jobs(store: Store, stop: threading.Event) -> list[background.Job]:
-    with_models = [*upkeep.jobs(store), *score_queue.jobs(store), *runs.jobs(store)]
+def _jobs(store: Store, stop: threading.Event, agent: Caller | None) -> list[background.Job]:
+    with_models = [*upkeep.jobs(store), *score_queue.jobs(store), *runs.jobs(store, agent)]
     return [*with_models, expiry.JOB, entering.JOB, *deliveries.jobs(stop)]
 
 
 @contextmanager
-def running(store: Store, settings: Settings, with_upkeep: bool = True) -> Iterator[None]:
+def running(store: Store, settings: Settings, with_upkeep: bool = True, agent: Caller | None = None) -> Iterator[None]:
     """At the end, a batch has a moment to finish. One that does not is given back, for another worker to take."""
     stop = threading.Event()
-    jobs = _jobs(store, stop) if with_upkeep else []
+    jobs = _jobs(store, stop, agent) if with_upkeep else []
     threads = [background.start(store, stop, job) for job in jobs]
     if not settings.database_url:
         threads.append(threading.Thread(target=revival.watch, args=(Embedded(settings), stop), daemon=True))

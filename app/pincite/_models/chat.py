@@ -65,9 +65,9 @@ class ReplyEmpty(UnusableReply):
 
 @dataclass(frozen=True)
 class Patience:
-    reply_seconds: float = limits.MODEL_SECONDS
-    retry_seconds: float = limits.MODEL_RETRY_SECONDS
-    waits: int = limits.MODEL_ATTEMPTS
+    reply_seconds: float
+    retry_seconds: float
+    waits: int
     """See `Endpoint.post`."""
 
 
@@ -75,8 +75,13 @@ class Chat:
     """Safe to share between threads."""
 
     def __init__(self, settings: ModelSettings, patience: Patience | None = None) -> None:
-        self.name, self.settings, self._patience = settings.model, settings, patience or Patience()
+        self.name, self.settings, self._given_patience = settings.model, settings, patience
         self._takes_schemas = True
+
+    @property
+    def _patience(self) -> Patience:
+        """Return by default that of a call for which somebody waits."""
+        return self._given_patience or Patience(limits.MODEL_SECONDS, limits.MODEL_RETRY_SECONDS, limits.MODEL_ATTEMPTS)
 
     @cached_property
     def _endpoint(self) -> Endpoint:

@@ -5,11 +5,13 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
 from pincite._models import endpoint
 from pincite._schemas.compiling import CompileInput
+from pincite._store.callers import Caller
 from pincite._store.compiling import runs, sending
 from tests.store.compiling.shop import POLICY, compiled, markdown, quotes, stock
 from tests.support.callers import ADMIN
@@ -97,7 +99,7 @@ def test_runs_within_a_budget_add_up_to_one_without(wiki, make_wiki, writer):
 
 def expire_lease(wiki):
     with wiki.sql() as (connection, wiki_id):
-        connection.execute("UPDATE compile_runs SET leased_until = '-infinity' WHERE wiki_id = %s", [wiki_id])
+        connection.execute("UPDATE compile_runs SET leased_until = now() WHERE wiki_id = %s", [wiki_id])
 
 
 def test_a_killed_run_resumes_without_paying_twice(make_wiki, writer):
@@ -108,6 +110,9 @@ def test_a_killed_run_resumes_without_paying_twice(make_wiki, writer):
     assert process.wait(60) == -9 and writer.tasks() == ["read", "read", "join", "write", "write"]
     writer.fault = lambda call: None
     expire_lease(wiki)
+    assert [run.stopped for run in runs.list_runs(wiki.store, ADMIN, wiki.name, None, 9).items] == [
+        "Its process ended."
+    ]
     assert compiled(wiki).landed == ["index", "refunds", "shipping"]
     assert [call.given["page"] for call in writer.calls] == ["Shipping"]
 
@@ -155,18 +160,34 @@ def test_a_run_that_was_taken_over_writes_nothing_more(wiki, writer):
 
 
 def test_a_worker_takes_a_queued_run_and_one_whose_process_died(wiki, writer):
-    [job] = runs.jobs(wiki.store)
     run = runs.start(wiki.store, ADMIN, stock(wiki).name, CompileInput())
     with wiki.sql() as (connection, wiki_id):
         taken = "state = 'running', takes = 1, tokens = 5, leased_until = 'infinity'"
         connection.execute(f"UPDATE compile_runs SET {taken} WHERE wiki_id = %s", [wiki_id])
     queued = runs.start(wiki.store, ADMIN, wiki.name, CompileInput())
-    assert not job.step(wiki.store, wiki.name)
+    assert not runs.run_next(wiki.store, wiki.name)
     expire_lease(wiki)
-    assert [job.step(wiki.store, wiki.name) for _ in range(3)] == [True, True, False]
+    assert runs.get(wiki.store, ADMIN, wiki.name, run.id).state == "queued"
+    assert [runs.run_next(wiki.store, wiki.name) for _ in range(3)] == [True, True, False]
     run, queued = (runs.get(wiki.store, ADMIN, wiki.name, each.id) for each in (run, queued))
     assert (run.state, run.tokens, len(run.report.landed)) == ("done", 5 + sum(writer.spent), 3)
     assert (queued.state, queued.tokens) == ("done", 0)
+
+
+def test_an_agents_process_takes_only_the_agents_runs(wiki, writer):
+    agent = Caller("mcp:you", "editor")
+    runs.start(wiki.store, agent, wiki.name, CompileInput())
+
+    def sees(caller):
+        with wiki.store.database.read() as tx:
+            return any(
+                wiki.name in tx.fetch_column(str, job.waiting, **job.parameters)
+                for job in runs.jobs(wiki.store, caller)
+            )
+
+    others = ADMIN, replace(agent, role="reader"), replace(agent, wiki="other")
+    assert [sees(caller) for caller in (None, agent, *others)] == [True, True, False, False, False]
+    assert runs.run_next(wiki.store, wiki.name)
 
 
 def kept_by_compile(wiki):

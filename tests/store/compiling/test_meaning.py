@@ -102,7 +102,8 @@ def test_where_sources_disagree_both_are_given_until_one_goes(wiki, writer, cli,
     compiled(wiki)
     page = markdown(wiki, "refunds")
     assert (
-        f"## Where sources disagree\n\n{RETURNS} ^[doc://policy.md?v=1#L3]\n{rival} ^[doc://terms.md?v=1#L3]\n" in page
+        f"## Where sources disagree\n\n- {RETURNS} ^[doc://policy.md?v=1#L3]\n- {rival} ^[doc://terms.md?v=1#L3]\n"
+        in page
     )
     assert [slug for slug, _ in read_provenance(page).contradicted_by] == ["policy.md", "terms.md"]
     assert len(quotes(wiki, "refunds")) == 4 and "contradictedBy: []" in markdown(wiki, "shipping")

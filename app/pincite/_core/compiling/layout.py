@@ -73,6 +73,12 @@ class Layout:
         for start in range(0, len(lines), _IN_A_PARAGRAPH):
             self.add_paragraph(section, lines[start : start + _IN_A_PARAGRAPH])
 
+    def add_list(self, section: str, items: Sequence[str]) -> None:
+        """It takes another bullet than the list above it, or the two would be one."""
+        above = [line for name, own in self._sections if name == section for line in own if line.strip()]
+        bullet = "*" if above and above[-1].startswith("-") else "-"
+        self.add_paragraph(section, [f"{bullet} {item}" for item in items])
+
     def add_paragraph(self, section: str, lines: Sequence[str]) -> None:
         """Add it to a section's own text, above any smaller heading. A new section goes above the closing ones."""
         own = next((own for name, own in self._sections if key_of(name) == key_of(section)), None)

@@ -104,14 +104,11 @@ class Revising:
         return (line for line in self._by_source.get(sentence.version.source, ()) if line.covers(sentence))
 
     def carry_disagreements(self) -> None:
-        """Keep each paragraph of disagreeing claims that is whole. What is left of another must be compared anew."""
-        paragraphs = defaultdict(list)
-        for line in self.lines:
-            if line.span and line.claim.heading == DISAGREEMENTS:
-                paragraphs[line.claim.paragraph].append(line)
-        shrunk = {claim.paragraph for claim in self.removed}
-        for paragraph, members in paragraphs.items():
-            if paragraph not in shrunk and all(line.is_settled for line in members):
+        """Keep each list of disagreeing claims that is whole. What is left of another must be compared anew."""
+        by_place = {line.claim.place: line for line in self.lines if line.span and line.is_settled}
+        for claims in _lists_of([claim for claim in self.page.claims if claim.heading == DISAGREEMENTS]):
+            members = [by_place[claim.place] for claim in claims if claim.place in by_place]
+            if len(members) == len(claims) > 1:
                 self._groups_before.append(members)
                 self._pairs += [(members[0], other) for other in members]
             else:
@@ -148,7 +145,7 @@ class Revising:
         for section, own in _by_section(homeless, self._has_summary(moved)).items():
             laid.add_sentences(section, [line.written for line in own])
         for group in new_groups:
-            laid.add_paragraph(DISAGREEMENTS, [line.written for line in group])
+            laid.add_list(DISAGREEMENTS, [line.written for line in group])
         return laid
 
     def _without(self, moved: set[Line]) -> Layout:
@@ -171,6 +168,17 @@ class Revising:
             elif line.claim.text not in texts:
                 return False
         return True
+
+
+def _lists_of(claims: Sequence[Claim]) -> Iterator[list[Claim]]:
+    """Yield each run of claims that no empty line parts."""
+    run: list[Claim] = []
+    for claim in claims:
+        if run and claim.place and run[-1].place and claim.place[0] > run[-1].place[0] + 1:
+            yield run
+            run = []
+        run.append(claim)
+    yield run
 
 
 def _by_section(lines: Sequence[Line], has_summary: bool) -> dict[str, list[Line]]:

@@ -24,7 +24,7 @@ from pincite._core.rules.meaning import claim_unsupported
 
 UNREAD = "unjudged"
 _OWN_CITATION = re.compile(r"\^\[|\[\^|\[\[|\]\(|doc://|<[a-z!/]", re.IGNORECASE)
-_UNSUPPORTED = "No sentence of the evidence that it names says this. Say only what one does, and give its number."
+_UNSUPPORTED = "The evidence that it names does not say this."
 
 
 @dataclass(frozen=True)
@@ -78,9 +78,9 @@ class Checker:
     def new_sentence(self, text: str, evidence: Sequence[Candidate], section: str) -> Asking[Cited | list[Finding]]:
         """Return the sentence with its citations, or else what is wrong with it."""
         if _OWN_CITATION.search(text):
-            return _fault("citation-malformed", "It has a marker, link or tag. Write words alone.")
+            return _fault("citation-malformed", "It has a marker, a link or a tag, and may have only words.")
         if refers_back(text):
-            return _fault("claim-unsupported", "It opens with a pronoun, and so cannot stand alone. Name its subject.")
+            return _fault("claim-unsupported", "It opens with a pronoun, and does not name its subject.")
         claims = as_page(f"{escaped(text)} ^[source.md]\n", contracts.contract_named(contracts.DEFAULT)).claims
         if len(claims) != 1 or text.endswith(":") or not asserts_something(text):
             return _fault("claim-unsupported", "It is not one sentence that states something.")

@@ -1,5 +1,7 @@
 """Starting, following and stopping runs of `compile`. A wiki has one running at a time, and at most one queued."""
 
+import logging
+import threading
 import time
 from collections.abc import Callable
 
@@ -24,6 +26,7 @@ NO_MODEL = (
 )
 _MOST_TAKES = 5
 _POLL_SECONDS = 0.5
+_log = logging.getLogger(__name__)
 
 
 class CannotCompile(Conflict, SetupError):
@@ -49,7 +52,7 @@ def _model_for(store: Store, wiki: Wiki) -> Chat:
 def plan(store: Store, caller: Caller, wiki: str, options: CompileInput) -> Compiled:
     """Say what a run would do, and estimate its tokens. No model is called, and nothing is kept."""
     planned = estimates.plan(store, _compilable(store, wiki), options)
-    if store.llm is None:
+    if store.llm is None or not store.llm.settings.url:
         planned.notices.append(NO_MODEL)
     return planned
 
@@ -133,6 +136,7 @@ def stop(store: Store, caller: Caller, wiki: str, run_id: int) -> Run:
     """Have a run make no more calls. The pages that it has finished still land."""
     with store.database.write(caller.author) as tx:
         wiki_id = wikis.find(tx, wiki).id
+        tx.run("runs.lock", wiki=wiki_id)
         tx.run("runs.stop", wiki=wiki_id, run=run_id, why=f"It was stopped by {caller.author}.")
         return _find(tx, wiki_id, run_id)
 
@@ -143,7 +147,8 @@ def _find(tx: Transaction, wiki_id: int, run_id: int) -> Run:
     raise NotFound(f"There is no run {run_id} among the last {limits.COMPILE_RUNS_KEPT}.")
 
 
-def _take_next(store: Store, wiki: str) -> bool:
+def run_next(store: Store, wiki: str) -> bool:
+    """Run what waits in a wiki, unless another process runs something there. Return whether it did."""
     stored = wikis.load(store, wiki)
     chat = _model_for(store, stored)
     with store.database.write("compile") as tx:
@@ -156,5 +161,22 @@ def _take_next(store: Store, wiki: str) -> bool:
     return True
 
 
-def jobs(store: Store) -> list[Job]:
-    return [Job("runs.waiting_wikis", _take_next)] if store.llm else []
+def _start_thread(store: Store, wiki: str) -> bool:
+    """Each wiki's run has a thread of its own, so that a long one holds up no other."""
+    _model_for(store, wikis.load(store, wiki))
+
+    def work() -> None:
+        try:
+            run_next(store, wiki)
+        except Exception:  # the run has recorded that it was cut short
+            _log.exception("A run of compile in %s failed.", wiki)
+
+    threading.Thread(target=work, daemon=True).start()
+    return False
+
+
+def jobs(store: Store, agent: Caller | None = None) -> list[Job]:
+    """An agent's own process takes only the agent's runs, so that nobody else's sources go to its model."""
+    if store.llm is None or (agent and not agent.has_role("editor")):
+        return []
+    return [Job("runs.waiting_wikis", _start_thread, {"author": agent and agent.author, "wiki": agent and agent.wiki})]

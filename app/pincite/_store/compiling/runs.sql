@@ -2,7 +2,15 @@
 SELECT lock_runs(%(wiki)s)
 
 -- name: columns
-run_id AS id, state, step, done, total, tokens, stopped, author, created_at, ended_at
+-- One whose process is gone is shown as what it will be taken for.
+run_id AS id, CASE
+    WHEN state <> 'running' OR leased_until >= statement_timestamp() THEN state
+    WHEN is_attended OR stopped IS NOT NULL THEN 'stopped'
+    ELSE 'queued'
+END AS state,
+CASE WHEN state = 'running' AND leased_until < statement_timestamp() AND is_attended THEN coalesce(stopped, 'Its process ended.') ELSE stopped END AS stopped,
+coalesce(ended_at, CASE WHEN leased_until < statement_timestamp() AND (is_attended OR stopped IS NOT NULL) THEN leased_until END) AS ended_at,
+step, done, total, tokens, author, created_at
 
 -- name: find
 SELECT report,
@@ -34,8 +42,11 @@ WHERE (wiki_id, state) = (%(wiki)s, 'running') AND leased_until < statement_time
   AND (%(every)s OR is_attended OR is_void OR stopped IS NOT NULL OR takes >= %(most_takes)s)
 
 -- name: waiting_wikis
-SELECT DISTINCT w.name FROM compile_runs r JOIN wikis w USING (wiki_id)
-WHERE r.state = 'queued' OR (r.state = 'running' AND r.leased_until < statement_timestamp())
+SELECT w.name FROM (
+    SELECT DISTINCT ON (wiki_id) * FROM compile_runs WHERE state IN ('queued', 'running') ORDER BY wiki_id, state DESC
+) r JOIN wikis w USING (wiki_id)
+WHERE (r.state = 'queued' OR r.leased_until < statement_timestamp())
+  AND coalesce(r.author = %(author)s::text, true) AND coalesce(w.name = %(wiki)s::text, true)
 
 -- name: next
 -- One that was abandoned comes before one that is queued. There is none while a process runs one.
