@@ -8,7 +8,7 @@ import socket
 import subprocess
 import sys
 import threading
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
 import pytest
@@ -22,6 +22,7 @@ from pincite._store.store import Store
 from tests.docs.transcripts import DEFAULT_ADDRESS, Reader, has_examples, masked, run_pincite
 from tests.support.paths import ROOT
 from tests.support.receivers import delivering
+from tests.support.writers import serving_writer
 
 DOCS = ROOT / "docs"
 TUTORIAL = DOCS / "tutorial.md"
@@ -101,7 +102,11 @@ def test_a_page_shows_real_output(page, terminal, default_model, empty_database,
     if hosts := re.search(r"export PINCITE_WEBHOOK_HOSTS=(\S+)", text):
         monkeypatch.setenv("PINCITE_WEBHOOK_HOSTS", hosts[1])
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with serving() if DEFAULT_ADDRESS in text else nullcontext(DEFAULT_ADDRESS) as address:
+    with ExitStack() as servers:
+        if "$ pincite compile" in text:
+            monkeypatch.setenv("PINCITE_LLM", "stand-in")
+            monkeypatch.setenv("PINCITE_LLM_URL", servers.enter_context(serving_writer()).url)
+        address = servers.enter_context(serving()) if DEFAULT_ADDRESS in text else DEFAULT_ADDRESS
         assert_current(page, Reader(address, shown_paths))
 
 
