@@ -168,3 +168,16 @@ def test_names_that_are_far_apart_are_not_joined_whatever_the_model_says(wiki, w
     stock(wiki).source("b.md", "# Money back\n\nCash is paid back in the shop.\n\n# Privacy\n\nWe keep no cookies.\n")
     writer.synonyms = [{"Money back", "Refunds", "Privacy"}]
     assert compiled(wiki).landed == ["index", "privacy", "refunds", "shipping"]
+
+
+@pytest.mark.parametrize(("section", "heading"), [("3", "Details"), ("#3", "Details"), ("In 2019", "In 2019")])
+def test_a_passages_number_is_no_heading(wiki, writer, section, heading):
+    wiki.source("policy.md", "## Shipping\n\nDelivery takes 3 days.\nIn 2019 the fee was dropped.\n")
+
+    def fault(call):
+        if call.task == "write":
+            return {"claims": [claim | {"section": section} for claim in writer.honest(call)["claims"]]}
+
+    writer.fault = fault
+    compiled(wiki)
+    assert f"\n## {heading}\n" in markdown(wiki, "shipping")

@@ -8,6 +8,7 @@ from pincite._core.model.names import is_hub, nfc, slugify
 _MOST_WORDS, _MOST_CHARS = 8, 80
 _MARKUP = re.compile(r"[\\`\[\]<>^|*_{}\"“”]|^[#>~=-]+|\s#+$")
 _NUMBER = re.compile(r"\d+")
+_PASSAGE_NUMBER = re.compile(r"\W*\d{1,2}\W*")
 _ARTICLE = re.compile(r"^the ")
 _PLURAL = re.compile(r"(?<=[a-z]{3})(?<![siu])s\b")
 
@@ -22,6 +23,8 @@ def usable(written: str, evidence: str) -> str | None:
     """Return a name that is short, is no statement or address, and has no number that its evidence lacks."""
     name = plain(written)
     if not slugify(name) or len(name) > _MOST_CHARS or len(name.split()) > _MOST_WORDS or "://" in name:
+        return None
+    if _PASSAGE_NUMBER.fullmatch(name):
         return None
     if statements(name) or not set(_NUMBER.findall(name)) <= set(_NUMBER.findall(evidence)):
         return None
