@@ -140,6 +140,8 @@ def _text_of(content: Any) -> str:
 
 def _usage(reply: Any) -> Usage | None:
     match reply.get("usage"):
+        case {"prompt_tokens": 0}:  # some proxies fill in zeros
+            return None
         # Gemini counts reasoning in the total alone.
         case {"prompt_tokens": int(read), "total_tokens": int(total)} if total >= read:
             return Usage(read, total - read)

@@ -38,8 +38,12 @@ class Task:
         return f"Reply with JSON and nothing else, in this form: {self.form}"
 
     def claims_in(self, reply: str) -> list[dict[str, Any]] | None:
-        readable = (items for items in lists_in(reply, "claims") if all(map(_is_claim, items)))
-        return next((items for items in readable if len(items) <= self.most_claims), None)
+        for items in lists_in(reply, "claims"):
+            if len(items) <= self.most_claims and all(map(_is_claim, items)):
+                claims = [item for item in items if item["text"].strip()]
+                if claims or not items:
+                    return claims
+        return None
 
 
 @dataclass(frozen=True)
@@ -134,4 +138,4 @@ def dropped(text: str, rule: str, message: str) -> replies.Dropped:
 
 def _is_claim(item: object) -> bool:
     text = item.get("text") if isinstance(item, dict) else None
-    return isinstance(text, str) and bool(text.strip()) and len(text) <= LONGEST_CLAIM
+    return isinstance(text, str) and len(text) <= LONGEST_CLAIM

@@ -10,15 +10,24 @@ _MOST_STARTS = 20
 
 
 def lists_in(reply: str, key: str) -> Iterator[list[Any]]:
-    """Yield each list that stands under `key` in an object, or alone."""
-    for start, _ in zip(_MAY_START.finditer(reply), range(_MOST_STARTS), strict=False):
+    """Yield each list that stands under `key` in an object, or alone.
+
+    A model may think aloud before it answers, or show the empty form. So the last comes first, and empty ones last.
+    """
+    lists, end = [], 0
+    for _ in range(_MOST_STARTS):
+        if not (start := _MAY_START.search(reply, end)):
+            break
+        end = start.start() + 1
         try:
-            found, _ = json.JSONDecoder(strict=False).raw_decode(reply, start.start())
+            found, end_of_value = json.JSONDecoder(strict=False).raw_decode(reply, start.start())
         except (ValueError, RecursionError):
             continue
         items = found.get(key) if isinstance(found, dict) else found
         if isinstance(items, list):
-            yield items
+            lists.append(items)
+            end = end_of_value
+    yield from sorted(reversed(lists), key=lambda items: not items)
 
 
 def names_in(given: object, depth: int = 0) -> list[str]:

@@ -1,5 +1,6 @@
 """A long job meets bad replies, rate limits, a budget, a kill, a rival and an erasure."""
 
+import json
 import os
 import subprocess
 import sys
@@ -220,3 +221,39 @@ def test_an_erasure_leaves_nothing_of_a_source(wiki, writer, is_meanwhile):
         erase()
     assert not [word for word in ("zebra", "secret.md") if word in kept_by_compile(wiki).lower()]
     assert compiled(wiki).is_complete and len(quotes(wiki, "refunds")) == 4
+
+
+def test_a_mend_that_is_cut_off_is_tried_again_and_what_it_mends_is_not_dropped(wiki, writer):
+    wiki.source("policy.md", POLICY)
+    mend = Reply("{", "length")
+
+    def fault(call):
+        if call.given.get("page") == "Shipping":
+            return mend if call.task == "mend" else json.dumps(writer.honest(call)).replace("3 working", "4 working")
+        return None
+
+    writer.fault = fault
+    report = compiled(wiki)
+    assert ([each.source for each in report.failed], len(report.dropped)) == (["policy.md"], 1)
+    mend = {"claims": [{"text": "Standard delivery takes 3 working days.", "evidence": [1]}]}
+    report = compiled(wiki)
+    assert (report.is_complete, report.dropped, len(quotes(wiki, "shipping"))) == (True, [], 2)
+
+
+@pytest.mark.parametrize(
+    "remarks",
+    [
+        'The form is {"claims": []}. So: REPLY',
+        'First try: {"claims": [{"text": "Wrong.", "evidence": [1]}]}. No. Final answer: REPLY',
+        'REPLY If there were none, I would say {"claims": []}.',
+    ],
+)
+def test_the_last_claims_among_remarks_count_and_a_blank_one_is_passed_over(wiki, writer, remarks):
+    def fault(call):
+        if call.task == "write":
+            claims = [*writer.honest(call)["claims"], {"text": " ", "evidence": []}]
+            return remarks.replace("REPLY", json.dumps({"claims": claims}))
+        return None
+
+    writer.fault = fault
+    assert compiled(stock(wiki)).is_complete and len(quotes(wiki, "refunds")) == 4

@@ -170,14 +170,44 @@ def test_names_that_are_far_apart_are_not_joined_whatever_the_model_says(wiki, w
     assert compiled(wiki).landed == ["index", "privacy", "refunds", "shipping"]
 
 
-@pytest.mark.parametrize(("section", "heading"), [("3", "Details"), ("#3", "Details"), ("In 2019", "In 2019")])
-def test_a_passages_number_is_no_heading(wiki, writer, section, heading):
+@pytest.mark.parametrize(
+    ("section", "heading"), [("3", "Details"), ("#3", "Details"), ("Within 3 days", "Details"), ("In 2019", "In 2019")]
+)
+def test_a_passages_number_or_an_amount_is_no_heading(wiki, writer, section, heading):
     wiki.source("policy.md", "## Shipping\n\nDelivery takes 3 days.\nIn 2019 the fee was dropped.\n")
 
     def fault(call):
         if call.task == "write":
             return {"claims": [claim | {"section": section} for claim in writer.honest(call)["claims"]]}
+        return None
 
     writer.fault = fault
     compiled(wiki)
     assert f"\n## {heading}\n" in markdown(wiki, "shipping")
+
+
+@pytest.mark.parametrize(
+    ("name", "title"),
+    [
+        ("30-day returns", "Returns"),
+        ("Returns within 30 days", "Returns"),
+        ("Orders over $50", "Orders"),
+        ("15% restocking fee", "Restocking fee"),
+        ("5G networks", "5G networks"),
+        ("ISO 9001", "ISO 9001"),
+        ("25-hydroxyvitamin D", "25-hydroxyvitamin D"),
+        ("C#", "C#"),
+    ],
+)
+def test_a_title_has_no_amount_that_could_go_out_of_date(wiki, writer, name, title):
+    wiki.source("policy.md", f"## {name}\n\nThe desk keeps a list.\n")
+    compiled(wiki)
+    assert f"|{title}]]" in markdown(wiki, "index")
+
+
+def test_sentences_that_would_run_together_are_kept_apart(wiki, writer):
+    items = ["Delivery costs 4 €", "gift wrap costs 2 €", "iPhone setup costs 9 €", "let fee = 3;", "let tax = 1;"]
+    items += ["The desk sells maps, pens, etc.", "cards come as a List<string>"]
+    wiki.source("fees.md", "## Fees\n\n" + "".join(f"- {item}\n" for item in items))
+    report = compiled(wiki)
+    assert (report.is_complete, report.dropped, len(quotes(wiki, "fees"))) == (True, [], len(items))

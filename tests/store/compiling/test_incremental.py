@@ -1,5 +1,7 @@
 """Later runs write only what has changed, and never over a person."""
 
+import re
+
 import pytest
 
 from tests.store.compiling.shop import (
@@ -123,7 +125,9 @@ def test_a_change_to_an_edited_page_is_held_and_keeps_the_edit(shop, writer):
         shop,
         "refunds",
         lambda page: (
-            page.replace("## Details", remark).replace("---\n", "---\nowner: Legal\n", 1).replace("\n", "\r\n")
+            page.replace("## Details", remark)
+            .replace("---\n", "---\nowner: Legal # until May\n", 1)
+            .replace("\n", "\r\n")
         ),
     )
     assert_settled(shop, writer)
@@ -137,6 +141,7 @@ def test_a_change_to_an_edited_page_is_held_and_keeps_the_edit(shop, writer):
     assert draft["modes"] == ["edited"]
     page = shop.post(f"/reviews/{draft['id']}/approve", {}, 200)
     assert remark.replace("\n", "\r\n") in page["markdown"] and "owner: Legal" in page["markdown"]
+    assert page["markdown"].startswith("---\r\n# until May\r\n")
     assert [claim["text"] for claim in page["claims"] if claim["status"] != "verified"] == [
         "Ask the **desk** if in doubt."
     ]
@@ -159,6 +164,12 @@ def test_what_a_reviewer_rejects_or_a_person_deletes_is_not_offered_again(shop, 
     shop.post(f"/reviews/{draft['id']}/reject", {"reason": "Not yet."}, 200)
     assert_settled(shop, writer)
     assert shop.get("/reviews")["items"] == []
+
+    # A later draft cannot keep the stale sentence, so it must not lose the fact.
+    shop.source("faq.md", FAQ + "Refunds need a receipt.\n")
+    compiled(shop)
+    text = shop.get(f"/reviews/{shop.get('/reviews')['items'][0]['id']}")["text"]
+    assert [words in text for words in ("30 days", "60 days", "a receipt", "Sale items")] == [False, True, True, False]
 
 
 def test_a_concept_is_matched_to_a_persons_page_and_index(wiki, writer):
@@ -198,3 +209,26 @@ def test_again_offers_only_what_no_claim_cites(wiki, writer):
     before = cited_lines(wiki, "refunds")
     writer.fault = lambda call: None
     assert compiled(wiki, again=True).added == 4 and set(before) < set(cited_lines(wiki, "refunds"))
+
+
+def test_again_reads_once_more_where_no_concept_was_found(wiki, writer):
+    writer.fault = lambda call: {"concepts": []} if "Gift cards" in call.text else None
+    assert "found no concept" in compiled(stock(wiki)).notices[0]
+    writer.fault = lambda call: None
+    assert_settled(wiki, writer)
+    assert (compiled(wiki, again=True).added, writer.tasks()) == (2, ["read", "write"])
+
+
+def test_a_name_whose_number_has_changed_is_not_offered_or_handed_on(wiki, writer):
+    def name_by_standard(call):
+        if call.task == "read":
+            [name] = call.given.get("known_concepts") or re.findall(r"ISO \d+", call.text)
+            return {"concepts": [{"name": name, "passages": [1]}]}
+        return None
+
+    writer.fault = name_by_standard
+    for number in (9001, 14001):
+        wiki.source("audit.md", f"The plant follows ISO {number}. Audits are yearly.\n")
+        assert compiled(wiki).is_complete
+    assert list(quotes(wiki, "iso-14001")) == ["The plant follows ISO 14001."]
+    assert "14001." not in markdown(wiki, "iso-9001")

@@ -123,3 +123,11 @@ def test_a_source_that_the_judge_cannot_read_fails_and_is_not_paid_for_twice(wik
     [failure] = compiled(wiki).failed
     assert failure.source == "de.md" and "English" in failure.reason
     assert compiled(wiki).tokens == 0
+
+
+def test_a_disagreement_is_found_though_the_model_used_other_words(wiki, writer):
+    for name, price in (("a.md", 4), ("b.md", 6)):
+        wiki.source(name, f"# Refunds\n\nStandard shipping costs {price} euros.\n")
+    writes(writer, [(f"Standard shipping is priced at {price} euros.", [at]) for at, price in ((1, 4), (2, 6))])
+    compiled(wiki)
+    assert [slug for slug, _ in read_provenance(markdown(wiki, "refunds")).contradicted_by] == ["a.md", "b.md"]

@@ -185,7 +185,13 @@ def test_the_text_is_read_without_the_thinking(provider, chat, reply):
 
 @pytest.mark.parametrize(
     ("usage", "read"),
-    [(USAGE, Usage(7, 2)), (USAGE | {"total_tokens": 30}, Usage(7, 23)), (None, None), ({"prompt_tokens": None}, None)],
+    [
+        ({"prompt_tokens": 0, "total_tokens": 0}, None),
+        (USAGE, Usage(7, 2)),
+        (USAGE | {"total_tokens": 30}, Usage(7, 23)),
+        (None, None),
+        ({"prompt_tokens": None}, None),
+    ],
 )
 def test_usage_is_given_where_the_endpoint_gives_it(provider, chat, usage, read):
     provider.replies = [said("Yes.", usage=usage)]

@@ -40,6 +40,8 @@ class Search:
     antecedent: str = ""
     """What a pronoun in the claim may stand for."""
     question: str | None = None
+    key_terms: frozenset[str] | None = None
+    """Those of the claim's terms to look for, if not all."""
     _reranked: dict[Candidate, float] = field(default_factory=dict, init=False)
     """What the reranker gave each candidate that it has read."""
 
@@ -80,7 +82,7 @@ class Search:
 
     @cached_property
     def _wanted(self) -> frozenset[str]:
-        return frozenset(terms(statement_of(self.claim), self.language))
+        return self.key_terms or frozenset(terms(statement_of(self.claim), self.language))
 
     @cached_property
     def _ranked(self) -> list[Candidate]:

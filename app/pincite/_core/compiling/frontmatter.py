@@ -9,7 +9,7 @@ from pincite._core.compiling.readings import Confidence, cut
 from pincite._core.contracts import Contract
 from pincite._core.contracts.base import file_of, quoted
 from pincite._core.contracts.code_paths import BLOBS
-from pincite._core.editing.merge.fields import merge_frontmatter
+from pincite._core.editing.merge.fields import comments_in, merge_frontmatter
 from pincite._core.language.terms import DEFAULT_LANGUAGE, words
 from pincite._core.markdown.frontmatter import apply_merge_keys, body_start
 from pincite._core.model.draft import Draft
@@ -68,7 +68,9 @@ def for_edited_page(head: str, outdated: Collection[str], contributions: Mapping
             value.tag, value.value, value.style = "tag:yaml.org,2002:null", "", None
         elif name == "contradictedby" and isinstance(value, yaml.SequenceNode):
             value.value = [item for item in value.value if not any(t.startswith(_DISAGREES) for t in _texts(item))]
-    return merge_frontmatter([("the page", _written(root)), *sorted(contributions.items())], []) + "\n"
+    merged = merge_frontmatter([("the page", _written(root)), *sorted(contributions.items())], [])
+    # Merging loses the places of comments, so they go to the top.
+    return "\n".join(["---", *comments_in(_yaml_of(head)), merged.removeprefix("---\n"), ""])
 
 
 def pinned_names(page: Draft) -> list[str]:
@@ -83,8 +85,12 @@ def _texts(item: yaml.Node | Sequence[yaml.Node]) -> list[str]:
     return [node.value for node in nodes if isinstance(node, yaml.ScalarNode)]
 
 
+def _yaml_of(head: str) -> str:
+    return "\n".join(head.strip().split("\n")[1:-1])
+
+
 def _root(head: str) -> yaml.MappingNode:
-    root = yaml.compose("\n".join(head.strip().split("\n")[1:-1]), yaml.CSafeLoader)
+    root = yaml.compose(_yaml_of(head), yaml.CSafeLoader)
     if not isinstance(root, yaml.MappingNode):
         return yaml.MappingNode("tag:yaml.org,2002:map", [])
     apply_merge_keys(root)

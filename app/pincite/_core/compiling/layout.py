@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from pincite._core.compiling.names import key_of, usable
+from pincite._core.compiling.names import has_amount, key_of, usable
 from pincite._core.markdown.blocks import parse_blocks
 from pincite._core.markdown.claim_text import is_navigation
 from pincite._core.markdown.frontmatter import body_start
@@ -11,7 +11,6 @@ from pincite._core.model.text import BOM, Text, with_lf
 
 SUMMARY, DETAILS, DISAGREEMENTS, RELATED = "Summary", "Details", "Where sources disagree", "Related"
 
-_IN_A_PARAGRAPH = 4
 _HEADING = re.compile(r"## +(.*?)(?: +#+)? *$")
 _GONE = "\0"
 _EMPTIED_LINE = re.compile(rf"^[ \t>]*(?:[-*+] |[0-9]+[.)] )?(?:[ \t]*{_GONE})+[ \t]*(?:\n|\Z)", re.MULTILINE)
@@ -21,7 +20,7 @@ _MARKER = re.compile(r"[ \t]*(?<!\\)(?:\^\[[^\]]*\]|\[\^[^\]\s]+\])")
 def section_name(given: str, evidence: str) -> str:
     """Return the section that a model's name stands for. It cannot name one that has a meaning of its own."""
     name = usable(given, evidence)
-    if name is None or is_navigation(name) or key_of(name) == key_of(DISAGREEMENTS):
+    if name is None or has_amount(given) or is_navigation(name) or key_of(name) == key_of(DISAGREEMENTS):
         return DETAILS
     return SUMMARY if key_of(name) in ("summary", "overview", "introduction") else name
 
@@ -68,10 +67,6 @@ class Layout:
     @property
     def section_names(self) -> list[str]:
         return [name for name, _ in self._sections[1:] if name != DISAGREEMENTS and not is_navigation(name)]
-
-    def add_sentences(self, section: str, lines: Sequence[str]) -> None:
-        for start in range(0, len(lines), _IN_A_PARAGRAPH):
-            self.add_paragraph(section, lines[start : start + _IN_A_PARAGRAPH])
 
     def add_list(self, section: str, items: Sequence[str]) -> None:
         """It takes another bullet than the list above it, or the two would be one."""

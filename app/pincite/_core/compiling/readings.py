@@ -10,6 +10,7 @@ from typing import Literal, TypeVar
 
 from pincite._core.citing.candidates import Candidate, candidates_in
 from pincite._core.citing.passages import Passage
+from pincite._core.compiling.names import has_numbers_of
 from pincite._core.judging.cited_text import setting_of, text_of
 from pincite._core.locating.context import Outline
 from pincite._core.model.evidence import Version
@@ -102,7 +103,8 @@ class Rereading:
         self.unread = [passage for passage in self._passages if any(s.digest not in self._known for s in passage)]
         for passage in self._passages:
             # A sentence that was reworded most likely belongs where its neighbours do.
-            of_neighbours = sorted({name for sentence in passage for name in self._known.get(sentence.digest, ())})
+            names = {name for sentence in passage for name in self._known.get(sentence.digest, ())}
+            of_neighbours = sorted(name for name in names if _can_name(name, as_passage(version, passage)))
             for sentence in passage:
                 sentence.concepts = list(self._known.get(sentence.digest, of_neighbours))
 
@@ -118,6 +120,10 @@ class Rereading:
     def reading(self) -> Reading:
         names = {name for passage in self._passages for sentence in passage for name in sentence.concepts}
         return Reading(self._passages, {name: self._confidence[name] for name in sorted(names)})
+
+
+def _can_name(name: str, passage: Passage) -> bool:
+    return not any(map(str.isdigit, name)) or has_numbers_of(str(as_evidence(passage)), name)
 
 
 def lowest(confidences: Sequence[Confidence]) -> Confidence:

@@ -9,7 +9,7 @@ from pincite._core.citing.passages import Passage
 from pincite._core.compiling import layout
 from pincite._core.compiling.groups import joined
 from pincite._core.compiling.layout import DETAILS, DISAGREEMENTS, SUMMARY, Layout
-from pincite._core.compiling.sentences import Cited, markers_for
+from pincite._core.compiling.sentences import Cited, in_paragraphs, markers_for
 from pincite._core.language.terms import words
 from pincite._core.model.draft import Claim, Draft
 from pincite._core.model.text import Text
@@ -143,7 +143,8 @@ class Revising:
         laid = self._without(moved)
         homeless = [*strays, *(line for line in self.added if line not in grouped)]
         for section, own in _by_section(homeless, self._has_summary(moved)).items():
-            laid.add_sentences(section, [line.written for line in own])
+            for paragraph in in_paragraphs([line.written for line in own]):
+                laid.add_paragraph(section, paragraph)
         for group in new_groups:
             laid.add_list(DISAGREEMENTS, [line.written for line in group])
         return laid

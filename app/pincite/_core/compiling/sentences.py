@@ -14,7 +14,7 @@ from pincite._core.inputs.answer_sentences import asserts_something
 from pincite._core.judging.cited_text import setting_of
 from pincite._core.language.pronouns import refers_back
 from pincite._core.language.sentences import split_sentences
-from pincite._core.language.terms import terms
+from pincite._core.language.terms import terms, words
 from pincite._core.model.draft import Claim
 from pincite._core.model.findings import Finding
 from pincite._core.model.json_claims import escaped
@@ -23,7 +23,9 @@ from pincite._core.model.policy import Policy
 from pincite._core.rules.meaning import claim_unsupported
 
 UNREAD = "unjudged"
-_OWN_CITATION = re.compile(r"\^\[|\[\^|\[\[|\]\(|doc://|<[a-z!/]", re.IGNORECASE)
+_OWN_CITATION = re.compile(r"\^\[|\[\^|\[\[|\]\(|doc://|(?<!\w)<[a-z!/]", re.IGNORECASE)
+_LACKS_A_STOP = re.compile(r"[\w%€$£¥°]\)?$")
+_IN_A_PARAGRAPH = 4
 _UNSUPPORTED = "The evidence that it names does not say this."
 
 
@@ -55,7 +57,35 @@ def each_sentence(text: str) -> Iterator[str]:
     """A marker covers every sentence before it, so each is cited on its own."""
     for start, end in split_sentences(text):
         sentence = text[start:end]
-        yield f"{sentence}." if sentence[-1].isalnum() and sentence[-1].isascii() else sentence
+        # A script with no spaces has other stops, or none.
+        yield f"{sentence}." if " " in sentence and _LACKS_A_STOP.search(sentence[-2:]) else sentence
+
+
+def in_paragraphs(lines: Sequence[str]) -> Iterator[list[str]]:
+    """Yield sentences with their markers, a few at a time. Two that would be read as one are kept apart."""
+    paragraph: list[str] = []
+    for line in lines:
+        if len(paragraph) == _IN_A_PARAGRAPH or (paragraph and not _stay_apart([*paragraph, line])):
+            yield paragraph
+            paragraph = []
+        paragraph.append(line)
+    if paragraph:
+        yield paragraph
+
+
+def _stay_apart(lines: Sequence[str]) -> bool:
+    together = [claim.text for claim in _claims_in("\n".join(lines))]
+    return together == [claim.text for line in lines for claim in _claims_in(line)]
+
+
+def _claims_in(markdown: str) -> list[Claim]:
+    return as_page(f"{markdown}\n", contracts.contract_named(contracts.DEFAULT)).claims
+
+
+def is_reworded(sentence: str, other: str) -> bool:
+    """Return whether most of a sentence's words are in the other."""
+    own = set(words(sentence))
+    return len(own.intersection(words(other))) > len(own) / 2
 
 
 def _fault(rule: str, message: str) -> list[Finding]:
@@ -81,7 +111,7 @@ class Checker:
             return _fault("citation-malformed", "It has a marker, a link or a tag, and may have only words.")
         if refers_back(text):
             return _fault("claim-unsupported", "It opens with a pronoun, and does not name its subject.")
-        claims = as_page(f"{escaped(text)} ^[source.md]\n", contracts.contract_named(contracts.DEFAULT)).claims
+        claims = _claims_in(f"{escaped(text)} ^[source.md]")
         if len(claims) != 1 or text.endswith(":") or not asserts_something(text):
             return _fault("claim-unsupported", "It is not one sentence that states something.")
         support = yield from self.support(claims[0], Pool(evidence))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pincite._core.judging.tables import as_sentence, cells_in, is_rule
 from pincite._core.locating.context import REACH, Outline
 from pincite._core.locating.delimited import LONGEST_ROW
+from pincite._core.locating.headings import without_hashes
 from pincite._core.locating.lead_ins import LeadIns
 from pincite._core.model.evidence import Version
 from pincite._core.model.text import Span
@@ -14,7 +15,7 @@ def setting_of(version: Version, span: Span) -> str:
     """Return the title, headings and lead-ins that stand over a span, to be read in front of it."""
     outline = version.derived(Outline)
     parts = [(version.title or "")[:REACH], *outline.headings_over(span), *lead_ins_of(version, span)]
-    named = dict.fromkeys(filter(None, (part.strip(" \t#*_:：") for part in parts)))
+    named = dict.fromkeys(filter(None, (without_hashes(part).strip(" \t*_:：") for part in parts)))
     return "".join(f"{part}: " for part in named)
 
 

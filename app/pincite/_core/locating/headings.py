@@ -49,6 +49,14 @@ def _of_numbered_lines(text: Text) -> list[_Heading]:
     return headings
 
 
+def without_hashes(heading: str) -> str:
+    """Return a heading's words. As in Markdown, closing hashes follow a space, so "C#" keeps its own."""
+    words = heading.strip(" \t").lstrip("#")
+    if words.rstrip("#").endswith((" ", "\t")):
+        words = words.rstrip("#")
+    return words.strip(" \t")
+
+
 class Headings:
     def __init__(self, text: Text) -> None:
         self._text = text

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from pincite._core.locating.context import REACH, Outline
 from pincite._core.locating.delimited import LONGEST_ROW
+from pincite._core.locating.headings import without_hashes
 from pincite._core.markdown.frontmatter import source_body_start
 from pincite._core.model.text import Span, with_lf
 
@@ -71,7 +72,7 @@ def context_of(outline: Outline, passage: Span) -> str:
     titles, header = outline.headings_above(passage), outline.header_line(passage.start_line)
     if header and outline.delimited:
         titles = tuple(title[:REACH] for title in outline.delimited.titles[:_MOST_TITLES])
-    lines = [" > ".join(title.strip(" \t#") for title in titles)]
+    lines = [" > ".join(map(without_hashes, titles))]
     if header and header < passage.start_line:
         row = outline.row_at(header)
         written = outline.text.value[row.start : min(row.end, row.start + _LONGEST_HEADER + 1)]

@@ -23,7 +23,7 @@ def compile_all(run: Running, chat: Chat) -> None:
     elif unread := additions.read_waiting(run.store, run.wiki):
         raise run.stop(f"The judge must first read what sources have gained, and {unread}.")
     with run.store.database.read() as tx:
-        sources = planning.sources(tx, run.wiki.id)
+        sources = planning.sources(tx, run.wiki.id, run.options.again)
     reading.read_all(run, calls, [source for source in sources if not source.is_read])
     report.notices += skipped(sources)
     # Pages are written from all their sources or not at all, so that it does not matter where a run stopped.

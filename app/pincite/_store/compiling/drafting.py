@@ -47,6 +47,17 @@ class Outcome:
     unmended: str | None = None
     """Why the model's try to mend them came to nothing."""
 
+    def add_mended(self, mended: "Outcome") -> None:
+        """Each new sentence that passed takes the place of the first that it seems to be a correction of."""
+        passed = {each.claim.text for each in self.cited}
+        for text in (each.claim.text for each in mended.cited if each.claim.text not in passed):
+            same = (each for each in self.dropped if each.text == text)
+            alike = (each for each in self.dropped if sentences.is_reworded(each.text, text))
+            if original := next(same, None) or next(alike, None):
+                self.dropped.remove(original)
+        self.cited += mended.cited
+        self.dropped += mended.dropped
+
 
 class PartDrafter:
     def __init__(self, calls: Calls, slug: str, checker: Checker, score: Score, why_unread: Callable[[], str]) -> None:
@@ -72,8 +83,7 @@ class PartDrafter:
             except ModelFailed as error:
                 outcome.unmended = str(error)
             else:
-                outcome.cited += mended.cited
-                outcome.dropped += mended.dropped
+                outcome.add_mended(mended)
         return outcome
 
     def _readable(self, draft: Draft | None) -> Draft:

@@ -17,7 +17,7 @@ _BYTES_FOR_A_CONCEPT, _BYTES_AROUND_A_PASSAGE = 80, 40
 
 def plan(store: Store, wiki: Wiki, options: CompileInput) -> Compiled:
     with store.database.read() as tx:
-        sources = planning.sources(tx, wiki.id)
+        sources = planning.sources(tx, wiki.id, options.again)
         works = [work for work in planning.all_work(tx, wiki.id, sources) if not work.was_archived_by_somebody]
     report, due = Compiled(dry_run=True, notices=compiler.skipped(sources)), []
     for work in works:

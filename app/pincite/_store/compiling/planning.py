@@ -26,6 +26,14 @@ class Source(BaseModel):
     def is_read(self) -> bool:
         return self.version == self.version_read
 
+    def forget_unused(self) -> None:
+        """Count the sentences in which no concept was found as unread."""
+        passages = self.reading.passages if self.reading else []
+        for passage in passages:
+            if not all(sentence.concepts for sentence in passage):
+                passage[:] = [sentence for sentence in passage if sentence.concepts]
+                self.version_read = None
+
 
 @dataclass
 class Page:
@@ -109,8 +117,12 @@ class Work:
         return self.page is not None and not self.page.is_live and not self.state.is_emptied
 
 
-def sources(tx: Transaction, wiki: int) -> list[Source]:
-    return tx.fetch_all(Source, "compiling.sources", wiki=wiki)
+def sources(tx: Transaction, wiki: int, again: bool) -> list[Source]:
+    found = tx.fetch_all(Source, "compiling.sources", wiki=wiki)
+    if again:
+        for source in found:
+            source.forget_unused()
+    return found
 
 
 def pages(tx: Transaction, wiki: int) -> dict[str, Page]:

@@ -11,7 +11,7 @@ from pincite._core.citing.trials import run_together
 from pincite._core.compiling.disagreements import rivals_of
 from pincite._core.compiling.layout import DETAILS, Layout, replaced
 from pincite._core.compiling.revising import Line, Place, Revising
-from pincite._core.compiling.sentences import Checker, Cited, each_sentence
+from pincite._core.compiling.sentences import Checker, Cited, each_sentence, is_reworded
 from pincite._core.judging.cited_text import text_of
 from pincite._core.language.terms import terms, words
 from pincite._core.model.draft import Claim
@@ -147,18 +147,18 @@ class _Writer:
             self._page.removed.append(claim)
             for citation in known.citations:
                 if citation.quote and citation.cause != "contradicted":
-                    quotes.setdefault(citation.source_id, []).append(" ".join(words(citation.quote)))
+                    quotes.setdefault(citation.source_id, []).append(citation.quote)
         self._page.carry_disagreements()
         return quotes
 
     def _is_fresh(self, sentence: _Sentence, quotes: Mapping[str, list[str]]) -> bool:
-        """Return whether no claim cites it, and it is new or was cited by a claim that is gone."""
+        """Return whether no claim cites it, and it is new or is much like what a claim that is gone cited."""
         passage = sentence.candidate.passage
         if any(self._page.citing(passage)):
             return False
         if self._run.options.again or (sentence.source, sentence.digest) not in self._given:
             return True
-        return any(" ".join(words(passage.text)) in quote for quote in quotes.get(passage.version.source, ()))
+        return any(is_reworded(passage.text, quote) for quote in quotes.get(passage.version.source, ()))
 
     # What is new --------------------------------------------------------------------------------------------------
 
@@ -185,6 +185,7 @@ class _Writer:
             return
         if outcome.unmended:
             self._fail(part, f"Claims of the page {self._work.slug} were not mended, because {outcome.unmended}.")
+            self._leave_for_later(part)
         self._written.dropped += outcome.dropped
         for cited in outcome.cited:
             if self._page.add(cited):
@@ -226,8 +227,12 @@ class _Writer:
         """Compare each new claim with all the page's evidence, and each old one with what is new in that."""
         every, new = Pool(each.candidate for each in self._sentences), Pool(each.candidate for each in fresh)
         lines = [line for line in self._page.lines if line.places and line.can_move]
+        cited: dict[Line, list[Candidate]] = {line: [] for line in self._page.lines}
+        for sentence in self._sentences:
+            for line in self._page.citing(sentence.candidate.passage):
+                cited[line].append(sentence.candidate)
         works = [
-            rivals_of(line.claim, line.sources, new if line.is_settled else every, self._checker, self._language)
+            rivals_of(line, cited[line], new if line.is_settled else every, self._checker, self._language)
             for line in lines
         ]
         for line, rivals in zip(lines, run_together(works, self._score), strict=True):

@@ -22,7 +22,7 @@ Given = tuple[str, Node]
 _TAG = "tag:yaml.org,2002:"
 _LISTS = ("aliases", "alias", "tags", "hubs")
 _PINS = re.compile(r"url|path|file|captured|vault_\w+|local_\w+")
-_COMMENT = re.compile(r"(?:^|\s)#")
+_COMMENT = re.compile(r"(?:^|\s)(#.*)")
 
 
 def merge_frontmatter(heads: Sequence[tuple[str, str]], notices: list[str]) -> str:
@@ -33,7 +33,7 @@ def merge_frontmatter(heads: Sequence[tuple[str, str]], notices: list[str]) -> s
         if root := yaml.compose(source, yaml.CSafeLoader):
             apply_merge_keys(root)
             roots.append((name, root))
-        if "#" in source and _has_comments(source):
+        if "#" in source and comments_in(source):
             notices.append(f"{name}: the comments in its frontmatter were left out.")
     roots.append(("", MappingNode(_TAG + "map", [(_scalar("provenanceState"), _scalar("merged"))])))
     try:
@@ -48,14 +48,13 @@ def merge_frontmatter(heads: Sequence[tuple[str, str]], notices: list[str]) -> s
     return "---\n" + written.removesuffix("...\n") + "---"
 
 
-def _has_comments(source: str) -> bool:
-    position = 0
+def comments_in(source: str) -> list[str]:
+    found, position = [], 0
     for token in yaml.scan(source, yaml.CSafeLoader):
         assert token.start_mark and token.end_mark  # a scanned token has both
-        if _COMMENT.search(source[position : token.start_mark.index]):
-            return True
+        found += _COMMENT.findall(source[position : token.start_mark.index])
         position = max(position, token.end_mark.index)
-    return False
+    return found
 
 
 def _scalar(text: str) -> ScalarNode:
