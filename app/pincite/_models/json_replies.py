@@ -14,7 +14,8 @@ def lists_in(reply: str, key: str) -> Iterator[list[Any]]:
 
     A model may think aloud before it answers, or show the empty form. So the last comes first, and empty ones last.
     """
-    lists, end = [], 0
+    lists: list[list[Any]] = []
+    end = 0
     for _ in range(_MOST_STARTS):
         if not (start := _MAY_START.search(reply, end)):
             break
@@ -25,9 +26,9 @@ def lists_in(reply: str, key: str) -> Iterator[list[Any]]:
             continue
         items = found.get(key) if isinstance(found, dict) else found
         if isinstance(items, list):
-            lists.append(items)
+            lists.insert(0, items)
             end = end_of_value
-    yield from sorted(reversed(lists), key=lambda items: not items)
+    yield from sorted(lists, key=lambda items: not items)
 
 
 def names_in(given: object, depth: int = 0) -> list[str]:
