@@ -3,6 +3,7 @@
 import pytest
 
 from pincite._schemas.compiling import CompileInput
+from pincite._store.cite.scorer import Scorer
 from pincite._store.compiling import runs
 from pincite._store.reports.verification import verify
 from tests.store.compiling.shop import FAQ, POLICY, assert_export_lints_clean, compiled, markdown, quotes, stock
@@ -211,3 +212,13 @@ def test_sentences_that_would_run_together_are_kept_apart(wiki, writer):
     wiki.source("fees.md", "## Fees\n\n" + "".join(f"- {item}\n" for item in items))
     report = compiled(wiki)
     assert (report.is_complete, report.dropped, len(quotes(wiki, "fees"))) == (True, [], len(items))
+
+
+def test_a_claim_is_not_patched_together_from_stray_words_though_the_judge_would_pass_it(wiki, writer, monkeypatch):
+    monkeypatch.setattr(Scorer, "rerank", lambda self, claim, texts: [1.0] * len(texts))
+    wiki.source("zinc.md", "## Zinc\n\nOysters are rich in zinc. Doses were doubled.\n\nEach cold was shorter.\n")
+    known = "Zinc doses strengthen immune cells against winter cold viruses."
+    joined = "Doubled doses of zinc made each cold shorter."
+    claims = [{"text": text, "evidence": [1]} for text in (known, joined)]
+    writer.fault = lambda call: {"claims": claims} if call.task == "write" else None
+    assert [each.text for each in compiled(wiki).dropped] == [known] and list(quotes(wiki, "zinc")) == [joined]

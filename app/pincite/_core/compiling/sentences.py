@@ -11,7 +11,7 @@ from pincite._core.citing.passages import Passage
 from pincite._core.citing.prose import as_page
 from pincite._core.citing.trials import Asking, findings_on, pair_to_judge
 from pincite._core.inputs.answer_sentences import asserts_something
-from pincite._core.judging.cited_text import setting_of
+from pincite._core.judging.cited_text import setting_of, text_of
 from pincite._core.language.pronouns import refers_back
 from pincite._core.language.sentences import split_sentences
 from pincite._core.language.terms import terms, words
@@ -127,11 +127,22 @@ class Checker:
         headings = " ".join(setting_of(passage.version, passage.span) for passage in support)
         return not set(terms(claim.text, self._language)) <= set(terms(headings, self._language))
 
+    def _is_patchwork(self, claim: Claim, support: Sequence[Passage]) -> bool:
+        """Return whether several sentences together have under half of its terms.
+
+        The judge tends to pass a model's own knowledge of a topic, if it is shown enough text on that topic.
+        """
+        if sum(len(list(split_sentences(passage.text))) for passage in support) < 2:
+            return False
+        cited = " ".join(setting_of(each.version, each.span) + text_of(each.version, each.span) for each in support)
+        own = set(terms(claim.text, self._language))
+        return len(own.intersection(terms(cited, self._language))) < len(own) / 2
+
     def support(self, claim: Claim, pool: Pool) -> Asking[list[Passage] | Finding]:
         """Return what the claim can cite with no finding at all, since nobody has read a model's draft."""
         support = yield from self.search(claim, pool).support()
         pair = pair_to_judge(claim, support, self._policy, None) if support else None
-        if pair is None:
+        if pair is None or self._is_patchwork(claim, support):
             return Finding("claim-unsupported", "error", _UNSUPPORTED)
         if warnings := findings_on(claim, support, self._policy):
             return Finding(warnings[0].rule, "error", warnings[0].message)
