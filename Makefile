@@ -11,7 +11,7 @@ test: $(VENV)/.has-test
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder --ignore tests/doors/web/browser --ignore tests/unit/models/test_against_torch.py
 
 test-browser: $(VENV)/.has-test $(VENV)/.has-browser
-	$(BIN)/pytest tests/doors/web/browser
+	$(BIN)/pytest -n 2 --dist loadfile tests/doors/web/browser
 
 test-judge: $(VENV)/.has-test $(VENV)/.has-judge
 	$(BIN)/pytest tests/unit/models/test_against_torch.py

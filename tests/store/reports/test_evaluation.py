@@ -6,6 +6,7 @@ import tomllib
 
 import pytest
 
+from pincite._core.contracts import all_contracts
 from pincite._core.evaluation.thresholds import Metrics
 from tests.support.paths import ROOT
 from tests.support.wikis import POLICY, write_folder
@@ -107,7 +108,7 @@ def test_a_folder_and_its_import_agree(cli, folder):
     assert stored.json == cli("eval", folder, as_json=True).json
 
 
-@pytest.mark.parametrize("example", sorted(EXAMPLES.glob("*/")), ids=lambda path: path.name)
+@pytest.mark.parametrize("example", [EXAMPLES / name for name in sorted(all_contracts())], ids=lambda path: path.name)
 def test_they_agree_under_every_contract(cli, example, tmp_path):
     folder, name = shutil.copytree(example, tmp_path / "wiki"), f"w{secrets.token_hex(4)}"
     assert cli("import", folder, "--wiki", name).status == 0
