@@ -257,3 +257,15 @@ def test_the_last_claims_among_remarks_count_and_a_blank_one_is_passed_over(wiki
 
     writer.fault = fault
     assert compiled(stock(wiki)).is_complete and len(quotes(wiki, "refunds")) == 4
+
+
+def test_a_run_that_is_stopped_midway_makes_no_more_calls_and_the_next_goes_on(wiki, writer):
+    def stop(call):
+        if call.given.get("page") == "Refunds":
+            runs.stop(wiki.store, ADMIN, wiki.name, runs.list_runs(wiki.store, ADMIN, wiki.name, None, 1).items[0].id)
+
+    writer.fault = stop
+    report = compiled(stock(wiki), calls=1)
+    assert "It was stopped by" in report.stopped and writer.tasks().count("write") == 1
+    writer.fault = lambda call: None
+    assert compiled(wiki).is_complete and writer.tasks() == ["write"] and len(quotes(wiki, "refunds")) == 4
