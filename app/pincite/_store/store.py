@@ -52,6 +52,11 @@ class Store:
         self.keys_folder, self.signing_key = settings.keys or settings.home / "keys", settings.signing_key
         self.base_url = settings.base_url or f"http://{DEFAULT_HOST}:{DEFAULT_PORT}"
 
+    @property
+    def llm_with_endpoint(self) -> Chat | None:
+        """Return the language model, unless its URL is not set."""
+        return self.llm if self.llm and self.llm.settings.url else None
+
     def sources_url(self, wiki: str) -> str:
         return f"{self.base_url}/v1/wikis/{quote(wiki)}/sources"
 

@@ -12,15 +12,10 @@ from pincite._store.compiling import runs
 from pincite._store.documents import browsing, reviews
 from pincite._web import failures
 from pincite._web.guard import WIKI, Routes
-from pincite._web.visit import PER_PAGE, Fields, Number, Visit
-from pincite._web.wording import validated
+from pincite._web.visit import PER_PAGE, Fields, Visit
 
 routes = Routes()
 _TAKEN_WITHIN = timedelta(seconds=10)
-
-
-class Numbered(Fields):
-    name: Number
 
 
 class Starting(Fields):
@@ -35,21 +30,17 @@ class Looking(Fields):
     """Where the list that `part` names begins. The others begin at their first."""
 
 
-def _number(visit: Visit) -> int:
-    return validated(Numbered, {"name": visit.name}, "The run's number").name
-
-
 def _latest(visit: Visit) -> list[RunSummary]:
     return runs.list_runs(visit.store, visit.caller, visit.wiki, None, limits.LIST_ITEMS).items
 
 
 def _screen(visit: Visit, status: int = 200, problem: str | None = None, planned: Compiled | None = None) -> Response:
-    chat = visit.store.llm
+    chat = visit.store.llm_with_endpoint
     return visit.show(
         "compile",
         status,
         runs=_latest(visit),
-        model=chat.name if chat and chat.settings.url else None,
+        model=chat and chat.name,
         no_model=runs.NO_MODEL,
         problem=problem,
         planned=planned,
@@ -79,7 +70,7 @@ def start_run(visit: Visit) -> Response:
 
 @routes.get(WIKI + "/compile/{name}", runs.get)
 def show_run(visit: Visit) -> Response:
-    run = runs.get(visit.store, visit.caller, visit.wiki, _number(visit))
+    run = runs.get(visit.store, visit.caller, visit.wiki, visit.number("run"))
     ahead, is_overdue = None, False
     if run.state == "queued":
         ahead, is_overdue = _wait_of(run, _latest(visit))
@@ -116,4 +107,4 @@ def _links(visit: Visit, report: Compiled) -> dict[str, str]:
 
 @routes.post(WIKI + "/stop/{name}", runs.stop)
 def stop_run(visit: Visit) -> Response:
-    return visit.go("compile", runs.stop(visit.store, visit.caller, visit.wiki, _number(visit)).id)
+    return visit.go("compile", runs.stop(visit.store, visit.caller, visit.wiki, visit.number("run")).id)

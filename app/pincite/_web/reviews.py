@@ -8,19 +8,10 @@ from pincite._schemas.reviews import ACCEPTABLE, Approval, Rejection, finding_na
 from pincite._store.documents import reviews
 from pincite._web import diffs, editor, failures
 from pincite._web.guard import WIKI, Routes
-from pincite._web.visit import PER_PAGE, Browsing, Fields, Number, Visit
-from pincite._web.wording import validated
+from pincite._web.visit import PER_PAGE, Browsing, Visit
 
 routes = Routes()
 _FINDINGS_SHOWN = 200
-
-
-class Numbered(Fields):
-    name: Number
-
-
-def _number(visit: Visit) -> int:
-    return validated(Numbered, {"name": visit.name}, "The draft's number").name
 
 
 @routes.get(WIKI + "/review", reviews.list_held)
@@ -31,7 +22,7 @@ def list_held(visit: Visit) -> Response:
 
 
 def _draft(visit: Visit, status: int = 200, problem: str | None = None, now: list[Finding] | None = None) -> Response:
-    draft = reviews.get(visit.store, visit.caller, visit.wiki, _number(visit))
+    draft = reviews.get(visit.store, visit.caller, visit.wiki, visit.number("draft"))
     findings = draft.findings if now is None else now
     errors = {finding.rule for finding in findings if finding.severity == "error"}
     shown = [finding_name(finding) for finding in findings[:_FINDINGS_SHOWN] if finding.rule in ACCEPTABLE]
@@ -67,7 +58,7 @@ def _accepted(visit: Visit) -> list[str]:
 def approve(visit: Visit) -> Response:
     try:
         approval = visit.posted(Approval, accept=_accepted(visit))
-        page = reviews.approve(visit.store, visit.caller, visit.wiki, _number(visit), approval)
+        page = reviews.approve(visit.store, visit.caller, visit.wiki, visit.number("draft"), approval)
     except Refused as refusal:
         return _draft(
             visit, 422, "The gate refuses the draft, so it stays held. These are today's findings.", refusal.findings
@@ -80,7 +71,7 @@ def approve(visit: Visit) -> Response:
 @routes.post(WIKI + "/reject/{name}", reviews.reject)
 def reject(visit: Visit) -> Response:
     try:
-        draft = reviews.reject(visit.store, visit.caller, visit.wiki, _number(visit), visit.posted(Rejection))
+        draft = reviews.reject(visit.store, visit.caller, visit.wiki, visit.number("draft"), visit.posted(Rejection))
     except (InvalidInput, Conflict) as error:
         return _draft(visit, failures.described(error)[0], str(error))
     return visit.go("review", draft.id)

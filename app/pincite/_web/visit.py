@@ -58,6 +58,10 @@ class Fields(Input):
     model_config = ConfigDict(extra="ignore")
 
 
+class _Numbered(Fields):
+    name: Number
+
+
 class Browsing(Fields):
     cursor: str | None = None
     q: str = Field(default="", max_length=limits.QUERY_CHARS)
@@ -89,6 +93,10 @@ class Visit:
     @property
     def name(self) -> str:
         return nfc(self.request.path_params["name"])
+
+    def number(self, noun: str) -> int:
+        """Return the name in the path, for a thing that is known by a number."""
+        return validated(_Numbered, {"name": self.name}, f"The {noun}'s number").name
 
     @property
     def caller(self) -> Caller:

@@ -10,18 +10,9 @@ from pincite._schemas.events import EventType, NewWebhook, Resend, WebhookInput
 from pincite._store.events import webhooks
 from pincite._web import failures
 from pincite._web.guard import WIKI, Routes
-from pincite._web.visit import PER_PAGE, Browsing, Fields, Number, Visit
-from pincite._web.wording import validated
+from pincite._web.visit import PER_PAGE, Browsing, Visit
 
 routes = Routes()
-
-
-class Numbered(Fields):
-    name: Number
-
-
-def _number(visit: Visit) -> int:
-    return validated(Numbered, {"name": visit.name}, "The webhook's number").name
 
 
 def _list(visit: Visit, status: int = 200, problem: str | None = None, added: NewWebhook | None = None) -> Response:
@@ -56,18 +47,18 @@ def add_webhook(visit: Visit) -> Response:
 
 @routes.get(WIKI + "/webhooks/{name}", webhooks.get)
 def show_webhook(visit: Visit) -> Response:
-    key = visit.store, visit.caller, visit.wiki, _number(visit)
+    key = visit.store, visit.caller, visit.wiki, visit.number("webhook")
     attempts = webhooks.list_attempts(*key, visit.query(Browsing).cursor, PER_PAGE)
     return visit.show("webhook", webhook=webhooks.get(*key), listing=attempts)
 
 
 @routes.post(WIKI + "/resend/{name}", webhooks.resend)
 def resend(visit: Visit) -> Response:
-    webhooks.resend(visit.store, visit.caller, visit.wiki, _number(visit), visit.posted(Resend))
-    return visit.go("webhooks", _number(visit))
+    webhooks.resend(visit.store, visit.caller, visit.wiki, visit.number("webhook"), visit.posted(Resend))
+    return visit.go("webhooks", visit.number("webhook"))
 
 
 @routes.post(WIKI + "/unsubscribe/{name}", webhooks.remove)
 def remove_webhook(visit: Visit) -> Response:
-    webhooks.remove(visit.store, visit.caller, visit.wiki, _number(visit))
+    webhooks.remove(visit.store, visit.caller, visit.wiki, visit.number("webhook"))
     return visit.go("webhooks")

@@ -13,6 +13,7 @@ from pincite._core.log.leaves import Leaf
 from pincite._core.log.notes import VerifierKey, from_base64
 from pincite._core.log.receipts import Json
 from pincite._core.model.errors import InvalidInput
+from pincite._core.model.names import plural
 from pincite._core.model.text import BOM
 
 
@@ -91,10 +92,6 @@ def _is_missing(name: str, parts: Json, erased: list[str]) -> bool:
     return receipts.is_shown(name) and name not in parts and name not in erased
 
 
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def _when(moment: str) -> str:
     return f"{moment[:10]} {moment[11:19]} UTC"
 
@@ -164,4 +161,5 @@ def _check_quotes(name: str, data: bytes, encoding: str | None, citing: list[Jso
     for citation in quoting:
         if text[citation["start"] : citation["end"]] != citation["quote"]:
             raise InvalidInput(f"{name} does not have the quote that is cited at its line {citation['start_line']}.")
-    checked.proved.append(f"{name} has the {_counted(len(quoting), 'quote')} from it, at the cited places.")
+    count = len(quoting)
+    checked.proved.append(f"{name} has the {count:,} {plural('quote', count)} from it, at the cited places.")

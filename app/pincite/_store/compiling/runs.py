@@ -41,18 +41,19 @@ def _compilable(store: Store, wiki: str) -> Wiki:
 
 
 def _model_for(store: Store, wiki: Wiki) -> Chat:
-    if store.llm is None or not store.llm.settings.url:
+    chat = store.llm_with_endpoint
+    if chat is None:
         raise CannotCompile(NO_MODEL)
     if wiki.has_judge and store.judge is None:
         raise CannotCompile("`compile` needs the judge, and PINCITE_JUDGE is none here.")
-    return store.llm
+    return chat
 
 
 @operation("editor")
 def plan(store: Store, caller: Caller, wiki: str, options: CompileInput) -> Compiled:
     """Say what a run would do, and estimate its tokens. No model is called, and nothing is kept."""
     planned = estimates.plan(store, _compilable(store, wiki), options)
-    if store.llm is None or not store.llm.settings.url:
+    if store.llm_with_endpoint is None:
         planned.notices.append(NO_MODEL)
     return planned
 

@@ -8,14 +8,13 @@ from typing import Literal
 from pydantic import BaseModel
 
 from pincite._core.model import limits
-from pincite._core.model.status import Status
+from pincite._core.model.status import Status, worst
 from pincite._schemas.packs import Period
 from pincite._store.database.transactions import Transaction
 
 Kind = Literal["page", "edge", "answer"]
 _RECORDS_AT_ONCE = 50
 _BYTES_AT_ONCE = 8 * limits.MIB
-_WORST_FIRST: tuple[Status, ...] = ("retracted", "stale", "unverified", "verified")
 
 
 @dataclass
@@ -109,7 +108,7 @@ class Record(BaseModel):
     @property
     def status(self) -> Status:
         """That of the claims which rest on the source."""
-        return min((citation.status for citation in self.citations), key=_WORST_FIRST.index)
+        return worst(citation.status for citation in self.citations)
 
     @property
     def is_affected(self) -> bool:
