@@ -2,6 +2,7 @@
 
 import json
 import logging
+import math
 import os
 import secrets
 import shutil
@@ -18,6 +19,7 @@ from hypothesis import settings as hypothesis_settings
 from psycopg.conninfo import make_conninfo
 
 from pincite._app import main
+from pincite._cli import output
 from pincite._models.answer_ranker import AnswerRanker
 from pincite._models.embedder import LazyEmbedder
 from pincite._models.embedder_settings import EmbedderSettings
@@ -42,6 +44,12 @@ for name in list(os.environ):
         del os.environ[name]
 _KEYS = tempfile.TemporaryDirectory(prefix="pincite-keys-")
 os.environ["PINCITE_KEYS"] = _KEYS.name
+
+
+@pytest.fixture(autouse=True)
+def no_progress_lines(monkeypatch):
+    """A slow step prints its progress, but what a test reads must not depend on the machine's speed."""
+    monkeypatch.setattr(output, "PROGRESS_SECONDS", math.inf)
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+import shlex
 import shutil
 import socket
 import subprocess
@@ -28,14 +29,32 @@ DOCS = ROOT / "docs"
 TUTORIAL = DOCS / "tutorial.md"
 PAGES = [page for page in sorted(DOCS.rglob("*.md")) if page != TUTORIAL and has_examples(page.read_text("utf-8"))]
 
+PROGRAM = """\
+import math
+from pincite._app import main
+from pincite._cli import output
+
+output.PROGRESS_SECONDS = math.inf
+main.main()
+"""
+
+
+@pytest.fixture(scope="module")
+def programs(tmp_path_factory):
+    """A folder with `pincite` for the examples that need a shell. It prints no progress, however slow the machine."""
+    program = tmp_path_factory.mktemp("programs") / "pincite"
+    program.write_text(f'#!/bin/sh\nexec {shlex.join([sys.executable, "-P", "-c", PROGRAM])} "$@"\n', encoding="utf-8")
+    program.chmod(0o755)
+    return program.parent
+
 
 @pytest.fixture
-def terminal(tmp_path, monkeypatch):
+def terminal(tmp_path, programs, monkeypatch):
     """An empty folder, in a terminal of 100 columns that belongs to the user `you`."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "100")
     monkeypatch.setenv("LOGNAME", "you")
-    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("PATH", os.pathsep.join([str(programs), str(Path(sys.executable).parent), os.environ["PATH"]]))
     # The program sends its log to a stream that is closed when the command ends.
     monkeypatch.setattr(logging.getLogger("pincite"), "handlers", [])
     monkeypatch.setattr(logging.getLogger("pincite"), "propagate", True)

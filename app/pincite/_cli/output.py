@@ -6,11 +6,14 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
+from time import monotonic
 from typing import Annotated, TypeVar
 
 import typer
 
 from pincite._schemas.cells import as_plain, as_text, write_csv
+
+PROGRESS_SECONDS = 5.0
 
 _Item = TypeVar("_Item")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -100,10 +103,10 @@ def progress(items: Iterable[_Item], label: str, total: int | None) -> Iterator[
     columns = TextColumn(label), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task(label, total=total)
-        reported = bar.get_time()
+        reported = monotonic()
         for done, item in enumerate(items, 1):
             yield item
             bar.advance(task)
-            if not console.is_terminal and bar.get_time() - reported > 5:
-                reported = bar.get_time()
+            if not console.is_terminal and monotonic() - reported > PROGRESS_SECONDS:
+                reported = monotonic()
                 note(f"{label}: {done:,}" + (f" of {total:,}" if total else ""))

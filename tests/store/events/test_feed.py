@@ -162,9 +162,9 @@ def test_a_supersession_is_announced_each_time_that_it_begins(shop):
 
 
 def test_a_supersession_to_come_is_announced_at_its_date(shop):
-    soon = datetime.now(UTC) + timedelta(seconds=1.5)
     shop.source("never.md", "Other terms.", supersedes="policy.md", effective_at="2999")
     assert told(shop) == []
+    soon = datetime.now(UTC) + timedelta(seconds=1.5)
     shop.source("new.md", "New terms.", supersedes="policy.md", effective_at=soon.isoformat())
     with shop.sql() as (connection, _):
         connection.execute("SELECT pg_sleep_until(%s)", [soon])
