@@ -19,6 +19,7 @@ STALE = {
     "heading in capitals": edit("COVERED\n\nOne note.\n\nFlood damage.\n", (5, 5), "COVERED", "EXCLUDED"),
     "heading put above": edit("## Plans\n\nPro is sold here.\n", (3, 3), "Pro is", "### Withdrawn\n\nPro is"),
     "heading above code": edit("## Do\n\n```\n# run it\nls\n```\n\nUse root.\n", (8, 8), "## Do", "## Never"),
+    "sharp in a heading": edit("## C#\n\nMemory is freed for you.\n", (3, 3), "C#", "C"),
     "year in a heading": edit("## 2025 Rates\n\nThe fee is $5.\n", (3, 3), "2025", "2026"),
     "figure in a heading": edit("## 30 Day Plan\n\nThe fee is $5.\n", (3, 3), "30", "60"),
     "measure in a heading": edit("## 2.4 GHz\n\nThe range is long.\n", (3, 3), "2.4", "5.0"),
@@ -66,6 +67,7 @@ HOLDING = {
     "lines added above": (*edit("# Leave\n\nStaff get 25 days.\n", (3, 3), "Staff", "HR keeps this.\n\nStaff"), (5, 5)),
     "line with no stop added above": ("Staff get 25 days.\n", (1, 1), "Draft two\nStaff get 25 days.\n", (2, 2)),
     "paragraph added above a list": (*edit("## Yes\n\n- Tea\n", (3, 3), "- Tea", "HR keeps this.\n\n- Tea"), (5, 5)),
+    "closing hashes added": (*edit("## C#\n\nMemory is freed for you.\n", (3, 3), "C#", "C# ##"), (3, 3)),
     "sections reordered": ("## A\n\nYes\n\n## B\n\nYes\n", (7, 7), "## B\n\nYes\n\n## A\n\nYes\n", (3, 3)),
     "items reordered": (
         "We sell:\n- red tea\n- red teas\n- gin\n",

@@ -6,6 +6,7 @@ from collections import defaultdict
 from functools import cached_property
 
 from pincite._core.locating.context import REACH, Outline
+from pincite._core.locating.headings import without_hashes
 from pincite._core.locating.lead_ins import LeadIns
 from pincite._core.locating.wrapping import on_one_line
 from pincite._core.model.saved_context import Setting, plain
@@ -64,7 +65,7 @@ class Settings:
         """Each section's headings without their numbers, unless a number is all that tells two sections apart."""
         paths = dict.fromkeys(path for _, path in self._outline.sections if path)
         numbers = {bare_number(path[-1]) for path in paths}
-        words = {path: unnumbered(on_one_line(path[-1]).rstrip("# "), numbers) for path in paths}
+        words = {path: unnumbered(without_hashes(on_one_line(path[-1])), numbers) for path in paths}
         spellings = defaultdict(set)
         for path in paths:
             spellings[path[:-1], words[path]].add(path[-1])
