@@ -51,6 +51,36 @@ def test_a_page_is_left_alone_while_its_changed_source_cannot_be_read(wiki, writ
     assert "is left as it is" in compiled(wiki).notices[0] and markdown(wiki, "refunds") == before
 
 
+NEWS = {
+    "retracted": (lambda wiki: wiki.retract("faq.md"), []),
+    "archived": (lambda wiki: wiki.call("DELETE", "/sources/faq.md", (200, 204)), []),
+    "changed": (
+        lambda wiki: wiki.source("faq.md", "## Refunds\n\nRefunds need a receipt.\n"),
+        ["Refunds need a receipt."],
+    ),
+}
+
+
+@pytest.mark.parametrize("news", NEWS)
+def test_a_source_that_cannot_be_read_does_not_hold_up_the_news_of_another(wiki, writer, news):
+    compiled(stock(wiki))
+    change, added = NEWS[news]
+    change(wiki)
+    wiki.source("policy.md", "A new first line.\n\n" + POLICY.replace("30", "60"))
+    writer.fault = lambda call: Reply() if call.task == "read" and "policy.md" in call.text else None
+    report = compiled(wiki)
+    assert ([failure.source for failure in report.failed], report.landed) == (["policy.md"], ["refunds"])
+    holding = {"Refunds go to the original means of payment.", *added}
+    assert quotes(wiki, "refunds").keys() == holding
+    writer.tasks()
+    assert (compiled(wiki).landed, writer.tasks()) == ([], ["read"])
+
+    writer.fault = lambda call: None
+    assert compiled(wiki).is_complete
+    assert quotes(wiki, "refunds").keys() == {*holding, "Customers may return unused goods within 60 days of delivery."}
+    assert len(quotes(wiki, "shipping")) == 2
+
+
 def test_retry_after_is_obeyed_for_more_tries_than_a_request_would_make(wiki, writer, monkeypatch):
     now, waits = [0.0], []
 

@@ -4,7 +4,7 @@ A sentence is known by a digest of its words and its setting, so it is the same 
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Literal, TypeVar
 
@@ -120,6 +120,15 @@ class Rereading:
     def reading(self) -> Reading:
         names = {name for passage in self._passages for sentence in passage for name in sentence.concepts}
         return Reading(self._passages, {name: self._confidence[name] for name in sorted(names)})
+
+    @property
+    def unchanged(self) -> Reading:
+        """Return what the last reading tells of this version. Its new sentences have no concept."""
+        passages = [
+            [replace(sentence, concepts=self._known.get(sentence.digest, [])) for sentence in passage]
+            for passage in self._passages
+        ]
+        return Reading(passages, self._confidence)
 
 
 def _can_name(name: str, passage: Passage) -> bool:

@@ -56,7 +56,8 @@ def _needing_work(run: Running, works: Sequence[Work], sources: Sequence[Source]
     unread, needing = {source.id: source.name for source in sources if not source.is_read}, []
     for work in works:
         state = work.state
-        if awaited := sorted(unread[source] for source in unread.keys() & {*state.given, *(state.draft_given or ())}):
+        awaited = sorted(unread[source] for source in unread.keys() & {*state.given, *(state.draft_given or ())})
+        if awaited and work.sources_with_news <= unread.keys():
             run.report.notices.append(f"The page {work.slug} is left as it is until {awaited[0]} has been read.")
         elif work.was_archived_by_somebody:
             if work.has_news:

@@ -39,13 +39,13 @@ SELECT d.name AS slug, d.current_revision AS revision, d.archived_at IS NULL AS 
 FROM documents d WHERE (d.wiki_id, d.kind) = (%(wiki)s, 'page') AND d.current_revision > 0 ORDER BY d.name
 
 -- name: setbacks
--- For each live page, a label for those of its citations that no longer hold.
-SELECT d.name AS slug, d.current_revision || ' ' || md5(c.labels) AS label
+-- For each live page, a label for those of its citations that no longer hold, and their sources.
+SELECT d.name AS slug, d.current_revision || ' ' || md5(c.labels) AS label, c.sources
 FROM (SELECT DISTINCT document_id, revision FROM suspect_citations(%(wiki)s)) s, LATERAL (
     SELECT * FROM documents d
     WHERE (d.wiki_id, d.document_id, d.current_revision, d.kind) = (%(wiki)s, s.document_id, s.revision, 'page') AND d.archived_at IS NULL LIMIT 1
 ) d, LATERAL (
-    SELECT string_agg(citation || status, ' ' ORDER BY citation) AS labels FROM citation_status c
+    SELECT string_agg(citation || status, ' ' ORDER BY citation) AS labels, array_agg(DISTINCT source_id::text) AS sources FROM citation_status c
     WHERE (c.wiki_id, c.document_id, c.revision) = (d.wiki_id, d.document_id, d.current_revision) AND status IN ('stale', 'retracted')
 ) c
 WHERE c.labels IS NOT NULL

@@ -21,6 +21,8 @@ class Source(BaseModel):
     version: int
     version_read: int | None
     reading: Reading | None
+    unchanged: Reading | None = None
+    """What still holds of `reading`, if this version could not be read."""
 
     @property
     def is_read(self) -> bool:
@@ -71,6 +73,7 @@ class _Concept:
 class _Setback:
     slug: str
     label: str
+    sources: list[str]
 
 
 @dataclass
@@ -82,6 +85,8 @@ class Work:
     state: State
     setbacks: str
     """A label for its stale and retracted citations. Empty if it has none."""
+    setback_sources: set[str]
+    """The ids of their sources."""
     passages: dict[str, dict[int, list[Sentence]]] = field(default_factory=dict)
     """By a source's id, and then by a passage's position there."""
     confidence: dict[str, Confidence] = field(default_factory=dict)
@@ -108,9 +113,17 @@ class Work:
         return state.hold_id is not None and (state.draft_given, state.draft_settled) == (self.wanted, self.setbacks)
 
     @property
+    def sources_with_news(self) -> set[str]:
+        """Return the ids of those that have new text for it, or whose citations have ceased to hold."""
+        given = self.state.given
+        with_new_text = {source for source, own in self.wanted.items() if set(own).difference(given.get(source, ()))}
+        if self.setbacks == self.state.settled:
+            return with_new_text
+        return with_new_text | self.setback_sources
+
+    @property
     def has_news(self) -> bool:
-        has_new_text = any(set(own).difference(self.state.given.get(source, ())) for source, own in self.wanted.items())
-        return has_new_text or self.setbacks not in ("", self.state.settled)
+        return bool(self.sources_with_news)
 
     @property
     def was_archived_by_somebody(self) -> bool:
@@ -142,14 +155,14 @@ def concepts(tx: Transaction, wiki: int) -> dict[str, str]:
 def all_work(tx: Transaction, wiki: int, live: list[Source]) -> list[Work]:
     """Return each page that a concept belongs to, or did."""
     stored, slugs, states = pages(tx, wiki), concepts(tx, wiki), {state.slug: state for state in _states(tx, wiki)}
-    setbacks = {row.slug: row.label for row in tx.fetch_all(_Setback, "compiling.setbacks", wiki=wiki)}
-    works = {
-        slug: Work(slug, stored.get(slug), states.get(slug) or State(slug), setbacks.get(slug, ""))
-        for slug in sorted({*slugs.values(), *states})
-    }
+    setbacks = {row.slug: row for row in tx.fetch_all(_Setback, "compiling.setbacks", wiki=wiki)}
+    works = {}
+    for slug in sorted({*slugs.values(), *states}):
+        setback = setbacks.get(slug) or _Setback(slug, "", [])
+        works[slug] = Work(slug, stored.get(slug), states.get(slug) or State(slug), setback.label, set(setback.sources))
     for source in live:
-        if source.reading and source.is_read:
-            _share_out(source.id, source.reading, slugs, works)
+        if reading := source.reading if source.is_read else source.unchanged:
+            _share_out(source.id, reading, slugs, works)
     return [work for work in works.values() if work.passages or work.slug in states]
 
 

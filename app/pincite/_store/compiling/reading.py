@@ -61,6 +61,10 @@ class Reader:
     def reading(self) -> Reading:
         return Reading(skipped=self._skipped) if self._skipped else self._rereading.reading
 
+    @property
+    def unchanged(self) -> Reading:
+        return self._rereading.unchanged
+
 
 def _why_no_page_can_pin(version: Version, wiki: Wiki) -> str | None:
     if not wiki.contract.pins_bytes:
@@ -93,6 +97,9 @@ def read_all(run: Running, calls: Calls, sources: Sequence[Source]) -> None:
             reader.add(part, concepts)
             if not reader.parts_left:
                 _keep(run, part.source, reader)
+    for source in sources:
+        if not source.is_read:
+            source.unchanged = readers[source.id].unchanged
     run.report.failed += [Failure(source=name, reason=reason) for name, reason in sorted(failures.items())]
 
 
