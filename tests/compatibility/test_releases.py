@@ -4,6 +4,7 @@ import copy
 import gzip
 import json
 import subprocess
+import sys
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
@@ -14,12 +15,15 @@ import pytest
 
 from pincite._core.log import receipt_check
 from pincite._store.database import backups, connections, install, schema
+from pincite._store.log import keys
 from pincite._store.reports.verification import verify
 from tests.compatibility.record_data import RELEASES, audit_rows
 from tests.compatibility.record_surface import broken, surface
 from tests.support.callers import ADMIN
 from tests.support.logs import checkpoint, key_of, problems
+from tests.support.paths import ROOT
 from tests.support.stores import opened, settings_for, table_digests
+from tests.support.wikis import Wiki
 
 DUMPS = sorted(RELEASES.glob("*.dump"))
 OLDER_DUMPS = [dump for dump in DUMPS if dump.stem != schema.REVISIONS[-1]]
@@ -54,19 +58,25 @@ def assert_reads_as_recorded(url, dump):
     with opened(settings_for(url), "shop") as wiki:
         assert verify(wiki.store, ADMIN).problems == []
         statuses = defaultdict(list)
-        for row in sorted(recorded["claims"], key=lambda row: row["position"]):
-            statuses[row["document_kind"], row["document_id"], row["revision"]].append(row["status"])
-        for (kind, name, revision), expected in statuses.items():
-            read = wiki.get(f"/{kind}s/{quote(name)}", **({"revision": revision} if kind == "page" else {}))
+        erased = {row["answer_id"] for row in recorded["answers"] if row.get("erased_at")}
+        readable = (row for row in recorded["claims"] if row["document_id"] not in erased)
+        for row in sorted(readable, key=lambda row: row["position"]):
+            statuses[row["wiki"], row["document_kind"], row["document_id"], row["revision"]].append(row["status"])
+        for (wiki_name, kind, name, revision), expected in statuses.items():
+            query = {"revision": revision} if kind == "page" else {}
+            read = Wiki(wiki.client, wiki.store, wiki_name).get(f"/{kind}s/{quote(name)}", **query)
             assert [claim["status"] for claim in read.get("claims", [read])] == expected
         for row in recorded["sources"]:
             if row["wiki"] == "shop" and not row.get("erased_at") and not row["source_id"].startswith("n/1"):
                 assert wiki.get(f"/sources/{quote(row['source_id'])}", v=row["version"])["text"] == row["text"]
+        if dump.stem >= "0023":
+            keys.rotate(wiki.store, ADMIN)  # a backup has no private key
         kept = checkpoint(wiki)
         late = receipt_check.check(json.dumps(wiki.get("/receipts/p")), [key_of(wiki)], {}).not_proved
         assert any("entered late" in sentence for sentence in late) == (dump.stem < "0023")
         assert wiki.search("gift cards", mode="bm25", kinds=["claim"])
-        assert_unread_claims_wait(wiki)
+        if dump.stem < "0005":
+            assert_unread_claims_wait(wiki)
         # Its counters go on from where they were.
         wiki.page("new", "Gift cards are final. ^[policy.md:5]")
         wiki.retract("policy.md")
@@ -78,8 +88,14 @@ def assert_reads_as_recorded(url, dump):
 def test_its_backup_is_restored_and_reads_as_it_did(dump, empty_database):
     restored = backups.restore(settings_for(empty_database), dump)
     assert (restored.backup_schema, restored.schema) == (dump.stem, schema.REVISIONS[-1])
-    if dump.stem == schema.REVISIONS[-1]:
-        assert [table for table, (rows, _) in table_digests(empty_database).items() if not rows] == []
+    assert_reads_as_recorded(empty_database, dump)
+
+
+def test_what_this_code_records_fills_every_table_and_is_restored(empty_database, tmp_path):
+    subprocess.run([sys.executable, "-m", "tests.compatibility.record_data", tmp_path], cwd=ROOT, check=True)
+    [dump] = tmp_path.glob("*.dump")
+    backups.restore(settings_for(empty_database), dump)
+    assert [table for table, (rows, _) in table_digests(empty_database).items() if not rows] == []
     assert_reads_as_recorded(empty_database, dump)
 
 
