@@ -1,27 +1,17 @@
 """Runs a server or a worker until it is told to stop."""
 
-import signal
 import socket
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import TYPE_CHECKING
+
+from pincite._cli.signals import stopped_by
 
 if TYPE_CHECKING:
     from starlette.types import ASGIApp
 
 _FINISH_SECONDS = 60
-
-
-@contextmanager
-def _stopped_by(stop: Callable[[], None]) -> Iterator[None]:
-    before = {number: signal.signal(number, lambda *_: stop()) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
 
 
 def serve(application: "ASGIApp", listener: socket.socket, announce: Callable[[], None]) -> None:
@@ -33,13 +23,13 @@ def serve(application: "ASGIApp", listener: socket.socket, announce: Callable[[]
     config = uvicorn.Config(application, log_config=None, access_log=False, timeout_graceful_shutdown=_FINISH_SECONDS)
     server = uvicorn.Server(config)
     # uvicorn raises the signal again once it has finished, which would end the process before anything is given back.
-    with _stopped_by(lambda: setattr(server, "should_exit", True)):
+    with stopped_by(lambda: setattr(server, "should_exit", True)):
         announce()
         server.run([listener])
 
 
 def wait(announce: Callable[[], None]) -> None:
     stop = threading.Event()
-    with _stopped_by(stop.set):
+    with stopped_by(stop.set):
         announce()
         stop.wait()

@@ -1,10 +1,9 @@
 """The command that makes a wiki follow a folder."""
 
 import os
-import signal
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,6 +13,7 @@ import typer
 from pincite._cli.context import DryRun, Embed, Wiki, keep_up, open_store, operator
 from pincite._cli.display import show_notices
 from pincite._cli.output import Format, FormatOption, count, emit, note, progress, say
+from pincite._cli.signals import until_interrupted
 from pincite._cli.values import as_usage
 from pincite._core.model.errors import SetupError, WrongUsage
 
@@ -100,9 +100,7 @@ def _watch(connected: _Connected, folder: Path, options: "Options", format: Form
 
     destination, catch_up = connected
     destination.folders()  # a wrong address ends it now, and is not waited for
-    for stop in (signal.SIGINT, signal.SIGTERM):  # a shell starts a job in the background with SIGINT ignored
-        signal.signal(stop, signal.default_int_handler)
-    with suppress(KeyboardInterrupt):
+    with until_interrupted() as end_if_signalled:
         note(f"Watching {folder}. Ctrl-C stops.")
         last_said: object = None
         while True:
@@ -117,9 +115,11 @@ def _watch(connected: _Connected, folder: Path, options: "Options", format: Form
                     catch_up()
                 last_said = news
             except SetupError as error:
+                end_if_signalled()
                 if last_said != "away":
                     note(f"error: {error} Trying again until it is back.", "red")
                 last_said, retry = "away", True
+            end_if_signalled()
             watching.wait_for_change(folder, seen, _RETRY_SECONDS if retry else None)
 
 

@@ -1,11 +1,13 @@
 """A sync that is killed, two at once, and one that watches."""
 
 import json
+import logging
 import signal
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
@@ -90,15 +92,20 @@ def test_of_two_folders_at_once_only_one_gets_a_name(local, wiki, tmp_path):
     assert sorted(first.added + second.added) == sorted(FILES) and set(local.sources().values()) == {1}
 
 
-def test_a_watch_outlasts_an_outage_and_a_missing_folder(local, monkeypatch, tmp_path):
+@pytest.fixture
+def own_signal(monkeypatch):
+    """Undoes the silence that a signal to this process leaves."""
+    monkeypatch.setattr(sys, "unraisablehook", sys.unraisablehook)
+    yield
+    logging.disable(logging.NOTSET)
+
+
+def test_a_watch_outlasts_an_outage_and_a_missing_folder(local, own_signal, monkeypatch, tmp_path):
     local.write(FILES | {"bad.pdf": b"\0\1"})
     wait, folders = watching.wait_for_change, LocalWiki.folders
 
     def away(self):
         raise SetupError("The database is not available.")
-
-    def stop():
-        raise KeyboardInterrupt
 
     steps = iter(
         [
@@ -107,13 +114,12 @@ def test_a_watch_outlasts_an_outage_and_a_missing_folder(local, monkeypatch, tmp
             lambda: monkeypatch.setattr(LocalWiki, "folders", folders),
             lambda: local.path.rename(tmp_path / "unmounted"),
             lambda: ((tmp_path / "unmounted").rename(local.path), (local / "a.md").unlink()),
-            stop,
+            lambda: signal.raise_signal(signal.SIGINT),
         ]
     )
     monkeypatch.setattr(watching, "wait_for_change", lambda *given: (next(steps)(), wait(*given)))
     monkeypatch.setattr(watching, "POLL_SECONDS", 0.01)
     monkeypatch.setattr(command, "_RETRY_SECONDS", 0.01)
-    monkeypatch.setattr("signal.signal", lambda *_: None)
     ran = local.run("--watch", "--confirm-gone", "--format", "json", as_json=False)
     reports = [json.loads(line) for line in ran.out.splitlines()]
     assert ran.status == 0 and ran.err.count("not available") == 1
@@ -136,3 +142,17 @@ def test_a_watch_ends_cleanly_on_a_signal(local, wiki, stop):
             assert watch.wait(60) == 0 and "Traceback" not in watch.stderr.read()
         finally:
             watch.kill()
+
+
+@pytest.mark.parametrize("error", [SetupError("The database is not available."), RuntimeError("In an import."), None])
+def test_a_watch_ends_though_a_library_hides_the_interrupt(local, own_signal, monkeypatch, error):
+    def catch_up(*given):
+        with suppress(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGTERM)
+        if error:
+            raise error
+
+    monkeypatch.setattr(command, "keep_up", catch_up)
+    monkeypatch.setattr(watching, "wait_for_change", lambda *given: pytest.fail("It goes on watching."))
+    ran = local.write(FILES).run("--watch", as_json=False)
+    assert (ran.status, "error" in ran.err) == (0, False)
