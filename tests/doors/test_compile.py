@@ -4,7 +4,6 @@ import json
 import os
 import sys
 import threading
-import time
 from datetime import timedelta
 
 import pytest
@@ -16,6 +15,7 @@ from pincite._store.compiling import runs
 from pincite._web import compiling
 from tests.doors.mcp.test_mcp import connected, over_http  # noqa: F401
 from tests.store.compiling.shop import FAQ, compiled, markdown, stock
+from tests.support.deployments import until
 from tests.support.servers import address, api, token  # noqa: F401
 from tests.support.visitors import Visitor, texts
 from tests.support.writers import Reply
@@ -97,19 +97,16 @@ def test_a_run_proceeds_under_the_mcp_command(wiki, writer):
     may_reply = threading.Event()
     writer.fault = lambda call: may_reply.wait(60) and None
 
-    def until(is_reached):
-        for _ in range(600):
-            if is_reached(run := agent("follow_compile")):
-                return run
-            time.sleep(0.1)
-        raise AssertionError(agent.text)
+    def run_with(field):
+        run = agent("follow_compile")
+        return run if run[field] else None
 
     with connected(program, stock(wiki).name) as agent:
         agent("start_compile")
-        until(lambda run: run["step"])
+        until(lambda: run_with("step"), 60)
         assert "0 of 2" in agent.text
         may_reply.set()
-        assert until(lambda run: run["ended_at"])["report"]["landed"] == ["index", "refunds", "shipping"]
+        assert until(lambda: run_with("ended_at"), 60)["report"]["landed"] == ["index", "refunds", "shipping"]
 
 
 def test_an_editor_starts_a_run_and_reads_all_of_its_report(wiki, writer, monkeypatch):

@@ -76,6 +76,11 @@ def numbered(evidence: Sequence[Mapping[str, object]]) -> list[dict[str, object]
     ]
 
 
+def positions_by_number(count: int) -> dict[str, int]:
+    """Return where each of so many numbered items stands, by the number that a reply gives for it."""
+    return {str(position + 1): position for position in range(count)}
+
+
 class Drafter:
     """One conversation. A reply that cannot be read is None; an endpoint that fails raises `ModelFailed`."""
 
@@ -90,7 +95,7 @@ class Drafter:
         """`request` follows the evidence. `names` are what a claim may call each item of that, beside its number."""
         self._complete, self._task = complete, task
         self._positions = {name: position for position, name in enumerate(names)}
-        self._positions |= {str(position + 1): position for position in range(len(evidence))}
+        self._positions |= positions_by_number(len(evidence))
         self._given = as_message({"evidence": numbered(evidence), **request})
         self._messages: list[Message] = [{"role": "system", "content": f"{task.instructions} {task.reply_in_form}"}]
 

@@ -40,10 +40,6 @@ class Cited:
     section: str = ""
 
     @property
-    def sources(self) -> set[str]:
-        return {passage.version.source for passage in self.support}
-
-    @property
     def written(self) -> str:
         return f"{self.markdown} {markers_for(self.support)}"
 

@@ -9,7 +9,7 @@ from pincite._core.compiling.groups import joined
 from pincite._core.language.terms import terms
 from pincite._core.model.names import is_hub
 from pincite._models.chat import Message, ModelFailed
-from pincite._models.drafting import as_message
+from pincite._models.drafting import as_message, positions_by_number
 from pincite._models.embedder import NoEmbedder
 from pincite._models.json_replies import lists_in, names_in, schema_of_list, schema_of_numbers
 from pincite._store.compiling import planning
@@ -121,7 +121,7 @@ def _terms(name: str, language: str) -> set[str]:
 
 def _groups(calls: Calls, titles: list[str]) -> list[list[int]]:
     """Return the positions of the titles in each group. A large group is a model's mistake, and is left out."""
-    positions = {str(position + 1): position for position in range(len(titles))}
+    positions = positions_by_number(len(titles))
     given = as_message({"titles": dict(zip(positions, titles, strict=True))})
     messages: list[Message] = [{"role": "system", "content": TASK}, {"role": "user", "content": given}]
     schema = schema_of_list("groups", {"same": schema_of_numbers(len(titles), 2, _LARGEST_GROUP)}, len(titles) // 2)

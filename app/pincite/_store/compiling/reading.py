@@ -13,7 +13,7 @@ from pincite._core.markdown.provenance import LOW, read_confidence
 from pincite._core.model.evidence import Version
 from pincite._core.model.names import plural, storable
 from pincite._models.chat import Message, ModelFailed
-from pincite._models.drafting import as_message, numbered
+from pincite._models.drafting import as_message, numbered, positions_by_number
 from pincite._models.json_replies import lists_in, names_in, schema_of_list, schema_of_numbers
 from pincite._schemas.compiling import Failure
 from pincite._store.compiling.calls import Calls
@@ -154,7 +154,7 @@ def _schema(passages: int) -> dict[str, Any]:
 
 def _read(items: list[Any], evidence: list[dict[str, object]]) -> dict[int, dict[str, Confidence]] | None:
     """Return None for nonsense: concepts of which none has a name and a passage."""
-    positions = {str(position + 1): position for position in range(len(evidence))}
+    positions = positions_by_number(len(evidence))
     found: dict[int, dict[str, Confidence]] = defaultdict(dict)
     for item in items:
         if not isinstance(item, dict) or not isinstance(item.get("name"), str):

@@ -32,11 +32,7 @@ _log = logging.getLogger(__name__)
 
 
 class Stopped(Exception):
-    """No more calls are made. What is finished is kept."""
-
-
-class Void(Stopped):
-    """Nothing more may be kept either."""
+    """No more calls are made. What is finished is kept, as long as the run may still write."""
 
 
 @dataclass
@@ -95,7 +91,7 @@ class Running:
         with self.store.database.write(self.caller.author) as tx:
             wikis.enter(tx, self.wiki.name)
             if not self._heed(tx.fetch_first(_Standing, "runs.standing", **self._lease.key)):
-                raise Void
+                raise Stopped
             yield tx
 
     def _heed(self, standing: _Standing | None) -> bool:
